@@ -10,7 +10,7 @@ from fourfold.core.cut import Cut
 from fourfold.core.definitions import METRICS, Cells, why_undefined
 from fourfold.core.matrix import ConfusionMatrix
 from fourfold.core.steps import Counts
-from fourfold.inputs.arrays import as_numbers
+from fourfold.inputs.arrays import complete_numbers
 from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Array, Mask
 from fourfold.language import Message
@@ -69,8 +69,8 @@ class Threshold:
         return Cut(self.value, self.rule)
 
     def predict(self, y_score: Any) -> Mask:
-        """Which of these scores are predicted positive."""
-        return self.cut.flags(as_numbers(y_score, "y_score").values)
+        """Which of these scores are predicted positive. A missing score is an error."""
+        return self.cut.flags(complete_numbers(y_score, "y_score"))
 
     def __repr__(self) -> str:
         shown: dict[str, Any] = {"value": self.value, "rule": self.rule, "reason": str(self.reason)}
@@ -181,7 +181,8 @@ class Comparison:
     difference: Estimate
     test: str
     p_value: float
-    p_adjusted: float  # by Holm's method, across the pairs of models
+    p_adjusted: float  # for all the tests that the verdicts of one result rest on
+    winner: str | None = None  # the model that a verdict names
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial, reduce
+from pathlib import Path
 from typing import Any
 
 from fourfold.inputs.columns import Columns, Roles
@@ -14,6 +15,7 @@ from fourfold.inputs.files.picking import Command, Picker
 from fourfold.inputs.files.source import PathName, find_sources
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Settings
 from fourfold.inputs.files.truth import Truth
+from fourfold.inputs.missing import MissingWords
 from fourfold.language import InputError, Listing, Message, Option
 from fourfold.language.progress import progress
 from fourfold.language.text import fold
@@ -36,7 +38,7 @@ class DataFile:
         self.paths = tuple(table.source.path for table in tables)
         noted = [remark for table in tables for remark in (*table.source.remarks, *table.remarks)]
         self.remarks = (*noted, *remarks)
-        self.details: dict[str, object] = {"files": [table.source.name for table in tables]}
+        self.details: dict[str, object] = {"files": [Path(table.source.name).name for table in tables]}
         traits: list[Message] = []
         for key in ("format", "encoding", "sheet"):
             found = dict.fromkeys(filter(None, (getattr(table, key) for table in tables)))
@@ -126,6 +128,7 @@ def open_data(
     delimiter: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
+    missing: tuple[str, ...] = (),
 ) -> Iterator[DataFile]:
     """Open files, folders of parts or standard input (``"-"``), and settle which columns to use.
 
@@ -145,7 +148,7 @@ def open_data(
         "header": header,
     }
     named = (*_named(roles), *roles.scores, *roles.predictions, *filter(None, [on]))
-    settings = Settings(**stated, named=named)
+    settings = Settings(**stated, missing=MissingWords(missing), named=named)
     stated |= {"pos_label": pos_label, "truth": truth and os.fspath(truth), "on": on}
     stated |= {"delimiter": delimiter, "sample_weight": roles.weight, "frequency": roles.frequency}
     options = [Option(name, value) for name, value in stated.items() if value is not None]

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from fourfold.inputs.columns import Array
 from fourfold.inputs.files.source import Source
+from fourfold.inputs.missing import MissingWords
 from fourfold.language import InputError, Message, Option, Quoted
 
 HEAD_ROWS = 200  # the layout of a file is judged from this many rows
@@ -24,6 +25,7 @@ class Settings:
     delimiter: str | None = None
     decimal: str | None = None
     header: int | None = None
+    missing: MissingWords = field(default_factory=MissingWords)
     named: tuple[str, ...] = ()  # the columns asked for, which help to find the header
 
     def __post_init__(self) -> None:
