@@ -23,7 +23,7 @@ def codes(result):
 
 def test_a_reversed_score_neither_wins_nor_loses():
     result = ff.evaluate(Y, {"a": NOISE[0] - Y, "b": NOISE[1] - 3 * Y})
-    assert [c.key for c in result.conclusions] == ["result.unclear.reversed"]
+    assert [c.key for c in result.conclusions] == ["verdicts.unclear.reversed"]
 
 
 def test_precision_is_not_judged_across_prevalences():

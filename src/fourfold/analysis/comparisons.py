@@ -154,7 +154,7 @@ def conclusions(
     """Who is better at what, in words. No difference found is never called equal."""
     backwards = [model.name for model in models if looks_reversed(model)]
     if comparisons and backwards:
-        yield Message("result.unclear.reversed", models=Listing(backwards))
+        yield Message("verdicts.unclear.reversed", models=Listing(backwards))
     shares = {model.name: model.metrics["prevalence"].value for model in models if model.confusion}
 
     def is_fair(c: Comparison) -> bool:
@@ -171,12 +171,12 @@ def conclusions(
                 winner, loser = (c.a, c.b) if c.difference.value > 0 else (c.b, c.a)
                 beaten.setdefault(winner, []).append(loser)
         for winner, losers in beaten.items():
-            yield Message(f"result.better.{key}", winner=Quoted(winner), losers=Listing(losers))
+            yield Message(f"verdicts.better.{key}", winner=Quoted(winner), losers=Listing(losers))
     unclear = [c for c in told if not c.p_adjusted < 1 - methods.confidence]
     if len({(c.a, c.b) for c in told}) > 1 and unclear:
-        yield Message("result.unclear.all" if unclear == told else "result.unclear.rest")
+        yield Message("verdicts.unclear.all" if unclear == told else "result.unclear.rest")
     elif unclear:
         metrics = Listing([term_name(c.metric) for c in unclear])
         yield Message(
-            "result.unclear.pair", a=Quoted(told[0].a), b=Quoted(told[0].b), metrics=metrics
+            "verdicts.unclear.pair", a=Quoted(told[0].a), b=Quoted(told[0].b), metrics=metrics
         )

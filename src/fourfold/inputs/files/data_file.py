@@ -38,7 +38,9 @@ class DataFile:
         self.paths = tuple(table.source.path for table in tables)
         noted = [remark for table in tables for remark in (*table.source.remarks, *table.remarks)]
         self.remarks = (*noted, *remarks)
-        self.details: dict[str, object] = {"files": [Path(table.source.name).name for table in tables]}
+        self.details: dict[str, object] = {
+            "files": [Path(table.source.name).name for table in tables]
+        }
         traits: list[Message] = []
         for key in ("format", "encoding", "sheet"):
             found = dict.fromkeys(filter(None, (getattr(table, key) for table in tables)))
