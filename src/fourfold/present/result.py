@@ -67,16 +67,17 @@ class Result(Evaluation):
         with speaking(self.lang):
             return [message.text() for message in failures(self, parse_all(conditions))]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, every_score: bool = False) -> dict[str, Any]:
         """Everything, at full precision, as data that strict JSON can hold."""
         with speaking(self.lang):
             return records.as_dict(self)
 
-    def to_json(self, *, ascii_only: bool = False) -> str:
+    def to_json(self, *, ascii_only: bool = False, every_score: bool = False) -> str:
         # Indenting takes Python ten times as long, which matters with thousands of groups.
         groups = sum(len(breakdown) for model in self.models for breakdown in model.breakdowns)
         indent = 2 if groups <= 200 else None
-        text = json.dumps(self.to_dict(), ensure_ascii=ascii_only, allow_nan=False, indent=indent)
+        record = self.to_dict(every_score=every_score)
+        text = json.dumps(record, ensure_ascii=ascii_only, allow_nan=False, indent=indent)
         return records.without_controls(text)
 
     def to_frame(self) -> "pl.DataFrame":
@@ -98,7 +99,7 @@ class Result(Evaluation):
         with speaking(self.lang):
             return sections(self, everything=everything)
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: str | os.PathLike[str], *, every_score: bool = False) -> Path:
         """Write the interactive report (.html), all the data (.json) or tables (.md).
 
         The file appears whole or not at all, and never replaces a file that was read.
@@ -133,7 +134,11 @@ class Result(Evaluation):
             return plot(self, kind, ax, None if model is None else self.model(model))
 
     def save_figures(
-        self, folder: str | os.PathLike[str], *, figure_format: str = "png"
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        figure_format: str = "png",
+        every_score: bool = False,
     ) -> list[Path]:
         """Save every chart that applies, as PNG, SVG or PDF."""
         from fourfold.present.figures import save_figures
