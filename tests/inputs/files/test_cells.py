@@ -20,7 +20,10 @@ def column(cells, delimiter="\t"):
         (["1,234", "1,234", "1,234", "0,5"], [1.234] * 3 + [0.5]),
         (["1,234", "1,234", "1,234", "0.5"], [1234] * 3 + [0.5]),
         (["1.234", "1.234", "1.234", "0,5"], [1234] * 3 + [0.5]),
-        (["1.234", "999"], [1.234, 999]),
+        (["1.234", "999.000", "0"], [1.234, 999, 0]),
+        (["1.234", "350", "0.5"], [1.234, 350, 0.5]),
+        (["0.123", "1.000", "1"], [0.123, 1, 1]),
+        ([".", "?", "#DIV/0!", "未測定", "Ｎｏｎｅ", "0,5"], [None] * 5 + [0.5]),
         (["1,234", "1,234,567"], [1234, 1234567]),
         (["1.234,5", "1 234,5", "12,5%", "1,5E-3"], [1234.5, 1234.5, 0.125, 0.0015]),
         (["9007199254740993", "NA", "9007199254740995"], [2**53 + 1, None, 2**53 + 3]),
@@ -97,3 +100,42 @@ def test_parts_share_a_decimal_mark(save):
     assert read("parts").scores == [1000.75, 1250]
     save(column(["0.5"]), "parts/c.csv")
     assert "--decimal" in refusal("parts")
+
+
+@pytest.mark.parametrize("role", [{"weight": "n"}, {"frequency": "n"}, {"scores": ("n",)}])
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize(("thousands", "decimal"), [".,", ",."])
+def test_thousands_beside_whole_numbers(save, role, delimiter, thousands, decimal):
+    cells = [f"2{thousands}000", "350", "120", f"15{thousands}000"]
+    name = save(column(cells, delimiter).replace("score", "n"))
+    roles = Roles("label", predictions=("label",), **role)
+    said = refusal(name, roles).replace('"', "")
+    assert f"--decimal {decimal} if it marks thousands" in said
+    found = read(name, Roles("label", ("n",)), decimal=decimal)
+    assert sum(found.scores) == 17_470
+
+
+def test_thousands_far_from_the_whole_numbers(save):
+    assert "--decimal" in refusal(save(column(["1.234"] * 500 + ["350"])), batch_bytes=TINY_BATCH)
+    save(column(["1.234"]), "parts/a.csv")
+    save(column(["350"]), "parts/b.csv")
+    assert "--decimal" in refusal("parts")
+
+
+def test_counts_that_may_all_be_thousands(save):
+    name = save("label\tn\n1\t2.000\n0\t15.000\n")
+    assert "--decimal" in refusal(name, Roles("label", (), ("label",), frequency="n"))
+    assert read(name, Roles("label", ("n",))).scores == [2, 15]
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_other_columns_do_not_settle_padded_thousands(save, mark):
+    text = "label\tscore\tother\n1\t{}\t0.5\n0\t350\t0.2\n"
+    assert "--decimal" in refusal(save(text.format("2.000").replace(".", mark)))
+    assert read(save(text.format("2.345").replace(".", mark))).scores == [2.345, 350]
+
+
+def test_true_numbers_have_no_thousands_marks(save, workbook):
+    assert read(workbook(a=[["label", "score"], [1, 1.234], [0, 350]])).scores == [1.234, 350]
+    records = '{"label":1,"score":2.000}\n{"label":0,"score":350}\n'
+    assert read(save(records)).scores == [2, 350]

@@ -77,7 +77,7 @@ def test_a_sheet_keeps_every_digit_and_its_text(workbook):
     rows += [[0, 1e-122, 7], [True, "85%", "NA"]]
     found = read(workbook(Data=[[None, *row] for row in rows]), GROUPED)
     assert found.scores == [0.1234567890123456, 1e-122, 0.85]
-    assert (found.labels, found.groups) == (["1", "0", "true"], ["007", "7", None])
+    assert (found.labels, found.groups) == (["1", "0", "true"], ["007", "7", "NA"])
     assert found.places == ["row 5", "row 7", "row 8"]
 
 

@@ -1,7 +1,8 @@
 """Cells become columns of numbers or categories, with every value checked."""
 
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
@@ -10,15 +11,11 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.columns import Array, Categories, Column, Numbers, find_column
-from fourfold.inputs.files.notation import (
-    is_missing,
-    is_number,
-    marks_shown,
-    standard_form,
-    tidied,
-)
+from fourfold.inputs.files.marks import Clues, DecimalMark, infer_mark
+from fourfold.inputs.files.notation import is_number, standard_form, tidied
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Table, blank_rows
-from fourfold.inputs.files.vocabulary import words
+from fourfold.inputs.files.vocabulary import names_of, plain, words
+from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.text import fold
 
@@ -32,9 +29,8 @@ class Converter:
         self.table = table
         self._names_file = names_file
         self.parts: Sequence[Converter] = [self]  # all the files that make up the table
-        self._marks: dict[str, str | None] = {}
-        self._own_marks: dict[str, str | None] = {}
-        self._usual_marks: dict[str, str | None] = {}
+        self._marks: dict[str, DecimalMark] = {}
+        self._clues: dict[str, Clues] = {}
 
     def find(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -42,7 +38,8 @@ class Converter:
             return find_column(name, self.table.names)
         except InputError as error:
             problem = error.message
-        if name.isdecimal() and self.table.may_have_totals and self.table.settings.header is None:
+        is_guessed = self.table.may_have_totals and self.table.settings.header is None
+        if name.isdecimal() and is_guessed and not any(map(_is_usual_name, self.table.names)):
             problem = Message("files.if_no_header", problem=problem, option=Option("header", 0))
         if self._names_file:
             problem = Message("files.problem_in", file=self.table.source.title, problem=problem)
@@ -79,17 +76,33 @@ class Converter:
         as_text = not are_labels and self._spellings_may_differ
         codes, values = _coded(cells := cells.cast(pl.String) if as_text else cells)
         if cells.dtype == pl.String:
-            values = [None if v is None or is_missing(v) else v.strip() for v in values]
-            for i, value in enumerate(values if are_labels else ()):
-                if value and re.fullmatch(r"[+-]?\d+,\d+", value) and self._mark(name) == ",":
-                    values[i] = value.replace(",", ".")
-            if as_text:
-                values = [value and _group_name(value) for value in values]
+            respell = partial(self._label, name) if are_labels else self._group
+            values = [None if value is None else respell(value) for value in values]
             merged = {value: i for i, value in enumerate(dict.fromkeys(values))}
             if len(merged) < len(values):
                 codes = np.array([merged[value] for value in values], codes.dtype).take(codes)
                 values = list(merged)
         return Categories(name=name, where=column.where, codes=codes, values=values)
+
+    def _label(self, name: str, text: str) -> str | None:
+        if fold(text) in self._missing_labels:
+            return None
+        text = text.strip()
+        is_decimal = re.fullmatch(r"[+-]?\d+,\d+", text) and self._mark(name).settled == ","
+        return text.replace(",", ".") if is_decimal else text
+
+    @cached_property
+    def _missing_labels(self) -> frozenset[str]:
+        """The label that the user names as positive is a label, even if it is "unknown"."""
+        missing, positive = self.table.settings.missing, fold(str(self.table.settings.pos_label))
+        return (missing.among_labels - {positive}) | missing.among_groups
+
+    def _group(self, text: str) -> str | None:
+        name = _group_name(text)
+        if {fold(text), fold(name)} & self.table.settings.missing.among_groups:
+            return None
+        is_truth_value = self._spellings_may_differ and fold(name) in ("true", "false")
+        return name.title() if is_truth_value else name
 
     @cached_property
     def _spellings_may_differ(self) -> bool:
@@ -130,92 +143,80 @@ class Converter:
 
     def _standard(self, cells: pl.Series, column: Column) -> pl.Series:
         """Text that Polars can convert, with nulls for missing values only."""
-        mark = partial(self._mark, column.name)
         has_points = cells.str.contains(".", literal=True).any()
-        if not has_points and cells.str.contains(",", literal=True).any() and mark() == ",":
+        has_commas = not has_points and cells.str.contains(",", literal=True).any()
+        if has_commas and self._mark(column.name).settled == ",":
             result = cells.str.replace(",", ".", literal=True)
         else:
             result = cells.clone()
         odd = result.cast(pl.Float64, strict=False).fill_nan(None).is_null() & cells.is_not_null()
-        may_group = has_points and not self.table.points_are_decimal
-        if may_group and (mark() or self._usual_marks[column.name]) != ".":
-            odd = cells.is_not_null()
+        if has_points and not self.table.points_are_decimal:
+            mark = self._mark(column.name)
+            if mark.settled != "." and not mark.points_are_usual:
+                odd = cells.is_not_null()
         if len(rows := odd.arg_true()):
-            result.scatter(rows, self._respelled(cells, rows, column, mark))
+            result.scatter(rows, self._respelled(cells, rows, column))
         return result
 
-    def _respelled(
-        self, cells: pl.Series, rows: pl.Series, column: Column, mark: Callable[[], str | None]
-    ) -> pl.Series:
-        odd = tidied(cells.gather(rows))
-        known = mark() if odd.str.contains("[.,]").any() else "."
-        result = standard_form(odd, known or ".")
+    def _respelled(self, cells: pl.Series, rows: pl.Series, column: Column) -> pl.Series:
+        odd = tidied(cells.gather(rows), self.table.settings.missing)
+        mark = self._mark(column.name) if odd.str.contains("[.,]").any() else DecimalMark(".")
+        result = standard_form(odd, mark.settled or ".")
         wrong = result.is_null() & odd.is_not_null()
-        if known is None:
-            doubtful = "," if self._usual_marks[column.name] else "[.,]"
-            wrong |= odd.str.contains(doubtful).fill_null(False)
-        if not wrong.any():
-            return result
-        index = rows.filter(wrong)[0]
-        key = "files.mixed_marks" if known else "files.which_mark"
-        problem = Message(
-            key if is_number(cells[index]) else "input.not_a_number",
-            what=column.title,
-            value=Quoted(cells[index]),
-            where=column.where(index),
-            mark=Quoted(known),
-            point=Option("decimal", "."),
-            comma=Option("decimal", ","),
-        )
-        raise self._error(problem)
+        if mark.settled is None:
+            wrong |= odd.str.contains("," if mark.points_are_usual else "[.,]").fill_null(False)
+        if wrong.any():
+            index = rows.filter(wrong)[0]
+            raise self._error(_unreadable(cells[index], column, index, mark))
+        return result
 
-    def _mark(self, name: str) -> str | None:
+    def _mark(self, name: str) -> DecimalMark:
         """A column's decimal mark, which may take a pass through the files to find."""
         if name not in self._marks:
-            stated = self.table.settings.decimal or self._own_mark(name)
-            shown = {stated} if stated else self._marks_of_parts(name) or _marks_beside(self.table)
-            self._marks[name] = next(iter(shown)) if len(shown) == 1 else None
-            self._usual_marks[name] = None if shown else self.table.usual_decimal
+            if stated := self.table.settings.decimal or self._clues_in(name).mark:
+                self._marks[name] = DecimalMark(stated)
+            else:  # only delimited text tells of its kind
+                texts = [p for p in self.parts if p.table.delimiter and self.table.delimiter]
+                clues = [part._clues_in(part.find(name)) for part in texts]
+                self._marks[name] = infer_mark(self.table, name, clues)
         return self._marks[name]
 
-    def _own_mark(self, name: str) -> str | None:
-        if name not in self._own_marks:
-            self._own_marks[name] = _first_mark(self.table, name)
-        return self._own_marks[name]
-
-    def _marks_of_parts(self, name: str) -> set[str]:
-        """The marks that the column shows in all parts. Only delimited text tells of its kind."""
-        texts = [part for part in self.parts if part.table.delimiter and self.table.delimiter]
-        return {mark for part in texts if (mark := part._own_mark(part.find(name)))}
+    def _clues_in(self, name: str) -> Clues:
+        if name not in self._clues:
+            self._clues[name] = Clues.of(self.table, name)
+        return self._clues[name]
 
 
-def _first_mark(table: Table, name: str) -> str | None:
-    index = table.names.index(name)
-    if len(shown := marks_shown([cells[index] for cells in table.head])):
-        return str(shown[0])
-    for piece in table.pieces([name], [name], SCAN_BYTES):
-        if len(shown := marks_shown(piece.column(name).cast(pl.String))):
-            return str(shown[0])
-    return None
+def _unreadable(text: str, column: Column, index: int, mark: DecimalMark) -> Message:
+    """Why a cell cannot be read as a number."""
+    where = column.where(index)
+    found = {"what": column.title, "value": Quoted(text), "where": where}
+    if _is_usual_name(text) or fold(text) == fold(column.name):
+        return Message("files.second_header", problem=Message("input.not_a_number", **found))
+    if not is_number(text):
+        return not_a_number(column.title, text, where)
+    if mark.settled:
+        return Message("files.mixed_marks", **found, mark=Quoted(mark.settled))
+    own, other = ",." if "," in fold(text) else ".,"
+    decimals, thousands = Option("decimal", own), Option("decimal", other)
+    return Message("files.which_mark", **found, decimals=decimals, thousands=thousands)
 
 
-def _marks_beside(table: Table) -> set[str]:
-    """The mark on which the columns of numbers agree, if any. A quoted 1,2 may well be a list."""
-    columns = zip(*table.head, strict=True)
-    numeric = [cells for cells in columns if all(is_number(c) or is_missing(c) for c in cells)]
-    shown = set(marks_shown([cell for cells in numeric for cell in cells]))
-    return shown - {str(table.delimiter)} if len(shown) == 1 else set()
+def _is_usual_name(text: str) -> bool:
+    """Whether this is what headers say. Y and TRUE are more often values."""
+    return plain(text) in names_of("truth", "score", "either") - {"y", "true"}
 
 
 def _group_name(text: str) -> str:
     """One spelling for what programs write in several ways.
 
-    >>> [_group_name(text) for text in ["1.0", "007", "1.10", "TRUE"]]
-    ['1', '007', '1.10', 'True']
+    Version 1.10 is not version 1.1, and 2.000 may be two thousand, so those stay as they are.
+
+    >>> [_group_name(text) for text in ["1.0", "1,00", "007", "1.10", "2.000"]]
+    ['1', '1', '007', '1.10', '2.000']
     """
-    if fold(text) in ("true", "false"):
-        return fold(text).title()
-    return re.sub(r"^(-?(?:0|[1-9][0-9]*))[.,]0$", r"\1", text)
+    whole = re.fullmatch(r"(-?(?:0|[1-9][0-9]*))[.,]00?", fold(text))
+    return whole[1] if whole else unicodedata.normalize("NFC", text).strip()
 
 
 def _parsed(text: pl.Series, column: Column) -> pl.Series:

@@ -137,6 +137,7 @@ def open_data(
     ``truth`` is a file that holds the label, and ``on`` the column of ids that both files have.
     The other options settle what a file leaves open: a workbook's ``sheet``, the ``encoding``,
     the ``delimiter``, the ``decimal`` mark, and the line of the ``header``, with 0 for none.
+    ``missing`` adds to the usual spellings of a missing value.
     """
     if not paths:
         raise InputError("files.no_files")
@@ -150,11 +151,18 @@ def open_data(
         "header": header,
     }
     named = (*_named(roles), *roles.scores, *roles.predictions, *filter(None, [on]))
-    settings = Settings(**stated, missing=MissingWords(missing), named=named)
+    settings = Settings(
+        **stated,
+        missing=MissingWords(missing),
+        pos_label=pos_label,
+        frequency=roles.frequency,
+        named=named,
+    )
     stated |= {"pos_label": pos_label, "truth": truth and os.fspath(truth), "on": on}
     stated |= {"delimiter": delimiter, "sample_weight": roles.weight, "frequency": roles.frequency}
     options = [Option(name, value) for name, value in stated.items() if value is not None]
     options += [Option("by", name) for name in roles.by]
+    options += [Option("missing", word) for word in missing]
     command = Command([os.fspath(path) for path in paths], options)
     with ExitStack() as cleanup:
         parts, truth_file = _open_files(paths, truth, settings, cleanup)

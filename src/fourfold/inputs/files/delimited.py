@@ -15,7 +15,7 @@ import polars as pl
 
 from fourfold.inputs.columns import Array
 from fourfold.inputs.files.layout import Row, find_layout, usual_width
-from fourfold.inputs.files.notation import is_missing, is_number, marks_shown
+from fourfold.inputs.files.notation import is_number, marks_shown
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table, blank_rows, text_frame
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
@@ -73,10 +73,13 @@ class Delimited(Table):
             width == len(names) + 1
             and len({row.cells[0] for row in body}) == len(body) > 1
             # Or else the extra cell may come from a decimal comma.
-            and (is_quoted or self.delimiter != "," or _has_points(body))
+            and (is_quoted or self.delimiter != "," or self._has_points(body))
         ):  # R's write.table
             self.names = ["", *names]
             self.remarks = [*self.remarks, Message("files.row_names", file=self.source.short_title)]
+
+    def _has_points(self, rows: list[Row]) -> bool:
+        return "." in marks_shown([c for row in rows for c in row.cells], self.settings.missing)
 
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
@@ -94,7 +97,8 @@ class Delimited(Table):
                 line += int(starts[-1])
 
     def _first_mark(self, index: int) -> object:
-        return self.settings.decimal or marks_shown([cells[index] for cells in self.head]).first()
+        column = [cells[index] for cells in self.head]
+        return self.settings.decimal or marks_shown(column, self.settings.missing).first()
 
     def _read_regular(
         self, block: bytes, wanted: dict[str, int], marks: dict[int, object]
@@ -171,7 +175,8 @@ class Delimited(Table):
         if others and all(len(line) == width for line in (first, *others)):
             # Prose has the right number of commas by chance, but not numbers in the right places.
             numeric = [i for i in range(width) if is_number(cells[i]) and first[i]]
-            if all(is_number(line[i]) or is_missing(line[i]) for line in others for i in numeric):
+            below, missing = (line[i] for line in others for i in numeric), self.settings.missing
+            if all(is_number(cell) or fold(cell) in missing.among_numbers for cell in below):
                 raise self.source.error("stray_quote", number=number, last=number + len(others))
 
 
@@ -183,10 +188,6 @@ def _with_odd_quotes(line: str, delimiter: str) -> list[str]:
     cells = line.rstrip("\n").split(delimiter)
     is_text = all(cell.count('"') % 2 == 0 and not cell[:1] == cell[-1:] == '"' for cell in cells)
     return cells if delimiter == "\t" and is_text else []
-
-
-def _has_points(rows: list[Row]) -> bool:
-    return "." in marks_shown([cell for row in rows for cell in row.cells])
 
 
 def _regular_starts(block: bytes, delimiter: int, width: int) -> Array | None:

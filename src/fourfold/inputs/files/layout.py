@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fourfold.inputs.files.notation import is_missing, is_number
+from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Settings
 from fourfold.inputs.files.vocabulary import names_of, plain
 from fourfold.language import Message, Option
+from fourfold.language.text import fold
 
 _COLUMNS_JUDGED = 40  # more would only cost time
 
@@ -64,7 +65,7 @@ def _start(rows: list[Row], source: Source, settings: Settings) -> tuple[int, bo
     width, known = usual_width(rows), known_names(settings)
     filled = [sum(bool(cell.strip()) for cell in row.cells) for row in rows]
     usual = sorted(filled)[len(rows) // 2]
-    names = _names_in_rows(rows, known)
+    names = _names_in_rows(rows, known, settings.missing.among_labels)
     # Settings such as "Rows,200" above a header look like data, but a gap sets them apart.
     telling = next((i for i, found in enumerate(names) if len(known & {*found}) > 1), 0)
     if telling and rows[telling].number > rows[telling - 1].number + 1:
@@ -125,14 +126,16 @@ def _counts_from_zero(cells: list[str]) -> bool:
     return len(cells) > 1 and names == [str(i) for i in range(len(names))]
 
 
-def _names_in_rows(rows: list[Row], known: frozenset[str]) -> list[list[str]]:
+def _names_in_rows(
+    rows: list[Row], known: frozenset[str], missing: frozenset[str]
+) -> list[list[str]]:
     """For each row, the words that do not look like the data in their columns."""
     width = max(len(row.cells) for row in rows)
     columns = list(zip(*(cells + [""] * (width - len(cells)) for _, cells in rows), strict=True))
     # In a wide table, those with a word near the top tell the most.
     columns.sort(key=lambda column: all(is_number(c) or not c for c in column[:5]))
     del columns[_COLUMNS_JUDGED:]
-    tallies = [Counter(cell for cell in column if not is_missing(cell)) for column in columns]
+    tallies = [Counter(cell for cell in column if fold(cell) not in missing) for column in columns]
     words = [{cell for cell in tally if not is_number(cell)} for tally in tallies]
     numeric = [
         3 * sum(tally[word] for word in found) < 2 * tally.total()

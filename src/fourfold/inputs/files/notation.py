@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from fourfold.inputs.files.vocabulary import words
+from fourfold.inputs.missing import MissingWords
 from fourfold.language.text import fold
 
 _USUAL_FORMS = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
@@ -25,10 +25,6 @@ _UNIVERSAL = r"(?i)^[+-]?(?:[0-9]+\.[0-9]+e[+-]?[0-9]+|inf|infinity)$"
 _ANY_NUMBER = re.compile("|".join([_UNIVERSAL, *_WRITTEN_WITH.values()]))
 
 
-def is_missing(cell: str) -> bool:
-    return fold(cell) in words("missing")
-
-
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark.
 
@@ -38,21 +34,24 @@ def is_number(cell: str) -> bool:
     return bool(_ANY_NUMBER.match(fold(cell).replace("−", "-")))
 
 
-def tidied(cells: pl.Series) -> pl.Series:
+def tidied(cells: pl.Series, missing: MissingWords) -> pl.Series:
     """Cells in the usual width and without padding. Missing ones are null."""
     cells = cells.str.replace_many(_USUAL_FORMS).str.strip_chars()
-    absent = cells.str.to_lowercase().is_in([*words("missing"), *words("no_number")])
+    # Folding is slow, so it is kept for the few distinct cells that are not plain digits.
+    texts = cells.filter(cells.str.contains("[^0-9.,+eE% '-]")).unique()
+    words = missing.among_numbers
+    absent = cells.is_in([*words, *(text for text in texts if fold(text) in words)])
     return cells.set(absent.fill_null(False), None)
 
 
-def marks_shown(cells: Iterable[str] | pl.Series) -> pl.Series:
+def marks_shown(cells: Iterable[str] | pl.Series, missing: MissingWords) -> pl.Series:
     """The decimal mark of each cell that can be read in only one way, in order.
 
-    >>> marks_shown(["1,234", "7", "0,5", "1,234.5"]).to_list()
+    >>> marks_shown(["1,234", "7", "0,5", "1,234.5"], MissingWords()).to_list()
     [',', '.']
     """
     cells = pl.Series(cells, dtype=pl.String)
-    cells = tidied(cells.filter(cells.str.contains("[.,．，]")))
+    cells = tidied(cells.filter(cells.str.contains("[.,．，]")), missing)
     point, comma = (cells.str.contains(_WRITTEN_WITH[mark]) for mark in ".,")
     telling = (point != comma) & ~cells.str.contains(_UNIVERSAL)
     return point.filter(telling).replace_strict({True: ".", False: ","}, return_dtype=pl.String)

@@ -18,7 +18,9 @@ _HEAD_CHARACTERS = 1 << 17
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STRING = re.compile(rb'"(?:[^"\\\n]|\\.)*+"')
 # Numbers stay as they were written, to be converted like those of any other file.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+_DECODER = json.JSONDecoder(
+    parse_float=str, parse_int=str, parse_constant=lambda text: None if text == "NaN" else text
+)
 
 
 class _Records(Table):

@@ -26,6 +26,8 @@ class Settings:
     decimal: str | None = None
     header: int | None = None
     missing: MissingWords = field(default_factory=MissingWords)
+    pos_label: object = None
+    frequency: str | None = None  # the column of counts
     named: tuple[str, ...] = ()  # the columns asked for, which help to find the header
 
     def __post_init__(self) -> None:

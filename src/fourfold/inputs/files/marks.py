@@ -1,0 +1,67 @@
+"""Whether a point or a comma marks the decimals of a column. The other one groups thousands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from fourfold.inputs.files.notation import is_number, marks_shown, tidied
+from fourfold.inputs.files.table import SCAN_BYTES, Table
+from fourfold.language.text import fold
+
+
+@dataclass
+class Clues:
+    """What one file's column shows. The other clues matter only if no number shows the mark."""
+
+    mark: str | None = None
+    has_whole_numbers: bool = False  # such as 350, beside which 2.000 may be two thousand
+    padded_after: set[str] = field(default_factory=set)  # the marks in such as 2.000 and 1,250
+
+    @classmethod
+    def of(cls, table: Table, name: str) -> "Clues":
+        """This may take a pass through the file."""
+        index, missing = table.names.index(name), table.settings.missing
+        if len(shown := marks_shown([cells[index] for cells in table.head], missing)):
+            return cls(shown[0])
+        clues = cls()
+        for piece in table.pieces([name], [name], SCAN_BYTES):
+            cells = piece.column(name).cast(pl.String).unique(maintain_order=True)
+            if len(shown := marks_shown(cells, missing)):
+                return cls(shown[0])
+            cells = tidied(cells, missing)
+            clues.has_whole_numbers |= cells.str.contains("^[+-]?[1-9][0-9]{0,2}$").any()
+            clues.padded_after.update(cells.str.extract("([.,])[0-9]{2}0$").drop_nulls().unique())
+        return clues
+
+
+@dataclass(frozen=True)
+class DecimalMark:
+    """The mark, if it is settled. Failing that, whether 1.234 may still be read as usual."""
+
+    settled: str | None
+    points_are_usual: bool = False
+
+
+def infer_mark(table: Table, name: str, parts: Sequence[Clues]) -> DecimalMark:
+    """The mark of a column that does not show it in this file, from its parts or its neighbours."""
+    if shown := {clues.mark for clues in parts if clues.mark}:
+        return DecimalMark(shown.pop() if len(shown) == 1 else None)
+    has_whole_numbers = any(clues.has_whole_numbers for clues in parts)
+    if beside := _mark_beside(table):
+        # No program writes the decimals of 2.000 and leaves out those of 350.
+        is_padded = any(beside in clues.padded_after for clues in parts)
+        return DecimalMark(None if has_whole_numbers and is_padded else beside)
+    # If every number has the mark, it changes only their unit, which matters only to a count.
+    are_counts = bool(table.delimiter) and fold(name) == fold(table.settings.frequency or " ")
+    return DecimalMark(None, table.usual_decimal == "." and not (has_whole_numbers or are_counts))
+
+
+def _mark_beside(table: Table) -> str | None:
+    """The mark on which the columns of numbers agree, if any. A quoted 1,2 may well be a list."""
+    missing = table.settings.missing
+    absent = missing.among_numbers
+    columns = zip(*table.head, strict=True)
+    numeric = [cells for cells in columns if all(is_number(c) or fold(c) in absent for c in cells)]
+    shown = set(marks_shown([cell for cells in numeric for cell in cells], missing))
+    return shown.pop() if len(shown) == 1 and table.delimiter not in shown else None
