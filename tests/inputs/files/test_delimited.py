@@ -7,7 +7,7 @@ import pytest
 
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import delimited
-from fourfold.language import InputError
+from fourfold.language import InputError, speaking
 from tests.inputs.files.reading import TINY_BATCH, read, refusal
 
 NUMBERED = Roles("1", ("2",))
@@ -91,7 +91,8 @@ def test_a_table_in_a_random_dialect_reads_back(save, seed):
     writer.writerows([row[i] for i in order] for row in rows)
     content = text.getvalue().replace("\n", pick(["\n", "\r\n", "\r"])).encode(encoding)
     name = save(pick([bytes, gzip.compress])(content), "my [1] data.txt")
-    found = read(name, Roles("label", ("score",), by=("group",)), pick([1500, 5000, 1 << 24]))
+    with speaking("ja" if encoding == "cp932" else "en"):
+        found = read(name, Roles("label", ("score",), by=("group",)), pick([1500, 5000, 1 << 24]))
     assert list(zip(found.labels, found.scores, found.groups, strict=True)) == table
 
 
@@ -238,3 +239,40 @@ def test_polars_is_trusted_only_where_it_agrees_with_the_csv_module(save, monkey
             patch.setattr(delimited, "_regular_starts", lambda *_: None)
             careful = outcome(name)
         assert outcome(name) == careful
+
+
+@BOTH_SIZES
+@pytest.mark.parametrize("header", ["value", "Title, 2024\nvalue", '"value"', "my value", "a, b"])
+@pytest.mark.parametrize(
+    ("cells", "scores"),
+    [
+        ("0,93 0,85 0,1", [0.93, 0.85, 0.1]),
+        ("1 0 0,5", [1, 0, 0.5]),
+        ("NA -1,5E-3 1.200,5", [None, -0.0015, 1200.5]),
+    ],
+)
+def test_one_column_with_decimal_commas(save, header, cells, scores, batch_bytes):
+    name = save("\n".join([header, *cells.split()]))
+    truth = save("label\n1,0\n0,0\n0,0\n", "truth.csv")
+    roles = Roles(scores=(header.split("\n")[-1].strip('"'),))
+    found = read(name, roles, batch_bytes, truth=truth)
+    assert (found.labels, found.scores) == (["1.0", "0.0", "0.0"], scores)
+
+
+def test_one_column_is_not_offered_in_two(save):
+    assert '"value"' in refusal(save("value\n0,93\n0,85\n"), Roles())
+
+
+def test_decimal_commas_without_a_header(save):
+    name, truth = save("0,93\n1,85\n"), save("a,1\nb,0\n", "truth.csv")
+    roles = Roles("2", ("1",))
+    assert "for one column" in refusal(name, roles, truth=truth)
+    assert read(name, roles, truth=truth, decimal=",").scores == [0.93, 1.85]
+    assert read(name, roles, truth=truth, delimiter=",").scores == [0, 1]
+    assert read(name, NUMBERED).scores == [93, 85]
+    assert read(save("Title\n0,93\n1,85\n"), NUMBERED).scores == [93, 85]
+
+
+def test_row_names_are_no_whole_part(save):
+    truth = save("label\n1\n0\n0\n", "truth.csv")
+    assert refusal(save("score\n1,93\n2,85\n3,12\n"), truth=truth)

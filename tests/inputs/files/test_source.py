@@ -11,6 +11,7 @@ import pytest
 
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import open_data
+from fourfold.language import speaking
 from tests.inputs.files.reading import TINY_BATCH, read, refusal
 
 CLEAN = "label,score\n1,0.9\n0,0.2\n"
@@ -30,7 +31,8 @@ GROUPED = Roles("label", ("score",), by=("site",))
 @pytest.mark.parametrize("padding", [0, 300_000])
 def test_the_encoding_is_found_wherever_it_shows(save, site, encoding, named, padding):
     text = f"label,score,site\n0,0.2,{'x' * padding}\n1,0.9,{site}\n"
-    found = read(save(text.encode(encoding)), GROUPED, TINY_BATCH)
+    with speaking("ja" if encoding == "cp932" else "en"):
+        found = read(save(text.encode(encoding)), GROUPED, TINY_BATCH)
     assert (found.groups[-1], found.details["encoding"]) == (site, named)
 
 
@@ -38,7 +40,8 @@ def test_the_encoding_is_found_wherever_it_shows(save, site, encoding, named, pa
 @pytest.mark.parametrize("shift", ["", "x", "xx"])
 def test_looking_for_the_encoding_cuts_no_character(save, encoding, shift):
     text = f"label,pred,{shift}\n" + f"陽,陰,{'髙' * 999}\n" * 2200
-    assert read(save(text.encode(encoding)), Roles("label", (), ("pred",))).labels[-1] == "陽"
+    with speaking("ja"):
+        assert read(save(text.encode(encoding)), Roles("label", (), ("pred",))).labels[-1] == "陽"
 
 
 def test_a_stated_encoding(save):
@@ -142,8 +145,8 @@ def test_other_compression_is_to_be_unpacked(save):
 
 @pytest.mark.parametrize("text", ["label;résultat\n1;0,5\n", "label;score\n1;1\u00a0200,5\n"])
 def test_errors_name_an_encoding_that_may_be_wrong(save, text):
-    name, roles = save(text.encode("cp1252")), Roles("label", (text.split("\n")[0][6:],))
-    assert "read as cp932. If that is wrong, name its encoding with --encoding" in refusal(
+    name, roles = save(text.encode("cp850")), Roles("label", (text.split("\n")[0][6:],))
+    assert "read as windows-1252. If that is wrong, name its encoding with --encoding" in refusal(
         name, roles
     )
-    assert read(name, roles, encoding="cp1252").scores in ([0.5], [1200.5])
+    assert read(name, roles, encoding="cp850").scores in ([0.5], [1200.5])

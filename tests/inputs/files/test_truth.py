@@ -83,3 +83,55 @@ def test_ids_spelled_otherwise_pair(save):
 def test_gaps_in_single_columns_shift_no_rows(save):
     found = read(save('score\n0.9\n""\n0.2\n'), truth=save('label\n""\n1\n0\n', "truth.csv"))
     assert (found.labels, found.scores) == ([None, "1", "0"], [0.9, None, 0.2])
+
+
+def pair(save, ours, theirs):
+    """Scores and labels in the same order, beside columns given as a name and three values."""
+    name = save("{},score\n{},0.9\n{},0.2\n{},0.1\n".format(*ours.split(" ")))
+    return name, save("{},label\n{},1\n{},0\n{},0\n".format(*theirs.split(" ")), "truth.csv")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("image b a c", "id a b c"), ("n 17 5 9", "case 5 17 9"), ("row_id 2 1 3", "id 1 2 3")],
+)
+def test_the_same_ids_under_two_names(save, ours, theirs):
+    name, truth = pair(save, ours, theirs)
+    on = refusal(name, truth=truth).partition("--on ")[2]
+    assert on == f"{ours.split()[0]}={theirs.split()[0]}"
+    assert read(name, truth=truth, on=on).labels == ["0", "1", "0"]
+
+
+@pytest.mark.parametrize("ours", ["file B.png A.png 7.png", "file b a 007", "file b a 7.0"])
+def test_ids_that_are_only_alike_never_pair_wrongly(save, ours):
+    name, truth = pair(save, ours, "id a b 7")
+    assert "--on file=id" in refusal(name, truth=truth)
+    assert "do not match" in refusal(name, truth=truth, on="file=id")
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("place 2 1 3", "id 1 2 3"), (" 0 1 2", " 2 0 1")])
+def test_numbers_that_may_be_no_ids_are_not_advised(save, ours, theirs):
+    name, truth = pair(save, ours, theirs)
+    assert "--on DATA_COLUMN=TRUTH_COLUMN" in refusal(name, truth=truth)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("row 0 1 2", "id 1 2 3"),
+        (" 0 1 2", " 1 2 3"),
+        ("image a b c", "id a b c"),
+        ("image a b c", "id x y z"),
+        ("rank 2 1 3", "id 1 2 3"),
+        ("fold 1 0 1", "sex 0 1 1"),
+        ("id,place a,2 b,1 c,3", "id,row a,1 b,2 c,3"),
+    ],
+)
+def test_columns_that_contradict_no_order(save, ours, theirs):
+    name, truth = pair(save, ours, theirs)
+    assert read(name, truth=truth).labels == ["1", "0", "0"]
+
+
+def test_an_id_whose_name_has_an_equals_sign(save):
+    name, truth = pair(save, "a=b x y z", "a=b y x z")
+    assert read(name, truth=truth, on="a=b").labels == ["0", "1", "0"]

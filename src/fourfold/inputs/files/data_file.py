@@ -10,7 +10,7 @@ from typing import Any
 
 from fourfold.inputs.columns import Columns, Roles
 from fourfold.inputs.files.cells import Converter
-from fourfold.inputs.files.formats import PART, open_table
+from fourfold.inputs.files.formats import PART, open_table, text_encodings
 from fourfold.inputs.files.picking import Command, Picker
 from fourfold.inputs.files.source import PathName, find_sources
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Settings
@@ -134,7 +134,8 @@ def open_data(
 ) -> Iterator[DataFile]:
     """Open files, folders of parts or standard input (``"-"``), and settle which columns to use.
 
-    ``truth`` is a file that holds the label, and ``on`` the column of ids that both files have.
+    ``truth`` is a file that holds the label, and ``on`` the column of ids that both files have,
+    or its name in the data and in the truth, as in ``"image=id"``.
     The other options settle what a file leaves open: a workbook's ``sheet``, the ``encoding``,
     the ``delimiter``, the ``decimal`` mark, and the line of the ``header``, with 0 for none.
     ``missing`` adds to the usual spellings of a missing value.
@@ -150,13 +151,11 @@ def open_data(
         "decimal": decimal,
         "header": header,
     }
-    named = (*_named(roles), *roles.scores, *roles.predictions, *filter(None, [on]))
     settings = Settings(
         **stated,
         missing=MissingWords(missing),
         pos_label=pos_label,
         frequency=roles.frequency,
-        named=named,
     )
     stated |= {"pos_label": pos_label, "truth": truth and os.fspath(truth), "on": on}
     stated |= {"delimiter": delimiter, "sample_weight": roles.weight, "frequency": roles.frequency}
@@ -165,33 +164,43 @@ def open_data(
     options += [Option("missing", word) for word in missing]
     command = Command([os.fspath(path) for path in paths], options)
     with ExitStack() as cleanup:
-        parts, truth_file = _open_files(paths, truth, settings, cleanup)
+        parts, truth_file = _open_files(paths, truth, roles, on, settings, cleanup)
         roles, remarks = _settle(roles, parts, truth_file, pos_label, command)
         paired = None
         if truth_file:
             names = [n for n in _named(roles) if n == roles.label or not _has(parts[0], n)]
-            paired = Truth(truth_file, list(dict.fromkeys(names)), parts, on)
+            paired = Truth(truth_file, list(dict.fromkeys(names)), parts, roles, on)
             remarks.append(paired.remark)
         yield DataFile(parts, roles, remarks, paired, cleanup)
 
 
 def _open_files(
-    paths: Sequence[PathName], truth: PathName | None, settings: Settings, cleanup: ExitStack
+    paths: Sequence[PathName],
+    truth: PathName | None,
+    roles: Roles,
+    on: str | None,
+    settings: Settings,
+    cleanup: ExitStack,
 ) -> tuple[list[Converter], Converter | None]:
     sources = find_sources(paths, PART, cleanup)
-    several = len(sources) > 1 or truth is not None
-    parts = [Converter(open_table(source, settings), names_file=several) for source in sources]
+    truths = [] if truth is None else find_sources([truth], PART, cleanup)
+    if len(truths) > 1:
+        raise InputError("files.one_truth_file", option=Option("truth"))
+    encodings = text_encodings([*sources, *truths], settings.encoding)
+    ids = () if on is None else (on, *on.split("=", 1))
+    in_data = replace(roles, label=None) if truths else roles
+    of_data = replace(settings, named=(*in_data.names, *ids))
+    several = len(sources) + len(truths) > 1
+    parts = [Converter(open_table(s, of_data, encodings), names_file=several) for s in sources]
     for part in parts:
         part.parts = parts
     has_sheets = any(part.table.sheet for part in parts)
     truth_file = None
-    if truth is not None:
-        source, *others = find_sources([truth], PART, cleanup)
-        if others:
-            raise InputError("files.one_truth_file", option=Option("truth"))
-        table = open_table(source, replace(settings, sheet=None) if has_sheets else settings)
-        has_sheets |= table.sheet is not None
-        truth_file = Converter(table, names_file=True)
+    if truths:
+        sheet = None if has_sheets else settings.sheet
+        of_truth = replace(settings, sheet=sheet, named=(*_named(roles), *ids))
+        truth_file = Converter(open_table(truths[0], of_truth, encodings), names_file=True)
+        has_sheets |= truth_file.table.sheet is not None
     if settings.sheet is not None and not has_sheets:
         raise sources[0].error("no_sheets", option=Option("sheet"))
     return parts, truth_file

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.columns import Array
+from fourfold.inputs.files.delimiter import choose_delimiter, first_lines, is_blank, leniently
 from fourfold.inputs.files.layout import Row, find_layout, usual_width
 from fourfold.inputs.files.notation import is_number, marks_shown
 from fourfold.inputs.files.source import Source
@@ -22,8 +23,6 @@ from fourfold.inputs.files.text import LONGEST_LINE, open_lines
 from fourfold.language import Message, Quoted
 from fourfold.language.text import fold
 
-_DELIMITERS = "\t;,|"
-_HEAD_CHARACTERS = 1 << 20
 _NEWLINE, _QUOTE = b'\n"'
 
 
@@ -37,11 +36,11 @@ class Delimited(Table):
         self.encoding = encoding
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         with open_lines(source, encoding) as lines:
-            first = _first_lines(lines, HEAD_ROWS + (settings.header or 0))
-        self.delimiter = settings.delimiter or _likeliest_delimiter(first)
+            first = first_lines(lines, HEAD_ROWS + (settings.header or 0))
+        self.delimiter = settings.delimiter or choose_delimiter(first, source, settings)
         self.format = "TSV" if self.delimiter == "\t" else "CSV"
         self.usual_decimal = None if self.delimiter == ";" else "."
-        rows = _leniently(first, self.delimiter)
+        rows = leniently(first, self.delimiter)
         self.check_width(max((len(row.cells) for row in rows), default=0))
         layout = find_layout(rows, source, settings)
         self.names, self.remarks = layout.names, layout.remarks
@@ -49,9 +48,9 @@ class Delimited(Table):
         if layout.body:
             self._fit_names(layout.body, is_quoted=first[self._skipped].startswith('"'))
         # A line end of CR CR LF leaves every other line empty.
-        self._keeps_gaps = len(self.names) == 1 and not _is_blank(first[1::2])
+        self._keeps_gaps = len(self.names) == 1 and not is_blank(first[1::2])
         if len(self.names) == 1:
-            has_header = not _is_blank(first[: self._skipped])
+            has_header = not is_blank(first[: self._skipped])
             gaps = ('""', "") if has_header and self._keeps_gaps else ('""',)
             while self._skipped and first[self._skipped - 1].strip() in gaps:
                 self._skipped -= 1
@@ -67,7 +66,7 @@ class Delimited(Table):
         if any(len(row.cells) != width for row in body):
             return
         surplus = [*names[width:], *(cell for row in body for cell in row.cells[len(names) :])]
-        if _is_blank(surplus):  # a delimiter at the end of each line
+        if is_blank(surplus):  # a delimiter at the end of each line
             self.names = [*names, *[""] * width][:width]
         elif (
             width == len(names) + 1
@@ -150,7 +149,7 @@ class Delimited(Table):
                 cells = _with_odd_quotes(own[done], self.delimiter) if is_one_line else []
                 if len(cells) != width:
                     raise self.source.error("bad_quotes", number=line + done) from None
-            if not _is_blank(cells) or (width == 1 and cells == [""]):
+            if not is_blank(cells) or (width == 1 and cells == [""]):
                 if len(cells) != width or reader.line_num > done + 1:
                     self._check_row(cells, line + done)
                 if gaps:
@@ -218,47 +217,3 @@ def _regular_starts(block: bytes, delimiter: int, width: int) -> Array | None:
     widths = np.diff(np.flatnonzero(all_marks[all_marks != _QUOTE] == _NEWLINE), prepend=-1)
     is_doubtful = np.logical_and.reduceat(widths == width, starts[:-1]) & (np.diff(starts) > 1)
     return None if is_doubtful.any() else starts
-
-
-def _is_blank(cells: Iterable[str]) -> bool:
-    return "".join(cells).strip() in ("", "\x1a")  # old DOS programs end a file with Ctrl-Z
-
-
-def _first_lines(lines: Iterable[str], count: int) -> list[str]:
-    first, size = [], 0
-    for line in lines:
-        first.append(line)
-        size += len(line)
-        count -= bool(line.strip(_DELIMITERS + " \n"))
-        if not count or (size > _HEAD_CHARACTERS and len(first) > 10):
-            break
-    return first
-
-
-def _leniently(lines: list[str], delimiter: str) -> list[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, done = [], 0
-    with suppress(csv.Error):
-        for cells in reader:
-            if not _is_blank(cells):
-                rows.append(Row(done + 1, cells))
-            done = reader.line_num
-    return rows
-
-
-def _likeliest_delimiter(lines: list[str]) -> str:
-    """The delimiter that splits most rows alike, gives a header, and yields the most numbers."""
-
-    def merit(delimiter: str) -> tuple[bool, bool, int, int]:
-        rows = _leniently(lines[:60], delimiter)
-        width = usual_width(rows)
-        alike = [cells for _, cells in rows if len(cells) == width > 1]
-        numbers = [sum(map(is_number, cells[:20])) for cells in alike]
-        share = 0.6 if delimiter == " " else 0.3
-        return len(alike) > share * len(rows), 0 in numbers, sum(numbers), len(alike)
-
-    merits = {delimiter: merit(delimiter) for delimiter in _DELIMITERS}
-    best = max(merits, key=merits.__getitem__)
-    if merits[best][0]:
-        return best
-    return " " if merit(" ")[0] else best if merits[best][-1] else ","

@@ -1,13 +1,14 @@
 """Telling a file's format by its content. A new format is a `Table` and its entries here."""
 
 import re
+from collections.abc import Sequence
 
 from fourfold.inputs.files.delimited import Delimited
 from fourfold.inputs.files.parquet import Parquet
 from fourfold.inputs.files.records import JsonArray, JsonLines
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Settings, Table
-from fourfold.inputs.files.text import choose_encoding, open_lines
+from fourfold.inputs.files.text import choose_encodings, open_lines
 from fourfold.inputs.files.workbook import Workbook
 
 # The names of the files in a folder that are taken as parts of its table.
@@ -25,14 +26,23 @@ _PACKED = re.compile(rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
 _BY_OPENING = {r'\s*\{\s*["}]': JsonLines, r"\s*\[\s*[][{]": JsonArray}
 
 
-def open_table(source: Source, settings: Settings) -> Table:
+def text_encodings(sources: Sequence[Source], stated: str | None) -> dict[Source, str]:
+    """The encoding of each file that is text."""
+    return choose_encodings([source for source in sources if not _binary_kind(source)], stated)
+
+
+def _binary_kind(source: Source) -> type[Table] | None:
     with source.guarded(), source.path.open("rb") as file:
         start = file.read(8)
     if _PACKED.match(start):
         raise source.error("packed")
-    if kind_of_file := _BY_SIGNATURE.get(start[:4]):
+    return _BY_SIGNATURE.get(start[:4])
+
+
+def open_table(source: Source, settings: Settings, encodings: dict[Source, str]) -> Table:
+    if kind_of_file := _binary_kind(source):
         return kind_of_file(source, settings)
-    encoding = choose_encoding(source, settings.encoding)
+    encoding = encodings[source]
     with open_lines(source, encoding) as lines:
         opening = lines.start(4096)
     for pattern, kind in _BY_OPENING.items():

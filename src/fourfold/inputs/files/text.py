@@ -2,62 +2,96 @@
 
 import codecs
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from fourfold.inputs.files.source import Source
-from fourfold.language import InputError, Option, Quoted
+from fourfold.language import InputError, Message, Option, Quoted, catalogue
+from fourfold.language.messages import current_language
 
 LONGEST_LINE = 10_000_000
 
-_ENCODINGS = ["utf-8", "cp932", "windows-1252"]  # in order of trust; a byte order mark comes first
-_EVIDENCE_BYTES = 4 << 20
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32le",  # before UTF-16, whose mark is the start of this one
+    codecs.BOM_UTF32_BE: "utf-32be",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+}
+_WORD = re.compile(rb"[@-\xff]+")  # in these encodings, no lower byte is part of another character
+_EVIDENCE_BYTES = 1 << 20
 _LARGEST_BLOCK = 4 << 20  # larger blocks leave the processor's cache and are no faster
 _BYTES_PER_CHARACTER = 16  # a block is held as text, as bytes, as positions and as cells
 
 
-def choose_encoding(source: Source, stated: str | None) -> str:
-    """The encoding that the user stated, or else the one that the file's content fits."""
-    if stated is not None:
-        try:
-            "".encode(stated)
-        except (LookupError, ValueError):
-            option, found = Option("encoding"), Quoted(stated)
-            raise InputError("files.bad_option.encoding", option=option, found=found) from None
-        name = codecs.lookup(stated).name
-        # Windows programs say Shift_JIS and mean their own superset of it.
-        return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(name, name)
-    if not (evidence := _beyond_ascii(source)):
-        return "utf-8"
-    from bs4.dammit import UnicodeDammit
-
-    # Latin-1 fits any bytes, so it stands for "none of these" and nothing is ever replaced.
-    found_in = UnicodeDammit(evidence, user_encodings=[*_ENCODINGS, "latin-1"]).original_encoding
-    if found_in in (None, "latin-1"):
-        raise source.error("not_text", option=Option("encoding"))
-    return str(found_in)
+def choose_encodings(sources: Sequence[Source], stated: str | None) -> dict[Source, str]:
+    """Each file's encoding. Those that are not Unicode share one, so that their words agree."""
+    name = None if stated is None else _standard_name(stated)
+    encodings: dict[Source, str] = {}
+    evidence: set[bytes] = set()
+    for source in sources:
+        if found := _marked_encoding(source) or name:
+            encodings[source] = found
+        elif _are_utf8(words := _words_beyond_ascii(source)):
+            encodings[source] = "utf-8"
+        else:
+            evidence |= words
+    shared = _likeliest_encoding(evidence) if evidence else "utf-8"
+    return {source: encodings.get(source, shared) for source in sources}
 
 
-def _beyond_ascii(source: Source) -> bytes:
-    """The first stretches of the file that are not plain ASCII, wherever they are."""
-    evidence = b""
+def _standard_name(stated: str) -> str:
+    try:
+        "".encode(stated)
+    except (LookupError, ValueError):
+        option, found = Option("encoding"), Quoted(stated)
+        raise InputError("files.bad_option.encoding", option=option, found=found) from None
+    name = codecs.lookup(stated).name
+    # Windows programs say Shift_JIS and mean their own superset of it.
+    return {"shift_jis": "cp932", "utf-8-sig": "utf-8"}.get(name, name)
+
+
+def _marked_encoding(source: Source) -> str | None:
     with source.unpacked() as (stream, _):
-        while len(evidence) < _EVIDENCE_BYTES and (block := stream.read(1 << 18)):
-            if bytes(8) in block[:4096]:  # refuse a large binary file without reading it all
+        start = stream.read(4)
+    return next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
+
+
+def _words_beyond_ascii(source: Source) -> set[bytes]:
+    """The distinct words of the first stretches that are not plain ASCII, wherever they are."""
+    words: set[bytes] = set()
+    size = 0
+    with source.unpacked() as (stream, _):
+        while size < _EVIDENCE_BYTES and (block := stream.read(1 << 18)):
+            if b"\0" in block[:4096]:  # refuse a large binary file without reading it all
                 raise source.error("not_text", option=Option("encoding"))
             if not block.isascii():
-                evidence += block + _rest_of_character(block, stream)
-    return evidence
+                block += stream.readline(LONGEST_LINE)
+                words.update(word for word in set(_WORD.findall(block)) if not word.isascii())
+                size += len(block)
+    return words
 
 
-def _rest_of_character(block: bytes, stream: io.BufferedIOBase) -> bytes:
-    """Read on to a code unit below "@", which in no encoding is part of another character."""
-    unit = 2 if b"\0" in block else 1
-    rest, last = bytearray(), block[-unit:]
-    while last and max(last) >= ord("@") and len(rest) < _EVIDENCE_BYTES:
-        rest += (last := stream.read(unit))
-    return bytes(rest)
+def _are_utf8(words: set[bytes]) -> bool:
+    """Whether most are. Then the others are damage, which reading reports."""
+    valid = sum(word.decode(errors="ignore").encode() == word for word in words)
+    return 2 * valid >= len(words)
+
+
+def _likeliest_encoding(words: set[bytes]) -> str:
+    """One of the encodings that are usual where the user's language is spoken."""
+    import chardet
+
+    candidates: list[str] = catalogue("files", current_language())["words"]["encodings"]
+    found = chardet.detect(
+        b" %b " % b" ".join(sorted(words)),
+        include_encodings=candidates,
+        no_match_encoding=candidates[0],
+        empty_input_encoding=None,
+    )
+    return (found["encoding"] or candidates[0]).lower()
 
 
 class Lines:
@@ -107,4 +141,19 @@ def open_lines(source: Source, encoding: str) -> Iterator[Lines]:
         try:
             yield Lines(source, text, file)
         except UnicodeError:
-            raise source.error("undecodable", name=encoding, option=Option("encoding")) from None
+            raise _undecodable(source, encoding) from None
+
+
+def _undecodable(source: Source, encoding: str) -> InputError:
+    number = 1
+    with (
+        source.unpacked() as (stream, _),
+        io.TextIOWrapper(stream, encoding, "replace") as text,
+        suppress(UnicodeError),  # UTF-16 without its mark fails whatever is replaced
+    ):
+        lines = iter(lambda: text.readline(LONGEST_LINE), "")
+        number = next((i for i, line in enumerate(lines, 1) if "\ufffd" in line), 1)
+    problem = Message("files.undecodable", file=source.title, number=number, name=encoding)
+    if _marked_encoding(source):  # no other encoding can be right
+        return InputError.of(problem)
+    return InputError("files.read_as", problem=problem, name=encoding, option=Option("encoding"))

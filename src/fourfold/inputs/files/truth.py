@@ -1,25 +1,34 @@
 """Pairing rows with those of a separate file of true labels."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import product
 
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import Array
+from fourfold.inputs.columns import Array, Roles
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import SCAN_BYTES, Piece
 from fourfold.inputs.files.vocabulary import names_of, plain
 from fourfold.language import InputError, Listing, Message, Option, Quoted
+from fourfold.language.text import fold
 
 _ID_ENDING = re.compile(r"(?i:[_ .-]id)$|[^A-Z](?:Id|ID)$")
+_GLANCE_BYTES = 1 << 20  # enough rows to see that a column holds no ids
 
 
 class Truth:
     """The truth file's columns, in the order of the rows that are evaluated."""
 
     def __init__(
-        self, file: Converter, names: Sequence[str], parts: Sequence[Converter], on: str | None
+        self,
+        file: Converter,
+        names: Sequence[str],
+        parts: Sequence[Converter],
+        roles: Roles,
+        on: str | None,
     ) -> None:
         self.file, self.names, self._parts = file, names, parts
         self._title = file.table.source.short_title
@@ -29,18 +38,23 @@ class Truth:
         self._cells = pl.concat([piece.cells for piece in pieces])
         self._rows = np.concatenate([np.asarray(piece.rows, np.int64) for piece in pieces])
         if on is None:
-            self._order = self._by_position(names)
+            self._order = self._by_position()
+            self._check_order(roles)
             self.remark = Message("files.paired_by_position", file=self._title)
         else:
-            self._order = self._by_id(on)
-            self.remark = Message("files.paired_by_id", file=self._title, name=Quoted(on))
+            name, their_name = _id_names(on, parts[0])
+            self._order = self._by_id(name, their_name)
+            key = "files.paired_by_id" if name == their_name else "files.paired_by_two_ids"
+            self.remark = Message(
+                key, file=self._title, name=Quoted(name), their_name=Quoted(their_name)
+            )
 
     def piece(self, start: int, count: int) -> Piece:
         order = self._order[start : start + count]
         return Piece(self._cells[order], self._rows[order], 0.0)
 
-    def _by_id(self, on: str) -> Array:
-        ours, theirs = (_unique_ids(files, on) for files in (self._parts, [self.file]))
+    def _by_id(self, name: str, their_name: str) -> Array:
+        ours, theirs = _unique_ids(self._parts, name), _unique_ids([self.file], their_name)
         without_truth = ours.filter(~ours.is_in(theirs.implode()))
         without_row = theirs.filter(~theirs.is_in(ours.implode()))
         sides = [
@@ -52,11 +66,10 @@ class Truth:
             if len(ids)
         ]
         if sides:
-            raise InputError("files.unmatched", name=Quoted(on), sides=Listing(sides))
+            raise InputError("files.unmatched", name=Quoted(name), sides=Listing(sides))
         return ours.replace_strict(theirs, pl.int_range(len(theirs), eager=True)).to_numpy()
 
-    def _by_position(self, used: Sequence[str]) -> Array:
-        names = self._parts[0].table.names
+    def _by_position(self) -> Array:
         count = sum(
             piece.cells.height
             for part in self._parts
@@ -66,35 +79,127 @@ class Truth:
             raise self.file.table.source.error(
                 "counts_differ", count=len(self._rows), other=count, option=Option("on")
             )
-        others = [plain(name) for name in self.file.table.names if name not in used]
-        for name in names:
-            if names.count(name) == others.count(plain(name)) == 1:
-                self._refuse_contradiction(name)
         return np.arange(count)
 
-    def _refuse_contradiction(self, name: str) -> None:
+    def _check_order(self, roles: Roles) -> None:
+        """Refuse to pair by position if both files have ids, by any names, and they disagree."""
+        names = self._parts[0].table.names
+        their_names = [name for name in self.file.table.names if name not in self.names]
+        models = [*roles.scores, *roles.predictions]
+        is_confirmed = False
+        for name in names:
+            alike = [other for other in their_names if plain(other) == plain(name)]
+            is_by_chance = name.isdecimal() and name in models  # numbered for want of a header
+            if names.count(name) == len(alike) == 1 and not is_by_chance:
+                is_confirmed |= self._compare_namesakes(name, alike[0])
+        if not is_confirmed:
+            self._compare_keys(models)
+
+    def _compare_namesakes(self, name: str, their_name: str) -> bool:
+        """Whether two columns of one name prove the order right. Raises if they prove it wrong."""
         ours, theirs = _texts(self._parts, name), _texts([self.file], name)
-        if not (differs := ours != theirs).any():
-            return
-        if not (differs := differs & (ours != _stems(theirs)) & (_stems(ours) != theirs)).any():
-            return
-        is_id = plain(name) in names_of("id") or _ID_ENDING.search(name)
-        is_mostly_shared = 2 * ours.is_in(theirs.implode()).sum() > len(ours)
+        if _counts_up(ours) and _counts_up(theirs) and {ours[0], theirs[0]} <= {"0", "1"}:
+            return False
+        if (differs := ours != theirs).any():
+            differs &= (ours != _stems(theirs)) & (_stems(ours) != theirs)
+        if not differs.any():
+            return not _counts_up(ours) and _is_key(ours)
         # An unnamed index may have been reset, and measurements differ from row to row anyway.
-        is_key = name and all(
-            ids.is_unique().all() and not ids.str.contains(r"^-?\d*[.,]\d").any()
-            for ids in (ours, theirs)
+        is_key = name and _is_key(ours) and _is_key(theirs)
+        is_reordered = _share_in(ours, theirs) > 0.5 and 2 * ours.n_unique() > len(ours)
+        if _is_id_name(name) or is_key or is_reordered:
+            raise self._contradiction(ours.alias(name), theirs.alias(their_name), differs, name)
+        return False
+
+    def _compare_keys(self, models: Collection[str]) -> None:
+        """Seek the same ids under two names, in two orders."""
+        their_keys = _keys([self.file], self.names)
+        our_keys = _keys(self._parts, models) if their_keys else []
+        errors = []
+        for ours, theirs in product(our_keys, their_keys):
+            a, b = _loosely(ours), _loosely(theirs)
+            if (_counts_up(a) and _counts_up(b)) or _share_in(a, b) < 0.9:
+                continue
+            if not (differs := a != b).any():
+                return
+            errors.append(self._contradiction(ours, theirs, differs, f"{ours.name}={theirs.name}"))
+        if errors:
+            raise errors[0]
+
+    def _contradiction(
+        self, ours: pl.Series, theirs: pl.Series, differs: pl.Series, on: str
+    ) -> InputError:
+        index = differs.arg_true()[0]
+        problem = Message(
+            "files.order_differs",
+            name=Quoted(ours.name),
+            their_name=Quoted(theirs.name),
+            where=self.file.place(self._rows, index),
+            theirs=Quoted(theirs[index]),
+            ours=Quoted(ours[index]),
         )
-        if is_id or is_key or (is_mostly_shared and 2 * ours.n_unique() > len(ours)):
-            index = differs.arg_true()[0]
-            raise InputError(
-                "files.order_differs",
-                name=Quoted(name),
-                where=self.file.place(self._rows, index),
-                theirs=Quoted(theirs[index]),
-                ours=Quoted(ours[index]),
-                option=Option("on", name),
-            )
+        # Any two numberings of the rows match, so pairing by them could go wrong unnoticed.
+        if _numbers_rows(ours) and not (_is_id_name(ours.name) and _is_id_name(theirs.name)):
+            option = Option("on", Message("files.id_names").text())
+            return InputError("files.pair_if_ids", problem=problem, option=option)
+        return InputError("files.pair_by_id", problem=problem, option=Option("on", on))
+
+
+def _id_names(on: str, data: Converter) -> tuple[str, str]:
+    """The column of ids in the data and in the truth. A column that is called ``a=b`` wins."""
+    name, equals, their_name = on.partition("=")
+    is_one_name = not equals or fold(on) in map(fold, data.table.names)
+    return (on, on) if is_one_name else (name, their_name)
+
+
+def _keys(files: Sequence[Converter], used: Collection[str]) -> list[pl.Series]:
+    """The other columns whose values could be ids."""
+    table = files[0].table
+    names = [name for name, count in Counter(table.names).items() if count == 1]
+    names = [name for name in names if name not in used and plain(name) not in names_of("rank")]
+    for file in files:
+        schema = file.table.schema
+        present = set(file.table.names) if schema is None else _of_key_types(schema)
+        names = [name for name in names if name in present]
+    if not names or (glance := next(table.pieces(names, (), _GLANCE_BYTES), None)) is None:
+        return []
+    names = [name for name in names if _is_key(glance.column(name).cast(pl.String))]
+    return [ids for name in names if _is_key(ids := _texts(files, name).alias(name))]
+
+
+def _of_key_types(schema: pl.Schema) -> set[str]:
+    texts = (pl.String, pl.Categorical, pl.Enum)
+    return {name for name, kind in schema.items() if kind.is_numeric() or kind in texts}
+
+
+def _is_id_name(name: str) -> bool:
+    return plain(name) in names_of("id") or bool(_ID_ENDING.search(name))
+
+
+def _is_key(values: pl.Series) -> bool:
+    """Whether all are distinct, and none is a fraction."""
+    values = values.alias("")  # Polars takes some names for patterns
+    return values.n_unique() == len(values) and not values.str.contains(r"^-?\d*[.,]0*[1-9]").any()
+
+
+def _counts_up(ids: pl.Series) -> bool:
+    numbers = ids.cast(pl.Int64, strict=False)
+    return not numbers.has_nulls() and bool((numbers.diff() == 1).all())
+
+
+def _numbers_rows(ids: pl.Series) -> bool:
+    """Whether these are the numbers from 0 or 1 up, in any order."""
+    numbers = ids.alias("").cast(pl.Int64, strict=False).sort()
+    return numbers[0] in (0, 1) and _counts_up(numbers)
+
+
+def _share_in(ours: pl.Series, theirs: pl.Series) -> float:
+    return len(ours.filter(ours.is_in(theirs.implode()))) / len(ours)
+
+
+def _loosely(ids: pl.Series) -> pl.Series:
+    """Ids without what programs add to them: folders, extensions, capitals and idle zeros."""
+    return _stems(ids.alias("")).str.to_lowercase().str.replace_all(r"^0+\B|\.0$", "")
 
 
 def _stems(paths: pl.Series) -> pl.Series:
