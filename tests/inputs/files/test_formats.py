@@ -96,7 +96,7 @@ def test_choosing_a_sheet(workbook):
     name = workbook(Empty=[], Notes=[["label", "1 is ill"], ["score", "ng/mL"]], Data=TABLE)
     assert read(name).details["sheet"] == "Data"
     name = workbook(Train=TABLE, Test=TABLE[:2])
-    assert "--sheet Train" in refusal(name)
+    assert "--sheet NAME" in refusal(name)
     assert read(name, sheet="test").scores == [0.9]
     assert '"Train" and "Test"' in refusal(name, sheet="Valid")
     assert "no data" in refusal(workbook(Empty=[]))
@@ -104,7 +104,7 @@ def test_choosing_a_sheet(workbook):
 
 def test_a_stray_cell_far_away_is_refused_before_it_fills_memory(workbook):
     rows = [[None] * 16_000 + ["x"], *TABLE, *[[]] * 10_000, ["x"]]
-    assert "limit of 100,000,000 cells" in refusal(workbook(Data=rows))
+    assert "stray cell" in refusal(workbook(Data=rows))
 
 
 def test_the_old_excel_format(save, capfd):

@@ -1,43 +1,35 @@
 """Excel workbooks, read whole."""
 
-import io
-import os
+import math
 import re
-import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from functools import reduce
-from pathlib import Path
-from typing import Literal
-from xml.etree import ElementTree
+from contextlib import suppress
+from itertools import islice
+from types import NoneType
 
+import numpy as np
 import polars as pl
 
+from fourfold.inputs.columns import find_column
+from fourfold.inputs.files.formulas import Formulas, find_formulas
 from fourfold.inputs.files.layout import Layout, Row, find_layout, known_names
-from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table, blank_rows
-from fourfold.inputs.files.vocabulary import plain
-from fourfold.language import InputError, Listing, Option, Quoted
-from fourfold.language.text import fold
-
-_MOST_UNPACKED_MB = 1_000
-_MOST_CELLS = 100_000_000  # a sheet is held as a full rectangle, however empty it is
-# The row of a cell that holds an error, or a formula whose result was never stored.
-_WITHOUT_VALUE = re.compile(
-    rb'<c r="[A-Z]+(\d+)"(?:[^>]* t="e"|(?![^>]* t="str")[^>]*>'
-    rb"<f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>)"
+from fourfold.inputs.files.sheets import (
+    Cell,
+    Position,
+    Sheet,
+    is_zipped,
+    load_sheets,
+    opened_archive,
 )
+from fourfold.inputs.files.source import Source
+from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table
+from fourfold.inputs.files.vocabulary import names_of, plain
+from fourfold.language import InputError, Listing, Message, Option, Quoted
+from fourfold.language.text import fold, printable
 
-
-@contextmanager
-def _without_stderr() -> Iterator[None]:
-    """The Rust library writes its warnings and backtraces straight to standard error."""
-    with ExitStack() as restore:
-        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:  # there may be no stderr
-            restore.callback(os.close, saved := os.dup(2))
-            restore.callback(os.dup2, saved, 2)
-            os.dup2(nowhere.fileno(), 2)
-        yield
+_ROWS_JUDGED = 20  # in which a sheet must show likely column names
+_MERGED_IN_ODS = re.compile(rb'number-rows-spanned="(?!1")')
 
 
 class Workbook(Table):
@@ -47,127 +39,185 @@ class Workbook(Table):
     sheet: str
 
     def __init__(self, source: Source, settings: Settings) -> None:
-        import fastexcel
-
         super().__init__(source, settings)
-        with source.guarded():
-            content = source.path.read_bytes()
-        with self._guarded():
-            self._check_size(content)
-            self._book = fastexcel.read_excel(content)
-        self.sheet, self._text = self._choose_sheet()
-        layout = self._layout(self._text)
+        self.sheet, self._cells = self._choose_sheet()
+        self._formulas, self._has_unknown_merges = Formulas(), False
+        if is_zipped(source):
+            with opened_archive(source) as archive:
+                self._formulas = find_formulas(archive, self.sheet)
+                if "content.xml" in archive.namelist():  # .ods, whose merges calamine cannot tell
+                    merged = _MERGED_IN_ODS.search(archive.read("content.xml"))
+                    self._has_unknown_merges = bool(merged)
+        layout = self._layout()
         self.names, self.remarks = layout.names, layout.remarks
-        with self._guarded():
-            self._kept = self._rows_of_data(_rows_without_values(content, self.sheet), layout)
+        self._kept = self._rows_of_data(layout)
 
-    def _rows_of_data(self, without_values: list[int], layout: Layout) -> pl.Series:
-        """The index of each row below the header that is not blank."""
-        filled = (~blank_rows(self._text)).arg_true().cast(pl.Int64)
-        first = layout.body[0].number - 1 if layout.body else self._text.height
-        above = filled.filter(filled < first)
-        start = above[-1] + 1 if len(above) else 0
-        kept = pl.concat([filled, pl.Series(without_values, dtype=pl.Int64)]).unique().sort()
-        if len(self.names) == 1:  # where an empty row is a missing value
-            return pl.int_range(start or kept[0], kept[-1] + 1, eager=True)
-        return kept.filter(kept >= start)
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            with _without_stderr():
-                yield
-        except BaseException as error:
-            # Damage surfaces as almost any error, or as a Rust panic, whose class has no import.
-            is_fault = isinstance(error, Exception) or type(error).__name__ == "PanicException"
-            if not is_fault or isinstance(error, InputError | MemoryError):
-                raise
-            raise self.source.error("bad_workbook") from None
-
-    def _check_size(self, content: bytes) -> None:
-        if not content.startswith(b"PK"):
-            return
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if not {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
-                raise self.source.error("packed")
-            if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_MB * 10**6:
-                raise self.source.error("workbook_too_large", limit=_MOST_UNPACKED_MB)
-            for name in archive.namelist():
-                with archive.open(name) as part:
-                    end = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-                width = reduce(lambda n, letter: 26 * n + letter - 64, end[1], 0) if end else 0
-                if end and width * int(end[2]) > _MOST_CELLS:
-                    raise self.source.error("sheet_too_large", limit=_MOST_CELLS)
-
-    def _choose_sheet(self) -> tuple[str, pl.DataFrame]:
-        """The sheet named, or the only one with content, or the only one with likely columns."""
-        names, stated = self._book.sheet_names, self.settings.sheet
-        if stated is not None:
-            for name in sorted(names, key=lambda name: name != stated):
-                if fold(name) == fold(stated):
-                    return name, self._load(name, "string")
-            raise self.source.error("no_such_sheet", name=Quoted(stated), sheets=Listing(names, 12))
-        sheets = {name: text for name in names if (text := self._load(name, "string")).height}
-        if not sheets:
+    def _choose_sheet(self) -> tuple[str, Sheet]:
+        """The sheet named, or the only visible one with content, or with likely columns."""
+        if self.settings.sheet is not None:
+            return self._stated_sheet(self.settings.sheet)
+        is_hidden, sheets = load_sheets(self.source)
+        filled = [name for name, sheet in sheets.items() if any(_filled_rows(sheet))]
+        likely = [name for name in filled if self._has_known_names(sheets[name])]
+        hidden = [name for name in is_hidden if is_hidden[name]]
+        if hidden and not likely:
+            # The data may be there, but so may an old copy that its owner has forgotten.
+            for name, sheet in load_sheets(self.source, hidden).sheets.items():
+                if self._has_known_names(sheet) or (not filled and any(_filled_rows(sheet))):
+                    likely.append(name)
+            if likely:
+                likely = [*filled, *likely]
+        if not (choices := likely or filled):
             raise self.source.error("empty")
-        likely = [name for name, text in sheets.items() if self._has_known_names(text)]
-        if len(choices := likely or list(sheets)) > 1:
-            option = Option("sheet", choices[0])
-            raise self.source.error("which_sheet", sheets=Listing(choices, 12), option=option)
+        if len(choices) > 1 or is_hidden[choices[0]]:
+            shown = [
+                Message("workbook.hidden", name=Quoted(name)) if is_hidden[name] else name
+                for name in choices
+            ]
+            option = Option("sheet", Message("workbook.some_sheet").text())
+            file = self.source.title
+            raise InputError(
+                "workbook.which_sheet", file=file, sheets=Listing(shown, 12), option=option
+            )
         return choices[0], sheets[choices[0]]
 
-    def _has_known_names(self, text: pl.DataFrame) -> bool:
+    def _stated_sheet(self, stated: str) -> tuple[str, Sheet]:
+        names, sheets = load_sheets(self.source, [printable(stated)])
+        if stated in sheets:
+            return stated, sheets[stated]
+        for name in names:
+            if fold(name) == fold(stated):
+                return name, load_sheets(self.source, [name]).sheets[name]
+        raise self.source.error("no_such_sheet", name=Quoted(stated), sheets=Listing([*names], 12))
+
+    def _has_known_names(self, sheet: Sheet) -> bool:
         """Whether some row could be the header. Notes that explain the columns list them apart."""
         known = known_names(self.settings)
-        top = text.head(20).rows()
-        return any(len(known & {plain(cell) for cell in row if cell}) > 1 for row in top)
+        top = islice(_filled_rows(sheet), _ROWS_JUDGED)
+        return any(len(known & {plain(cell) for cell in row.cells if cell}) > 1 for row in top)
 
-    def _layout(self, text: pl.DataFrame) -> Layout:
-        filled = (~blank_rows(text)).arg_true().head(HEAD_ROWS + (self.settings.header or 0))
-        rows = [Row(i + 1, [cell or "" for cell in text.row(i)]) for i in filled]
+    def _layout(self) -> Layout:
+        """A name that is merged downwards stands in each of its rows, as in a header of two.
+
+        One that is merged across does not repeat, or a title would look like a header.
+        """
+        sheet = self._cells
+        rows = list(islice(_filled_rows(sheet), HEAD_ROWS + (self.settings.header or 0)))
+        indices = [row.number - 1 for row in rows]
+        for first, last in _merges(sheet):
+            for place in _places_within(indices, first.row, last.row):
+                rows[place].cells[first.column] = _text(sheet.rows[first.row][first.column]) or ""
         return find_layout(rows, self.source, self.settings)
 
-    def _load(self, sheet: str, kind: Literal["string", "float", "boolean"]) -> pl.DataFrame:
-        """Every cell from row 1 on. One that cannot be of that kind is null."""
-        with self._guarded():
-            loaded = self._book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind)
-            return loaded.to_polars() if loaded.width else pl.DataFrame()
+    def _rows_of_data(self, layout: Layout) -> list[int]:
+        """The index of each row below the header that is not blank."""
+        first = layout.body[0].number - 1 if layout.body else math.inf
+        start = 0
+        for row in _filled_rows(self._cells):
+            if row.number > first:
+                break
+            start = row.number
+        filled = {index for index, cells in self._cells.rows.items() if not _is_blank(cells)}
+        kept = sorted(filled | self._formulas.rows_without_results)
+        if len(self.names) == 1:  # where an empty row is a missing value
+            ends = [last.row for _, last in _merges(self._cells)]
+            return list(range(start or kept[0], max([kept[-1], *ends]) + 1))
+        return kept[bisect_left(kept, start) :]
 
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
-        # As text, a number is rounded to nine decimals. As a number, the text 007 would be 7.
-        floats = self._load(self.sheet, "float")
-        # Formulas without results may lie below the last value.
-        kept = self._kept.set(self._kept >= self._text.height, None)
-        cells = {}
+        columns = {}
         for name in names:
-            index = self.names.index(name)
-            text, exact = (frame.to_series(index).gather(kept) for frame in (self._text, floats))
-            is_number = text.cast(pl.Float64, strict=False) != exact
-            written = exact.cast(pl.String)
-            if name in numeric and (self.settings.decimal or text.str.contains(",").any()):
-                # Beside text such as 0,5, a true number needs a form that no decimal mark changes.
-                truths = self._load(self.sheet, "boolean").to_series(index).gather(kept)
-                is_number = truths.is_not_null() & is_number.is_not_null()
-                written = written.str.replace(r"^[^e]*$", "${0}e0")
-            cells[name] = written.zip_with(is_number.fill_null(False), text)
-        yield Piece(pl.DataFrame(cells), self._kept.to_numpy() + 1, 1.0)
+            cells = self._column(self.names.index(name))
+            if name in numeric or self._may_have_a_role(name):
+                self._check_values(name, cells)
+            columns[name] = self._series(cells, is_numeric=name in numeric)
+        yield Piece(pl.DataFrame(columns), np.array(self._kept, np.int64) + 1, 1.0)
+
+    def _column(self, index: int) -> list[Cell]:
+        """A column's values in the rows of data. A merged cell gives its value to each."""
+        rows, kept = self._cells.rows, self._kept
+        cells = [rows[row][index] if row in rows else None for row in kept]
+        for first, last in _merges(self._cells):
+            if not (kept and first.row >= kept[0] and first.column <= index <= last.column):
+                continue
+            row = rows[first.row]
+            is_note = row.count(None) == len(row) - 1  # written across the table, and no value
+            if index == first.column or not is_note:
+                for place in _places_within(kept, first.row, last.row):
+                    cells[place] = row[first.column]
+        return cells
+
+    def _may_have_a_role(self, name: str) -> bool:
+        """Whether it was asked for or has a telling name. Others are only searched for totals."""
+        for asked in self.settings.named:
+            with suppress(InputError):
+                if find_column(asked, self.names) == name:
+                    return True
+        return plain(name) in names_of("truth", "score", "either")
+
+    def _check_values(self, name: str, cells: list[Cell]) -> None:
+        """Stop if the column does not hold what a spreadsheet program would show."""
+        where = {"file": self.source.title, "name": Quoted(name)}
+        if self._has_unknown_merges and None in cells:
+            raise InputError("workbook.unknown_merges", **where)
+        column = self._cells.left + self.names.index(name)
+        if cells and (row := self._formulas.first_placeholder(column, self._kept[0])) is not None:
+            raise InputError("workbook.uncalculated", **where, number=row + 1)
+
+    def _series(self, cells: list[Cell], *, is_numeric: bool) -> pl.Series:
+        if is_numeric and {*map(type, cells)} <= {float, int, NoneType}:
+            return pl.Series(cells, dtype=pl.Float64).fill_nan(None)
+        texts = pl.Series([_text(cell) for cell in cells], dtype=pl.String)
+        if not is_numeric:
+            return texts
+        # Beside text such as 0,5, a true number needs a form that no decimal mark changes.
+        is_number = pl.Series([type(cell) is float for cell in cells])
+        if self.settings.decimal or texts.str.contains(",").any():
+            return texts.str.replace(r"^[^e]*$", "${0}e0").zip_with(is_number, texts)
+        return texts
 
 
-def _rows_without_values(content: bytes, sheet: str) -> list[int]:
-    """The indices of the rows of an .xlsx sheet in which fastexcel takes some cell for empty."""
-    if not content.startswith(b"PK"):
-        return []
-    with zipfile.ZipFile(io.BytesIO(content)) as archive, suppress(KeyError, StopIteration):
-        book, links = (
-            ElementTree.fromstring(archive.read(name))
-            for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
-        )
-        entry = next(e for e in book.iterfind(".//{*}sheet") if e.get("name") == sheet)
-        link = next(value for key, value in entry.items() if key.endswith("}id"))
-        target = next(e.attrib["Target"] for e in links if e.get("Id") == link)
-        cells = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-        if b't="e"' in cells or b"<f" in cells:
-            return [int(number) - 1 for number in _WITHOUT_VALUE.findall(cells)]
-    return []
+def _text(cell: Cell) -> str | None:
+    """A cell with all its digits, or None for an empty one or an error.
+
+    >>> [_text(cell) for cell in (7.0, 1e-122, True, "007", math.nan)]
+    ['7', '1e-122', 'true', '007', None]
+    """
+    if isinstance(cell, float):
+        if cell.is_integer():
+            return str(int(cell))
+        return None if math.isnan(cell) else repr(cell)
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return None if cell is None else str(cell)
+
+
+def _is_blank(cells: list[Cell]) -> bool:
+    for cell in cells:
+        if cell is not None and (not isinstance(cell, str) or cell.strip()):
+            return False
+    return True
+
+
+def _filled_rows(sheet: Sheet) -> Iterator[Row]:
+    """The rows that show some text or number."""
+    for index, cells in sheet.rows.items():
+        texts = [_text(cell) or "" for cell in cells]
+        if "".join(texts).strip():
+            yield Row(index + 1, texts)
+
+
+def _merges(sheet: Sheet) -> Iterator[tuple[Position, Position]]:
+    """The corners of each merged cell that has a value. Columns count from the sheet's first."""
+    for (top, left), (bottom, right) in sheet.merged:
+        first, last = Position(top, left - sheet.left), Position(bottom, right - sheet.left)
+        row = sheet.rows.get(top, [])
+        if 0 <= first.column < len(row) and row[first.column] is not None:
+            yield first, last
+
+
+def _places_within(rows: list[int], first: int, last: int) -> range:
+    """Where in the sorted ``rows`` those from ``first`` to ``last`` stand."""
+    return range(bisect_left(rows, first), bisect_right(rows, last))
