@@ -9,8 +9,9 @@ _OUTPUTS = {
     "result": rb'\{\s*"schema": ?\d+,\s*"data": ?\{\s*"rows":',
     "report": rb'<!doctype html>.*<meta name="generator" content="Fourfold ',
     "threshold table": rb"(\xef\xbb\xbf)?model,rule,threshold,tp,",
-    "Markdown": rb"(?=.*\n\| --- \|)(?=.*\| TP [^|\n]+\| FN [^|\n]+\|)",
 }
+# The confusion matrix. A cell of a data file could quote it, so the name must end in .md too.
+_MARKDOWN = rb"\| TP [^|\n]+\| FN [^|\n]+\|"
 _FIGURE = rb"(\x89PNG|<\?xml|%PDF).*Matplotlib"
 # Others draw with Matplotlib too, so a figure must also have the name of a kind of chart.
 _CHARTS = "roc|pr|metrics|calibration|decision|gains|lift|prevalence|scores|matrix|groups"
@@ -29,6 +30,8 @@ def is_own_output(path: Path) -> bool:
                 content += file.read()
     except OSError:
         return False
+    if path.suffix.lower() == ".md" and re.search(_MARKDOWN, content):
+        return True
     if re.fullmatch(_FIGURE_NAME, path.name) and re.match(_FIGURE, content, re.DOTALL):
         return True
     return any(re.match(pattern, content, re.DOTALL) for pattern in _OUTPUTS.values())

@@ -1,14 +1,20 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import os
 import random
+import subprocess
+import sys
 import tempfile
 import zipfile
+from pathlib import Path
 
+import polars as pl
 import pytest
 
+import fourfold as ff
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import open_data
 from fourfold.language import speaking
@@ -150,3 +156,113 @@ def test_errors_name_an_encoding_that_may_be_wrong(save, text):
         name, roles
     )
     assert read(name, roles, encoding="cp850").scores in ([0.5], [1200.5])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the copy has a name")
+def test_the_copy_of_standard_input_does_not_outlast_a_kill(tmp_path):
+    command = [sys.executable, "-m", "fourfold", "evaluate", "-"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+        process.stdin.write(CLEAN.encode() * 100_000)  # more than a pipe holds, so it is copying
+        process.stdin.flush()
+        process.kill()
+    assert not list(tmp_path.iterdir())
+
+
+def test_parquet_and_workbooks_on_standard_input(monkeypatch, workbook):
+    for score in (0.25, 0.5):
+        pl.DataFrame({"label": [1], "score": [score]}).write_parquet("a.parquet")
+        for name in ("a.parquet", workbook(Data=[["label", "score"], [1, score]])):
+            monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path(name).read_bytes())))
+            assert read("-").scores == [score]
+
+
+def test_outputs_in_the_data_folder_change_nothing(save):
+    save(CLEAN, "parts/a.csv")
+    first = ff.evaluate("label", "score", data="parts", table="parts/t.csv")
+    for kind in ("json", "md", "html"):
+        first.save(f"parts/r.{kind}")
+    first.plot().figure.savefig("parts/roc.png")
+    assert ff.evaluate("label", "score", data="parts").to_dict() == first.to_dict()
+
+
+def write_lines(path, lines):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("".join(f"{line}\n" for line in lines))
+
+
+def write_part(path, score):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    pl.DataFrame({"label": [1], "score": [score]}).write_parquet(path)
+
+
+def commit(version, *actions):
+    write_lines(f"lake/t/_delta_log/{version:020}.json", map(json.dumps, actions))
+
+
+@pytest.fixture
+def _overwritten_delta_table():
+    write_part("lake/t/site=a b/old.parquet", 0.1)
+    write_part("lake/t/site=a b/new.parquet", 0.9)
+    old, new = ({"path": f"site=a%20b/{name}.parquet"} for name in ("old", "new"))
+    commit(0, {"protocol": {"minReaderVersion": 1}}, {"add": old})
+    commit(1, {"add": new}, {"remove": old})
+
+
+@pytest.mark.usefixtures("_overwritten_delta_table")
+class TestDeltaLake:
+    @pytest.mark.parametrize("folder", ["lake", "lake/t", "lake/t/site=a b"])
+    def test_only_current_rows_are_read(self, folder):
+        found = read(folder)
+        assert found.scores == [0.9]
+        assert found.remarks[0].startswith("1 file was not read")
+
+    def test_files_named_one_by_one(self):
+        old, new = (f"lake/t/site=a b/{name}.parquet" for name in ("old", "new"))
+        assert "Give the table's folder" in refusal([new, old])
+        assert read(new).scores == [0.9]
+
+    def test_a_log_that_can_delete_single_rows(self):
+        commit(2, {"protocol": {"minReaderVersion": 3, "readerFeatures": ["deletionVectors"]}})
+        assert 'format("delta")' in refusal("lake")
+
+    @pytest.mark.parametrize("lost", [f"_delta_log/{0:020}.json", "site=a b/new.parquet"])
+    def test_a_table_that_is_not_whole(self, lost):
+        Path("lake/t", lost).unlink()
+        assert "Export them" in refusal("lake/t")
+
+    def test_a_damaged_log(self):
+        write_lines(f"lake/t/_delta_log/{2:020}.json", ['{"add": '])
+        assert "Export them" in refusal("lake/t")
+
+
+def test_a_spark_stream_counts_only_what_it_committed():
+    write_part("out/part-0-a.parquet", 0.9)
+    write_part("out/part-0-b.parquet", 0.1)
+    entry = json.dumps({"path": "file:///elsewhere/part-0-a.parquet", "action": "add"})
+    write_lines("out/_spark_metadata/0", ["v1", entry])
+    assert read("out").scores == [0.9]
+
+
+@pytest.mark.parametrize("given", ["lake", "lake/t", "lake/t/data", "lake/t/data/a.parquet"])
+@pytest.mark.parametrize(
+    ("kind", "markers"),
+    [
+        ("Iceberg", ["metadata/v2.metadata.json"]),
+        ("Iceberg", ["metadata/00001-5f3c.gz.metadata.json"]),
+        ("Hudi", [".hoodie/hoodie.properties"]),
+        ("Paimon", ["snapshot/snapshot-1", "manifest/manifest-0"]),
+    ],
+)
+def test_other_tables_with_a_log_are_to_be_exported(given, kind, markers):
+    write_part("lake/t/data/a.parquet", 0.9)
+    for marker in markers:
+        write_lines(f"lake/t/{marker}", ["{}"])
+    assert f"{kind} table" in refusal(given)
+
+
+def test_folders_that_only_resemble_such_tables():
+    write_part("project/data/a.parquet", 0.9)
+    write_lines("project/metadata/model.metadata.json", ["{}"])
+    write_lines("project/other/.hoodie/hoodie.properties", [])
+    assert read("project/data").scores == [0.9]

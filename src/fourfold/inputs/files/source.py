@@ -9,17 +9,22 @@ import signal
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from fourfold.language import InputError, Listing, Message
+from fourfold.inputs.files.transactions import LoggedTable, table_at
+from fourfold.inputs.own_output import is_own_output
+from fourfold.language import InputError, Listing, Message, Quoted
 
 PathName: TypeAlias = str | os.PathLike[str]
+_TableAt: TypeAlias = Callable[[Path], LoggedTable | None]
 
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's markers and Excel's locks
+_OPEN_FILES = Path("/proc/self/fd")  # where Linux gives a path even to a file without a name
 
 
 @dataclass(frozen=True)
@@ -72,41 +77,60 @@ def find_sources(
     Pipes are copied to files that ``cleanup`` removes.
     """
     sources: dict[object, Source] = {}
+    tables = cache(table_at)
     for name in [os.fspath(path) for path in paths]:
         in_home = name.startswith(("~/", "~\\"))
         given = Source(name, Path(name).expanduser() if in_home else Path(name))
         with given.guarded():
-            for source in _files_of(given, part, cleanup):
+            for source in _files_of(given, part, tables, cleanup):
                 key = name if name == "-" else source.path.resolve()
                 if sources.setdefault(key, source) is not source:
                     raise source.error("given_twice")
     return list(sources.values())
 
 
-def _files_of(given: Source, part: re.Pattern[str], cleanup: ExitStack) -> list[Source]:
+def _files_of(
+    given: Source, part: re.Pattern[str], tables: _TableAt, cleanup: ExitStack
+) -> list[Source]:
     if not given.name or "\0" in given.name:
         raise given.error("not_found")
     if given.name == "-":
         return [_copied(given, sys.stdin.buffer if sys.stdin else io.BytesIO(), cleanup)]
     if given.path.is_dir():
-        return _parts(given, part)
+        return _parts(given, part, tables)
     if given.path.is_file():
+        # A shell's pattern names a table's files one by one, the outdated ones among them.
+        is_part = given.path.suffix == ".parquet" or given.path.name.startswith("part-")
+        if is_part and (table := _outdated_in(given.path.resolve(), tables)):
+            raise InputError("folders.outdated", file=given.title, table=Quoted(table.root))
         return [given]
     with given.path.open("rb") as pipe:
         return [_copied(given, pipe, cleanup)]
 
 
-def _parts(folder: Source, part: re.Pattern[str]) -> list[Source]:
-    paths = sorted(_visible_files(folder.path), key=_natural_order)
+def _parts(folder: Source, part: re.Pattern[str], tables: _TableAt) -> list[Source]:
+    found = [path for path in _visible_files(folder.path) if not is_own_output(path)]
+    real = cache(Path.resolve)  # of each folder once, for there may be many thousands of parts
+    outdated = {path for path in found if _outdated_in(real(path.parent) / path.name, tables)}
+    paths = sorted({*found} - outdated, key=_natural_order)
     if not (named := [path for path in paths if part.fullmatch(path.name)]):
         raise folder.error("no_data_files")
     # Spark leaves a file of no bytes for a part without rows.
     if not (parts := [Source(str(path), path) for path in named if path.stat().st_size]):
         raise folder.error("empty")
+    remarks = [Message("folders.left_out", count=len(outdated))] if outdated else []
     if others := [path.name for path in paths if not part.fullmatch(path.name)]:
-        remark = Message("files.passed_over", names=Listing(others, 5))
-        parts[0] = replace(parts[0], remarks=(remark,))
-    return parts
+        remarks.append(Message("files.passed_over", names=Listing(others, 5)))
+    return [replace(parts[0], remarks=tuple(remarks)), *parts[1:]]
+
+
+def _outdated_in(path: Path, tables: _TableAt) -> LoggedTable | None:
+    """The table in whose folder this file lies, if its log does not count the file as current."""
+    table = next(filter(None, map(tables, path.parents)), None)
+    if table and table.current is None:
+        kind, export = (Message(f"folders.{key}.{table.kind}") for key in ("kinds", "export"))
+        raise InputError("folders.needs_export", table=Quoted(table.root), kind=kind, export=export)
+    return table if table and path not in (table.current or ()) else None
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
@@ -120,7 +144,11 @@ def _natural_order(path: Path) -> str:
 
 
 def _copied(given: Source, stream: IO[bytes], cleanup: ExitStack) -> Source:
-    path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fourfold-"))) / "input"
+    if _OPEN_FILES.is_dir():  # a file without a name is gone even after a kill
+        unnamed = cleanup.enter_context(tempfile.TemporaryFile(prefix="fourfold-"))  # noqa: SIM115
+        path = _OPEN_FILES / str(unnamed.fileno())
+    else:
+        path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fourfold-")), "input")
     if hasattr(signal, "siginterrupt"):  # importing Polars leaves a waiting read deaf to Ctrl-C
         signal.siginterrupt(signal.SIGINT, True)
     with path.open("wb") as copy:
