@@ -11,9 +11,14 @@ def not_a_number(what: Message | str, value: str, where: Message) -> Message:
     """The problem, with advice. A result is never offered as missing: to drop it would bias."""
     problem = Message("input.not_a_number", what=what, value=Quoted(value), where=where)
     text = fold(value)
-    signs = (catalogue("files", lang)["words"]["beyond_limit"] for lang in LANGUAGES)
-    if any(sign in text for of_language in signs for sign in of_language):
+    if any(re.search(rf"(?<![a-z]){re.escape(sign)}", text) for sign in _words("beyond_limit")):
         return Message("files.beyond_limit", problem=problem)
+    if text in _words("result_or_missing"):
+        return Message("files.result_or_missing", problem=problem, option=Option("missing"))
     if re.search(r"[\d+±]", text) or says_positive(value) is not None:
         return problem
     return Message("files.if_missing", problem=problem, option=Option("missing", value.strip()))
+
+
+def _words(kind: str) -> list[str]:
+    return [word for lang in LANGUAGES for word in catalogue("files", lang)["words"][kind]]

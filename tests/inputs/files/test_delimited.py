@@ -172,7 +172,10 @@ def test_two_tables_are_refused(save, no):
 def test_columns_asked_for_by_number(save):
     name = save("p0,no,no\np1,yes,yes\np2,no,yes\np3,yes,no\n")
     assert read(name, Roles("2", (), ("3",))).labels == ["no", "yes", "no", "yes"]
-    assert "--header 0" in refusal(save("a,b\nc,d\nc,e\n"), NUMBERED)
+    name, roles = save("no,maybe\n" + "no,no\nyes,yes\n" * 2), Roles("1", (), ("2",))
+    assert "--header 0" in refusal(name, roles)
+    assert read(name, roles, header=0).labels == ["no", "no", "yes", "no", "yes"]
+    assert "--header" not in refusal(save("dx,kit\nno,no\nyes,yes\n"), roles)
     assert "--header" not in refusal(save("label,score\n1,0.9\n0,0.2\n"), NUMBERED)
 
 

@@ -3,6 +3,7 @@ import unicodedata
 import polars as pl
 import pytest
 
+import fourfold as ff
 from fourfold.inputs.columns import Roles
 from tests.inputs.files.reading import read, refusal
 
@@ -66,3 +67,14 @@ def test_one_group_in_several_spellings(save):
     apart = ["007", "7", "1.1", "1.10", "TRUE"]
     name = save("label,score,site\n" + "".join(f"1,0.5,{site}\n" for site in sites + apart))
     assert read(name, GROUPED).groups == ["1", "1", "1", "ガ", "ガ", *apart]
+
+
+@pytest.mark.parametrize("cell", ["ND", "n.d.", "-"])
+def test_what_may_be_a_result_is_left_to_the_user(save, cell):
+    assert refusal(save(f"label,score\n1,0.9\n0,{cell}\n")).endswith("name it with --missing.")
+
+
+@pytest.mark.parametrize(("site", "is_alike"), [("NORTH", True), ("North.", True), ("N", False)])
+def test_groups_that_may_be_one_are_pointed_out(save, site, is_alike):
+    name = save(f"label,score,site\n1,0.9,North\n0,0.2,{site}\n")
+    assert ("counted apart" in ff.evaluate(data=name, by="site").to_json()) == is_alike

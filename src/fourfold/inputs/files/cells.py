@@ -38,12 +38,17 @@ class Converter:
             return find_column(name, self.table.names)
         except InputError as error:
             problem = error.message
-        is_guessed = self.table.may_have_totals and self.table.settings.header is None
-        if name.isdecimal() and is_guessed and not any(map(_is_usual_name, self.table.names)):
+        if name.isdecimal() and self._header_may_be_data():
             problem = Message("files.if_no_header", problem=problem, option=Option("header", 0))
         if self._names_file:
             problem = Message("files.problem_in", file=self.table.source.title, problem=problem)
         raise self._error(problem)
+
+    def _header_may_be_data(self) -> bool:
+        """Whether the header was guessed, and one of its names recurs as a value below it."""
+        names, rows = self.table.names, self.table.head
+        recurs = any(name and name == row[i] for row in rows for i, name in enumerate(names))
+        return recurs and self.table.settings.header is None and not any(map(_is_usual_name, names))
 
     def _error(self, problem: Message) -> InputError:
         """An error that a wrongly chosen encoding could explain."""

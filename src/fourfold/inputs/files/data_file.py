@@ -15,8 +15,9 @@ from fourfold.inputs.files.picking import Command, Picker
 from fourfold.inputs.files.source import PathName, find_sources
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Settings
 from fourfold.inputs.files.truth import Truth
+from fourfold.inputs.files.vocabulary import look_alikes
 from fourfold.inputs.missing import MissingWords
-from fourfold.language import InputError, Listing, Message, Option
+from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.progress import progress
 from fourfold.language.text import fold
 
@@ -37,7 +38,8 @@ class DataFile:
         tables = [file.table for file in [*parts, *([truth.file] if truth else [])]]
         self.paths = tuple(table.source.path for table in tables)
         noted = [remark for table in tables for remark in (*table.source.remarks, *table.remarks)]
-        self.remarks = (*noted, *remarks)
+        self._remarks = (*noted, *remarks)
+        self._groups: dict[str, set[object]] = {name: set() for name in roles.by}
         self.details: dict[str, object] = {
             "files": [Path(table.source.name).name for table in tables]
         }
@@ -48,6 +50,16 @@ class DataFile:
             traits += [Message(f"files.trait.{key}", name=name) for name in found]
         files = Listing([table.source.short_title for table in tables], 3)
         self.description = Message("files.description", files=files, traits=reduce(_pair, traits))
+
+    @property
+    def remarks(self) -> tuple[Message, ...]:
+        """How the files were understood, as far as they have been read."""
+        alike = [
+            Message("files.groups_alike", name=Quoted(name), groups=Listing(groups))
+            for name, values in self._groups.items()
+            if (groups := look_alikes(values))
+        ]
+        return (*self._remarks, *alike)
 
     def batches(self, batch_bytes: int) -> Iterator[Columns]:
         """The rows in file order, in batches that take about ``batch_bytes`` to read, or less."""
@@ -60,7 +72,10 @@ class DataFile:
             for part in self._parts:
                 for piece in self._pieces(part, batch_bytes):
                     if piece.cells.height:
-                        yield self._columns(part, piece, done)
+                        columns = self._columns(part, piece, done)
+                        for column in columns.by:
+                            self._groups[column.name].update(column.values)
+                        yield columns
                     done += piece.cells.height
                     advance(piece.share)
         if not done:

@@ -1,10 +1,11 @@
 """The words that the reader knows, from the catalogues of all languages."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from fourfold.language import LANGUAGES, catalogue
-from fourfold.language.text import fold
+from fourfold.language.text import fold, fold_width
 
 
 def plain(name: str) -> str:
@@ -14,6 +15,20 @@ def plain(name: str) -> str:
     ('scoredprobability', 'ytrue')
     """
     return re.sub(r"[\s_.()-]", "", fold(name))
+
+
+def look_alikes(values: Iterable[object]) -> list[str]:
+    """The first two texts that may well be one name, typed in two ways.
+
+    >>> look_alikes(["North", "South", "north.", None])
+    ['North', 'north.']
+    """
+    seen: dict[str, str] = {}
+    for text in sorted({fold_width(value) for value in values if isinstance(value, str)}):
+        first = seen.setdefault("".join(fold(text).split()).rstrip(".。"), text)
+        if first != text:
+            return [first, text]
+    return []
 
 
 @cache
