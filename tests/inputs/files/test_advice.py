@@ -40,6 +40,12 @@ def outcomes(options):
         ("label,score\n" + ROWS + "label,score\n1,0.1\n", None, NAMED, False),
         ("case_id,score\n2,0.2\n1,0.9\n4,0.1\n3,0.8\n", TRUTH, NAMED, True),
         ("id,score\n2,0.2\n1,0.9\n4,0.1\n3,0.8\n", TRUTH, NAMED, True),
+        (
+            "image,score\nb,0.2\na,0.9\nx,0.1\nc,0.8\n",
+            "id,label\na,1\nb,0\nc,1\nd,0\n",
+            NAMED,
+            False,
+        ),
         ("place,score\n1,0.9\n3,0.2\n2,0.8\n4,0.1\n", TRUTH, NAMED, False),
         (",score\n0,0.9\n1,0.2\n2,0.8\n3,0.1\n", ",label\n1,1\n0,0\n3,1\n2,0\n", NAMED, False),
     ],

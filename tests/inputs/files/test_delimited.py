@@ -279,3 +279,8 @@ def test_decimal_commas_without_a_header(save):
 def test_row_names_are_no_whole_part(save):
     truth = save("label\n1\n0\n0\n", "truth.csv")
     assert refusal(save("score\n1,93\n2,85\n3,12\n"), truth=truth)
+
+
+def test_a_bad_cell_in_one_column_is_named(save):
+    name = save("score\n0,9\n0,2\n<0,1\n")
+    assert '"<0,1" at line 4' in refusal(name, truth=save("label\n1\n0\n0\n", "truth.csv"))

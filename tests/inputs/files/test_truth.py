@@ -135,3 +135,10 @@ def test_columns_that_contradict_no_order(save, ours, theirs):
 def test_an_id_whose_name_has_an_equals_sign(save):
     name, truth = pair(save, "a=b x y z", "a=b y x z")
     assert read(name, truth=truth, on="a=b").labels == ["0", "1", "0"]
+
+
+def test_ids_that_repeat_or_name_the_groups_contradict_too(save):
+    ids = [*range(100, 120), 100, 101]
+    name = save("who,score\n" + "".join(f"{i},0.5\n" for i in reversed(ids)))
+    truth = save("patient,label\n" + "".join(f"{i},1\n" for i in ids), "truth.csv")
+    assert "cannot pair by position" in refusal(name, Roles(by=("patient",)), truth=truth)

@@ -33,7 +33,7 @@ def _commas_are_in_numbers(lines: list[str], source: Source, settings: Settings)
     split = [text for text in below if "," in text]
     # A few cells may be no numbers, which reading then reports. An empty cell shows two columns.
     numbers = [text for text in split if is_number(text) and text[0] != "," != text[-1]]
-    if 5 * len(numbers) <= 4 * len(split) or "2" in settings.named:
+    if 2 * len(numbers) <= len(split) or "2" in settings.named:
         return False
     if above and settings.header != 0:
         is_one_name = "," not in above[-1] or above[-1].strip('"') in settings.named

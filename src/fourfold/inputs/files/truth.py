@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -84,7 +84,8 @@ class Truth:
     def _check_order(self, roles: Roles) -> None:
         """Refuse to pair by position if both files have ids, by any names, and they disagree."""
         names = self._parts[0].table.names
-        their_names = [name for name in self.file.table.names if name not in self.names]
+        used = [roles.label, roles.weight, roles.frequency]
+        their_names = [name for name in self.file.table.names if name not in used]
         models = [*roles.scores, *roles.predictions]
         is_confirmed = False
         for name in names:
@@ -93,7 +94,7 @@ class Truth:
             if names.count(name) == len(alike) == 1 and not is_by_chance:
                 is_confirmed |= self._compare_namesakes(name, alike[0])
         if not is_confirmed:
-            self._compare_keys(models)
+            self._compare_ids([name for name in names if name not in models], their_names)
 
     def _compare_namesakes(self, name: str, their_name: str) -> bool:
         """Whether two columns of one name prove the order right. Raises if they prove it wrong."""
@@ -111,20 +112,16 @@ class Truth:
             raise self._contradiction(ours.alias(name), theirs.alias(their_name), differs, name)
         return False
 
-    def _compare_keys(self, models: Collection[str]) -> None:
+    def _compare_ids(self, names: Sequence[str], their_names: Sequence[str]) -> None:
         """Seek the same ids under two names, in two orders."""
-        their_keys = _keys([self.file], self.names)
-        our_keys = _keys(self._parts, models) if their_keys else []
-        errors = []
-        for ours, theirs in product(our_keys, their_keys):
+        their_ids = _possible_ids([self.file], their_names)
+        pairs = list(product(_possible_ids(self._parts, names) if their_ids else [], their_ids))
+        if any(ours.equals(theirs) and not _counts_up(ours) for ours, theirs in pairs):
+            return
+        for ours, theirs in pairs:
             a, b = _loosely(ours), _loosely(theirs)
-            if (_counts_up(a) and _counts_up(b)) or _share_in(a, b) < 0.9:
-                continue
-            if not (differs := a != b).any():
-                return
-            errors.append(self._contradiction(ours, theirs, differs, f"{ours.name}={theirs.name}"))
-        if errors:
-            raise errors[0]
+            if (differs := a != b).any() and _are_same_ids(a, b):
+                raise self._contradiction(ours, theirs, differs, f"{ours.name}={theirs.name}")
 
     def _contradiction(
         self, ours: pl.Series, theirs: pl.Series, differs: pl.Series, on: str
@@ -152,19 +149,37 @@ def _id_names(on: str, data: Converter) -> tuple[str, str]:
     return (on, on) if is_one_name else (name, their_name)
 
 
-def _keys(files: Sequence[Converter], used: Collection[str]) -> list[pl.Series]:
-    """The other columns whose values could be ids."""
+def _possible_ids(files: Sequence[Converter], names: Sequence[str]) -> list[pl.Series]:
+    """Those of these columns whose values could be ids."""
     table = files[0].table
-    names = [name for name, count in Counter(table.names).items() if count == 1]
-    names = [name for name in names if name not in used and plain(name) not in names_of("rank")]
+    names = [name for name, count in Counter(names).items() if count == 1]
+    names = [name for name in names if plain(name) not in names_of("rank")]
     for file in files:
         schema = file.table.schema
         present = set(file.table.names) if schema is None else _of_key_types(schema)
         names = [name for name in names if name in present]
     if not names or (glance := next(table.pieces(names, (), _GLANCE_BYTES), None)) is None:
         return []
-    names = [name for name in names if _is_key(glance.column(name).cast(pl.String))]
-    return [ids for name in names if _is_key(ids := _texts(files, name).alias(name))]
+    names = [name for name in names if _may_be_ids(glance.column(name).cast(pl.String))]
+    return [_texts(files, name).alias(name) for name in names]
+
+
+def _may_be_ids(values: pl.Series) -> bool:
+    """Ids are mostly distinct, though a subject may have several rows."""
+    distinct = values.unique()
+    is_varied = len(distinct) == len(values) or len(distinct) > max(len(values) / 2, 2)
+    return is_varied and _is_key(distinct)
+
+
+def _are_same_ids(ours: pl.Series, theirs: pl.Series) -> bool:
+    if _counts_up(ours) and _counts_up(theirs):
+        return False
+    if ours.cast(pl.Int64, strict=False).has_nulls():
+        return _share_in(ours, theirs) > 0.5
+    # Unrelated whole numbers overlap by chance.
+    if ours.n_unique() == theirs.n_unique() == len(ours):
+        return _share_in(ours, theirs) >= 0.9
+    return ours.sort().equals(theirs.sort())
 
 
 def _of_key_types(schema: pl.Schema) -> set[str]:
@@ -178,7 +193,6 @@ def _is_id_name(name: str) -> bool:
 
 def _is_key(values: pl.Series) -> bool:
     """Whether all are distinct, and none is a fraction."""
-    values = values.alias("")  # Polars takes some names for patterns
     return values.n_unique() == len(values) and not values.str.contains(r"^-?\d*[.,]0*[1-9]").any()
 
 
