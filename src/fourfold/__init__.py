@@ -8,6 +8,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fourfold import forks  # noqa: F401 (it has to see every fork)
+
 if TYPE_CHECKING:
     from fourfold.analysis.results import Estimate
     from fourfold.core.matrix import ConfusionMatrix

@@ -18,6 +18,7 @@ from fourfold.core.matrix import ConfusionMatrix
 from fourfold.core.sums import STATISTICS
 from fourfold.core.sweep import Sweep
 from fourfold.inputs.labels import LabelRule
+from fourfold.inputs.missing import MissingValues, Spellings
 from fourfold.inputs.options import checked_number
 from fourfold.inputs.sample import Intake
 from fourfold.inputs.tables import Arguments
@@ -40,11 +41,13 @@ def evaluate(
     y_pred: Any = None,
     data: Any = None,
     pos_label: Any = None,
+    pred_positive: Any = None,
     one_vs_rest: bool = False,
     lower_is_positive: bool | str | Iterable[str] = False,
     sample_weight: Any = None,
     frequency: Any = None,
     drop_missing: bool = False,
+    missing: Spellings = None,
     by: Any = None,
     threshold: float | str | Mapping[str, float | str] | None = None,
     maximize: str | None = None,
@@ -91,7 +94,8 @@ def evaluate(
         if table is not None and not os.fspath(table).lower().endswith(".csv"):
             raise InputError("output.not_csv", option=Option("table"))
         arguments = Arguments(y_true, y_score, y_pred, sample_weight, frequency, by)
-        intake = Intake(LabelRule(pos_label, bool(one_vs_rest)), bool(drop_missing))
+        rule = LabelRule(pos_label, bool(one_vs_rest), pred_positive)
+        intake = Intake(rule, bool(drop_missing), MissingValues.of(missing))
         with _dataset(
             arguments, data, intake, lower_is_positive, reading, bool(bootstrap)
         ) as dataset:
@@ -124,7 +128,7 @@ def _dataset(
         from fourfold.scale.spark import spark_dataset
 
         return spark_dataset(data, arguments.roles(), intake, lower_is_positive)
-    columns = arguments.columns(data)
+    columns = arguments.columns(data, intake.words)
     plan = Plan.of(columns.roles, lower_is_positive)
     sample = intake.take(columns)
     intake.finish()
@@ -210,6 +214,7 @@ def choose_threshold(
     sample_weight: Any = None,
     frequency: Any = None,
     drop_missing: bool = False,
+    missing: Spellings = None,
     lang: str | None = None,
     **options: Any,
 ) -> Threshold:
@@ -227,7 +232,8 @@ def choose_threshold(
         reading = {name: options.pop(name, None) for name in _READING}
         settings = Settings.of(threshold=None, **options)
         arguments = Arguments(y_true, y_score, None, sample_weight, frequency, None)
-        intake = Intake(LabelRule(pos_label, bool(one_vs_rest)), bool(drop_missing))
+        rule = LabelRule(pos_label, bool(one_vs_rest))
+        intake = Intake(rule, bool(drop_missing), MissingValues.of(missing))
         with _dataset(arguments, data, intake, lower_is_positive, reading) as dataset:
             if len(dataset.sweeps) != 1:
                 raise InputError("choice.one_model")
@@ -249,7 +255,7 @@ def roc_auc_by(
     >>> roc_auc_by([0, 1, 0, 1], [0.2, 0.9, 0.6, 0.6], ["a", "a", "b", "b"])
     {'a': 1.0, 'b': 0.5}
     """
-    intake = Intake(LabelRule(pos_label, None), None)
+    intake = Intake(LabelRule(pos_label, None), None, MissingValues())
     arguments = Arguments(y_true, {"y_score": y_score}, None, sample_weight, frequency, {"by": by})
     sample = intake.take(arguments.columns(None))
     intake.finish()

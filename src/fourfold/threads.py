@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -35,7 +36,11 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
             for _ in queue:  # after an error or Ctrl-C, leave the others nothing to do
                 pass
 
-    helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(THREADS, len(items)) - 1)]
+    helpers = []
+    # Once the main thread has ended, or memory is short, no thread starts. This one does it all.
+    with suppress(RuntimeError):
+        for _ in range(min(THREADS, len(items)) - 1):
+            helpers.append(_pool(os.getpid()).submit(drain))
     drain()
     for helper in helpers:
         if not helper.cancel():  # one that never started is not waited for, so calls can nest

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fourfold.analysis.results import Estimate, Evaluation, Model, estimates_at
 from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.core.definitions import CountMetric, Metric
-from fourfold.language import Message, Quoted
+from fourfold.language import InputError, Message, Option, Placeholder, Quoted
 from fourfold.stats.conditions import Condition, priced
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Methods
@@ -14,8 +14,11 @@ from fourfold.stats.estimate import Methods
 
 def estimate_of(model: Model, metric: Metric, methods: Methods) -> Estimate | None:
     """The model's estimate, worked out now for an F-beta that it does not hold."""
-    if metric.key in model.metrics or not isinstance(metric, CountMetric) or not model.confusion:
+    if metric.key in model.metrics or not isinstance(metric, CountMetric):
         return model.metrics.get(metric.key)
+    if model.confusion is None:  # rates give no interval, and an F-beta only at a prevalence
+        value = float(value_of(metric, model.counts, methods.prevalence))
+        return Estimate(value) if methods.prevalence else None
     estimates = matrix_estimates([metric], model.counts, methods, model.optimism)
     return estimates_at(estimates, model.counts)[metric.key]
 
@@ -29,12 +32,30 @@ def _judged(model: Model, condition: Condition, methods: Methods) -> tuple[float
     return getattr(estimate_of(model, metric, methods), condition.part, math.nan), "value"
 
 
+def _check_threshold(model: Model, condition: Condition) -> None:
+    """A threshold tuned on the test rows follows a model as it drifts, and so always passes."""
+    is_automatic = model.threshold and model.threshold.chosen_by in ("youden", "one_class")
+    at_threshold = (
+        isinstance(condition.metric, CountMetric) and condition.metric.key != "prevalence"
+    )
+    if is_automatic and at_threshold:
+        raise InputError(
+            "choice.gate_needs_threshold",
+            condition=str(condition),
+            model=Quoted(model.name),
+            threshold=Option("threshold", Placeholder("VALUE")),
+            maximize=Option("maximize"),
+            require=Option("require"),
+        )
+
+
 def failures(evaluation: Evaluation, conditions: Iterable[Condition]) -> Iterator[Message]:
     """A message for each condition that a model does not meet. An undefined value fails."""
     methods = evaluation.settings.methods
     for parsed in conditions:
         condition = parsed._replace(metric=priced(parsed.metric, evaluation.settings.cost))
         for model in evaluation.models:
+            _check_threshold(model, condition)
             value, form = _judged(model, condition, methods)
             whole = model.confusion and not (model.counts.weighted or methods.prevalence)
             if condition.met_by(value, weighted=not whole):

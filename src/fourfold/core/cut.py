@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.inputs.columns import Array, Mask
+from fourfold.inputs.columns import BFLOAT16, Array, Mask
 from fourfold.language import InputError, Quoted
 from fourfold.language.text import fold
 
@@ -48,9 +48,16 @@ class Cut(NamedTuple):
             raise InputError("input.bad_threshold", value=Quoted(threshold))
         return cls(int(value) if isinstance(value, Integral) else float(value), rule)
 
+    def cast_to(self, dtype: np.dtype[np.generic]) -> "Cut":
+        """For bfloat16 scores, the nearest threshold of that type. NumPy casts to the others."""
+        if dtype.metadata != BFLOAT16.metadata or not math.isfinite(self.value):
+            return self
+        fraction, exponent = math.frexp(self.value)
+        return Cut(math.ldexp(round(fraction * 2**8), exponent - 8), self.rule)
+
     def flags(self, scores: Array) -> Mask:
         """Which of the scores are predicted positive."""
-        bound: Any = self.value
+        bound: Any = self.cast_to(scores.dtype).value
         if scores.dtype.kind == "f":
             with np.errstate(over="ignore"):
                 bound = scores.dtype.type(bound)

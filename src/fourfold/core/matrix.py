@@ -14,6 +14,7 @@ from fourfold.inputs.arrays import EXACT_IN_FLOAT
 from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Array, Mask
 from fourfold.inputs.labels import LabelRule
+from fourfold.inputs.missing import MissingValues, Spellings
 from fourfold.inputs.options import checked_number
 from fourfold.inputs.sample import Intake, Weights, array_columns
 from fourfold.language import InputError, Quoted, say
@@ -65,18 +66,22 @@ class ConfusionMatrix:
         y_pred: Any,
         *,
         pos_label: Any = None,
+        pred_positive: Any = None,
         one_vs_rest: bool = False,
         sample_weight: Any = None,
         frequency: Any = None,
         drop_missing: bool = False,
+        missing: Spellings = None,
     ) -> Self:
         """Count true against predicted labels. There may be one class only, or no rows.
 
         >>> ConfusionMatrix.from_predictions(["yes", "yes", "no"], ["yes", "no", "no"])
         ConfusionMatrix(tp=1, fp=0, fn=1, tn=1)
         """
-        intake = Intake(LabelRule(pos_label, one_vs_rest), drop_missing)
-        sample = intake.take(array_columns(y_true, None, y_pred, sample_weight, frequency))
+        rule = LabelRule(pos_label, one_vs_rest, pred_positive)
+        intake = Intake(rule, drop_missing, MissingValues.of(missing))
+        columns = array_columns(y_true, None, y_pred, sample_weight, frequency, intake.words)
+        sample = intake.take(columns)
         intake.finish(is_batch=True)
         counts = count_cells(sample.actual, sample.predicted[0], sample.weights)
         return cls.of(counts, intake.census)

@@ -17,6 +17,8 @@ from fourfold.threads import each
 
 R = TypeVar("R")
 
+_ROUNDING = 1e-5  # how far sums of float32, as in an ensemble's mean, can leave [0, 1]
+
 
 class Store(Protocol):
     """Holds numbered blocks: in memory, on disk or on a cluster."""
@@ -96,10 +98,11 @@ class Ranking:
 
     @property
     def are_probabilities(self) -> bool:
-        """Whether the scores lie within [0, 1], higher meaning positive."""
+        """Whether the scores lie within [0, 1] but for rounding, higher meaning positive."""
         if self.lower_is_positive or not self.heads:
             return not self.lower_is_positive
-        return bool(self.extremes[0] >= 0 and self.extremes[1] <= 1)
+        low, high = map(float, self.extremes)
+        return low >= -_ROUNDING * high and high <= 1 + _ROUNDING
 
     def cut_at(self, score: Any = None) -> Cut:
         """The threshold at one of the scores. With none, the one that flags nothing."""
@@ -110,6 +113,7 @@ class Ranking:
 
     def at(self, cut: Cut) -> Counts:
         """The matrix at a threshold. Only the slice that it falls in is read."""
+        cut = cut.cast_to(self.dtype)
         firsts = np.array([head.first for head in self.heads], self.dtype)
         reached = int(np.count_nonzero(cut.flags(firsts)))
         if not reached:

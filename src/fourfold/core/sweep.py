@@ -16,6 +16,7 @@ from fourfold.core.sums import LOSSES, STATISTICS, area_up_to, ratio
 from fourfold.inputs.census import Census, unlike
 from fourfold.inputs.columns import Array
 from fourfold.inputs.labels import LabelRule
+from fourfold.inputs.missing import MissingValues, Spellings
 from fourfold.inputs.options import checked_number
 from fourfold.inputs.sample import Intake, array_columns
 from fourfold.language import InputError
@@ -78,10 +79,12 @@ class Sweep:
         sample_weight: Any = None,
         frequency: Any = None,
         drop_missing: bool = False,
+        missing: Spellings = None,
     ) -> Self:
         """Sort the scores once. A batch may hold one class only, or no rows."""
-        intake = Intake(LabelRule(pos_label, one_vs_rest), drop_missing)
-        sample = intake.take(array_columns(y_true, y_score, None, sample_weight, frequency))
+        intake = Intake(LabelRule(pos_label, one_vs_rest), drop_missing, MissingValues.of(missing))
+        columns = array_columns(y_true, y_score, None, sample_weight, frequency, intake.words)
+        sample = intake.take(columns)
         intake.finish(is_batch=True)
         return cls(Ranking.of(Rows.of(sample), bool(lower_is_positive)), intake.census)
 
@@ -118,6 +121,7 @@ class Sweep:
                 else:
                     parts += content.store.map(lambda _, b: b.rows(), range(len(content.heads)))
             rows = joined(parts or [Rows(np.empty(0, self._content.dtype), np.empty(0, bool))])
+            rows = rows._replace(scores=rows.scores.view(self._content.dtype))  # keeps bfloat16
             self._content = Ranking.of(rows, self.lower_is_positive)
         return self._content
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.columns import (
+    BFLOAT16,
     Array,
     Categories,
     Locator,
@@ -16,7 +18,9 @@ from fourfold.inputs.columns import (
     position,
     without_gaps,
 )
+from fourfold.inputs.missing import USUAL_WORDS, MissingWords
 from fourfold.language import InputError, Quoted
+from fourfold.language.text import fold
 from fourfold.threads import each, spans
 
 EXACT_IN_FLOAT = 2**53
@@ -26,7 +30,9 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _DENSE_RANGE = 1 << 20  # whole numbers this close together are numbered without sorting
 
 
-def as_numbers(values: Any, name: str, where: Locator | None = None) -> Numbers:
+def as_numbers(
+    values: Any, name: str, where: Locator | None = None, missing: MissingWords = USUAL_WORDS
+) -> Numbers:
     """A column of scores or weights. Its type is kept, and its memory shared where possible.
 
     With ``where``, ``name`` is that of a table's column. Otherwise it is that of an argument.
@@ -39,13 +45,15 @@ def as_numbers(values: Any, name: str, where: Locator | None = None) -> Numbers:
         if series is not None and series.dtype.is_integer() and series.null_count():
             # NumPy would make floats of these, and round the large ones.
             column.nulls, values = series.is_null().to_numpy(), series.fill_null(0).to_numpy()
+        elif hasattr(values, "filled") and np.ma.is_masked(values) and values.dtype.kind == "f":
+            values = values.filled(np.nan)
     array = _array(values, column)
     kind = array.dtype.kind
     if kind == "b":
-        array = array.view(np.uint8)
+        array = _plain_booleans(array).view(np.uint8)
     elif kind not in "iuf" or array.itemsize > 8 or _may_be_rounded(values, array):
         items = list(values) if isinstance(values, list | tuple) and kind == "f" else list(array)
-        array = _parse_numbers(items, column)
+        array = _parse_numbers(items, column, missing)
     column.values = array
     return column
 
@@ -98,6 +106,8 @@ def _series(values: Any) -> Any:
     dtype = getattr(values, "dtype", None)
     if library not in ("pandas", "polars", "pyarrow") or isinstance(dtype, np.dtype):
         return None
+    if library == "polars":
+        refuse_stranded_polars()
     if library == "polars" and str(dtype) in _BEYOND_NUMPY:
         return None
     import narwhals
@@ -117,7 +127,8 @@ def _array(values: Any, column: Numbers | Categories) -> Array:
         raise InputError("input.name_without_data", what=column.title, name=Quoted(values))
     elif hasattr(values, "detach"):  # a PyTorch tensor, perhaps on a GPU or in a type NumPy lacks
         tensor = values.detach().cpu()
-        array = np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)
+        is_bfloat = "bfloat" in str(tensor.dtype)
+        array = np.asarray(tensor.float()).view(BFLOAT16) if is_bfloat else np.asarray(tensor)
     elif hasattr(values, "to_list") and str(values.dtype) in _BEYOND_NUMPY:
         array = np.array(values.to_list(), dtype=object)
     elif hasattr(values, "filled") and np.ma.is_masked(values):
@@ -129,6 +140,8 @@ def _array(values: Any, column: Numbers | Categories) -> Array:
             array = np.array(None)
         if array.dtype.kind == "U" and isinstance(values, Sequence):
             array = np.array(values, dtype=object)  # or a NaN among text would become "nan"
+    if array.dtype.kind == "V" and array.dtype.name == "bfloat16":  # as JAX and TensorFlow give it
+        array = array.astype(np.float32).view(BFLOAT16)
     if array.ndim != 1:
         array = _only_column(array, column, type(values).__name__)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
@@ -140,7 +153,10 @@ def _only_column(array: Array, column: Numbers | Categories, kind: str) -> Array
     if array.shape[1:] == (1,):
         return array[:, 0]
     if array.shape[1:] == (2,) and isinstance(column, Numbers):
-        raise InputError("input.two_columns", what=column.title)
+        # Of two logits, one alone says nothing: adding a number to both leaves the model the same.
+        sums = array.sum(axis=1, dtype=np.float64) if array.dtype.kind in "biuf" else np.zeros(1)
+        form = "otherwise" if (abs(sums - 1) > 0.01).any() else "probabilities"
+        raise InputError(f"input.two_columns.{form}", what=column.title)
     raise InputError("input.not_one_dimensional", what=column.title, shape=array.shape)
 
 
@@ -159,14 +175,16 @@ def _may_be_rounded(values: Any, array: Array) -> bool:
     )
 
 
-def _parse_numbers(items: list[Any], column: Numbers) -> Array:
+def _parse_numbers(items: list[Any], column: Numbers, missing: MissingWords) -> Array:
     numbers: list[Any] = []
     for index, item in enumerate(items):
         try:
             if isinstance(item, np.complexfloating | np.datetime64 | np.timedelta64):
                 raise TypeError
-            whole = isinstance(item, Integral)
-            numbers.append(int(item) if whole else np.nan if _is_missing(item) else float(item))
+            if _is_missing(item) or (isinstance(item, str) and fold(item) in missing.among_numbers):
+                numbers.append(np.nan)
+            else:
+                numbers.append(int(item) if isinstance(item, Integral) else float(item))
         except (TypeError, ValueError):
             raise InputError(
                 "input.not_a_number",
@@ -179,6 +197,10 @@ def _parse_numbers(items: list[Any], column: Numbers) -> Array:
     column.nulls = np.array([number != number for number in numbers], dtype=bool)
     present = [0 if number != number else number for number in numbers]
     whole = all(isinstance(number, int) for number in present)
+    # A threshold is cast to the scores' type, so a None among them must not widen that.
+    types = {type(item) for item, null in zip(items, column.nulls, strict=True) if not null}
+    if types in ({np.float16}, {np.float32}):
+        return np.array(present, dtype=types.pop())
     for dtype in (np.int64, np.uint64, np.float64) if whole else (np.float64,):
         try:
             if (array := np.array(present, dtype=dtype)).tolist() == present:
@@ -188,11 +210,17 @@ def _parse_numbers(items: list[Any], column: Numbers) -> Array:
     raise InputError("input.too_precise", what=column.title)
 
 
+def _plain_booleans(array: Mask) -> Mask:
+    """With true stored as 1, which counting relies on. Pillow and others store it as 255."""
+    stored = array.view(np.uint8)
+    return stored != 0 if len(stored) and stored.max() > 1 else array
+
+
 def zeros_and_ones(array: Array) -> Mask | None:
     """Booleans, or integers that are all 0 or 1, as booleans. Most labels come this way."""
     kind = array.dtype.kind
     if kind not in "iu":
-        return array if kind == "b" else None
+        return _plain_booleans(array) if kind == "b" else None
     unsigned = array.view(_UNSIGNED[array.itemsize])  # in which -1 is large
     if len(array) <= _SPAN:
         return array.astype(bool) if unsigned.item(unsigned.argmax()) <= 1 else None

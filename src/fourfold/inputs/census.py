@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fourfold.inputs.labels import LabelRule, label_key
+from fourfold.inputs.labels import LabelRule, in_text_order, label_key
 from fourfold.language import InputError, Message, Quoted
 
 
@@ -18,6 +18,9 @@ class Census:
     pos_label: Any = None  # None if no row or argument has named it
     labels: Mapping[Any, Any] = field(default_factory=dict)  # a few of those seen, by key
     one_vs_rest: bool = False
+    rest: tuple[
+        Any, ...
+    ] = ()  # with one_vs_rest, the true and predicted labels counted as negative
 
     @property
     def rows(self) -> int:
@@ -37,6 +40,7 @@ class Census:
             rule.pos_label,
             labels,
             bool(rule.one_vs_rest),
+            in_text_order({*self.rest, *other.rest}),
         )
 
 

@@ -14,6 +14,9 @@ Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 Locator: TypeAlias = Callable[[int], Message]  # a row's place in its source. It may be slow
 
+# NumPy has no bfloat16. Such scores are held exactly as float32, in a type that remembers it.
+BFLOAT16 = np.dtype(np.float32, metadata={"bfloat16": True})
+
 
 def position(index: int) -> Message:
     return Message("input.position", index=index)

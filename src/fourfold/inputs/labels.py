@@ -8,12 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.language import LANGUAGES, InputError, Listing, Message, Option, Quoted, catalogue
+from fourfold.language import (
+    LANGUAGES,
+    InputError,
+    Listing,
+    Message,
+    Option,
+    Placeholder,
+    Quoted,
+    catalogue,
+)
 from fourfold.language.text import fold
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,100})(\.0*)?")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
 _NUMBER_SIDES = {1: True, 0: False, -1: False}
+SOME_LABEL = Placeholder("LABEL")
 
 Title = Message | str
 
@@ -88,8 +98,12 @@ def distinct_labels(values: Iterable[Any]) -> dict[Any, Any]:
     return labels
 
 
+def in_text_order(labels: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(sorted(map(shown_label, labels), key=str))
+
+
 def _listed(labels: dict[Any, Any]) -> Listing:
-    return Listing(sorted(map(shown_label, labels.values()), key=str))
+    return Listing(in_text_order(labels.values()))
 
 
 def _are_continuous(keys: Iterable[Any]) -> bool:
@@ -105,6 +119,7 @@ class LabelRule:
 
     pos_label: Any = None
     one_vs_rest: bool | None = False  # None where the caller has no such option
+    pred_positive: Any = None  # the predictions' own positive label, if they have another
 
     def is_positive(self, value: Any) -> bool:
         if self.pos_label is None:
@@ -113,60 +128,120 @@ class LabelRule:
 
     def predicts_positive(self, value: Any) -> bool:
         """Like ``is_positive``, but 0/1 predictions may answer yes/no labels."""
+        if self.pred_positive is not None:
+            return label_key(value) == label_key(self.pred_positive)
         if self.pos_label is None or self.one_vs_rest:
             return self.is_positive(value)
         in_words = any(isinstance(label_key(v), str) for v in (value, self.pos_label))
         side = says_positive(self.pos_label) if in_words else None
         return self.is_positive(value) or (side is not None and says_positive(value) == side)
 
-    def check_count(self, what: Title, labels: dict[Any, Any]) -> None:
+    def check_count(self, what: Title, labels: dict[Any, Any], column: str = "y_true") -> None:
         if len(labels) <= 2 or (self.one_vs_rest and self.pos_label is not None):
             return
         if _are_continuous(labels):
             raise InputError("input.continuous_labels", what=what, labels=_listed(labels))
-        raise InputError(
-            "input.multi_class" if self.one_vs_rest is None else "input.too_many_labels",
+        if self.one_vs_rest is None:
+            raise InputError("input.multi_class", what=what, labels=_listed(labels))
+        raise self._too_many(what, labels, column)
+
+    def _too_many(self, what: Title, labels: dict[Any, Any], column: str) -> InputError:
+        """A third label may be a class, or stand for "unknown", which must not become negative."""
+        words = {key: label for key, label in labels.items() if isinstance(key, str)}
+        numbers = labels.keys() - words.keys()
+        # A number may be a real value of another column.
+        unknown = Option("missing", Placeholder(f"{column}=VALUE" if numbers else "VALUE"))
+        if numbers in ({0, 1}, {-1, 1}):
+            option = Option("missing", Placeholder("VALUE"))
+            return InputError("input.stray_labels", what=what, labels=_listed(words), option=option)
+        return InputError(
+            "input.too_many_labels",
             what=what,
             labels=_listed(labels),
-            positive=Option("pos_label", self.pos_label),
+            unknown=unknown,
+            positive=Option("pos_label", SOME_LABEL if self.pos_label is None else self.pos_label),
             option=Option("one_vs_rest", True),
         )
 
-    def check_truth(self, what: Title, labels: dict[Any, Any]) -> None:
-        self.check_count(what, labels)
+    def check_truth(self, what: Title, labels: dict[Any, Any], column: str) -> None:
+        self.check_count(what, labels, column)
         if self.pos_label is None and not _speak_for_themselves(labels):
-            listed = _listed(labels)
-            if len(labels) == 1:
-                key, option = "input.which_positive_of_one", Option("pos_label")
-            else:
-                key, option = "input.which_positive", Option("pos_label", listed.items[-1])
-            raise InputError(key, what=what, labels=listed, option=option)
+            key = "input.which_positive" if len(labels) > 1 else "input.which_positive_of_one"
+            option = Option("pos_label", SOME_LABEL)
+            raise InputError(key, what=what, labels=_listed(labels), option=option)
         if self.pos_label is None or len(labels) < 2 or label_key(self.pos_label) in labels:
             return
         raise InputError(
             "input.positive_absent", what=what, label=Quoted(self.pos_label), labels=_listed(labels)
         )
 
-    def check_predictions(self, what: Title, labels: dict[Any, Any], truth: dict[Any, Any]) -> None:
+    def check_predictions(
+        self, what: Title, labels: dict[Any, Any], truth: dict[Any, Any], *, is_batch: bool
+    ) -> None:
+        """With ``is_batch``, later rows may bring more labels."""
+        if self.pred_positive is not None:
+            self._check_named_predictions(what, labels, is_batch)
+        elif self._is_ambiguous(labels, truth):
+            raise self._mismatch("input.ambiguous_predictions", what, labels, truth)
+        # Among many classes, a few rows may well predict none of those that they have.
+        elif not (is_batch and self.one_vs_rest) and not self._matches(labels, truth):
+            raise self._mismatch("input.foreign_predictions", what, labels, truth)
+
+    def _check_named_predictions(self, what: Title, labels: dict[Any, Any], is_batch: bool) -> None:
+        if len(labels) > 2 and not self.one_vs_rest:
+            option = Option("missing", Placeholder("VALUE"))
+            raise InputError(
+                "input.three_answers", what=what, labels=_listed(labels), option=option
+            )
+        may_come_later = len(labels) < 2 or (is_batch and self.one_vs_rest)
+        if label_key(self.pred_positive) not in labels and not may_come_later:
+            label = Quoted(self.pred_positive)
+            raise InputError(
+                "input.positive_absent", what=what, label=label, labels=_listed(labels)
+            )
+
+    def _is_ambiguous(self, labels: dict[Any, Any], truth: dict[Any, Any]) -> bool:
+        """Whether the predictions have two readings that flag different rows."""
+        if not (_speak_for_themselves(labels) and labels):
+            return False
+        if self.one_vs_rest or not _speak_for_themselves(truth):
+            # 1 may be the class of that number, or say "yes, the positive class".
+            are_answers = any(isinstance(shown_label(v), bool) for v in labels.values())
+            are_answers |= len(truth) > 2 and not any(isinstance(key, str) for key in labels)
+            return are_answers and any(says_positive(k) != self.is_positive(k) for k in labels)
+        # Beside 0, 1 is positive. Beside -1 it is too, except to an outlier detector.
+        for ours, theirs in ((labels, truth), (truth, labels)):
+            if -1 in ours and theirs.keys() - {-1, 1}:
+                return True
+        return False
+
+    def _matches(self, labels: dict[Any, Any], truth: dict[Any, Any]) -> bool:
         named = set() if self.pos_label is None else {label_key(self.pos_label)}
         known = truth.keys() | named
         foreign = labels.keys() - known
         if self.one_vs_rest:
-            matches = not foreign or bool(known & labels.keys())
-        elif _speak_for_themselves(known) and _speak_for_themselves(labels):
+            # A "positive" among foreign labels must not be counted as negative.
+            overlooked = any(says_positive(key) for key in foreign if isinstance(key, str))
+            return not foreign or (bool(known & labels.keys()) and not overlooked)
+        if _speak_for_themselves(known) and _speak_for_themselves(labels):
             side = self.pos_label is None or says_positive(self.pos_label)
-            matches = all(self.predicts_positive(k) == (says_positive(k) == side) for k in labels)
+            return all(self.predicts_positive(k) == (says_positive(k) == side) for k in labels)
+        same_rule = all(self.predicts_positive(key) == (key in named) for key in labels)
+        return bool(named) and len(known | foreign) <= 2 and same_rule
+
+    def _mismatch(
+        self, key: str, what: Title, labels: dict[Any, Any], truth: dict[Any, Any]
+    ) -> InputError:
+        if self.one_vs_rest is None:
+            advice = Message("input.advice.recode")
+        elif len(labels) > 2:
+            unknown = Option("missing", Placeholder("VALUE"))
+            advice = Message("input.advice.many", option=Option("y_score"), unknown=unknown)
         else:
-            same_rule = all(self.predicts_positive(key) == (key in named) for key in labels)
-            matches = bool(named) and len(known | foreign) <= 2 and same_rule
-        if not matches:
-            raise InputError(
-                "input.foreign_predictions",
-                what=what,
-                labels=_listed(labels),
-                truth=_listed(truth),
-                option=Option("y_score"),
-            )
+            advice = Message("input.advice.name", option=Option("pred_positive", SOME_LABEL))
+        return InputError(
+            key, what=what, labels=_listed(labels), truth=_listed(truth), advice=advice
+        )
 
     def positive_label(self, labels: dict[Any, Any]) -> Any:
         """The positive label as the data spells it. ``None`` if nothing has named it."""

@@ -17,7 +17,14 @@ from fourfold.inputs.arrays import (
 )
 from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Array, Categories, Columns, Mask, Numbers
-from fourfold.inputs.labels import LabelRule, Title, check_not_scores, distinct_labels
+from fourfold.inputs.labels import (
+    LabelRule,
+    Title,
+    check_not_scores,
+    distinct_labels,
+    in_text_order,
+)
+from fourfold.inputs.missing import USUAL_WORDS, MissingValues, MissingWords
 from fourfold.language import InputError, Listing, Message, Option
 
 MOST_LABELS = 100_000  # with one_vs_rest
@@ -62,6 +69,8 @@ class Intake:
 
     rule: LabelRule
     drop_missing: bool | None = False  # None where the caller has no such option
+    spellings: MissingValues | None = None  # likewise, and then only NaN, None and "" are missing
+    label_name: str = "y_true"
     rows: int = 0
     positives: int = 0
     dropped: int = 0
@@ -73,11 +82,19 @@ class Intake:
 
     def anew(self) -> "Intake":
         """An intake with the same rules, which has seen no rows."""
-        return Intake(self.rule, self.drop_missing)
+        return Intake(self.rule, self.drop_missing, self.spellings)
+
+    @property
+    def words(self) -> MissingWords:
+        return self.spellings.words if self.spellings else USUAL_WORDS
 
     def take(self, columns: Columns) -> Sample:
         """The usable rows of one batch."""
+        if self.spellings is not None:
+            classes = self.rule.pos_label, self.rule.pred_positive
+            columns = self.spellings.marked_in(columns, classes)
         label, required = columns.label, columns.required()
+        self.label_name = label.argument or label.name
         size = len(label.codes)
         for column in (*required[1:], *columns.by):
             if len(column) != size:
@@ -151,15 +168,14 @@ class Intake:
 
     def _check_labels(self, is_batch: bool = False) -> None:
         what, truth = self.labels[0]
-        self.rule.check_truth(what, truth)
+        self.rule.check_truth(what, truth, self.label_name)
         for what, labels in self.labels[1:]:
             check_not_scores(what, labels, truth)
-            # Among many classes, a few rows may well predict none of those that they have.
-            if not (is_batch and self.rule.one_vs_rest):
-                self.rule.check_predictions(what, labels, truth)
+            self.rule.check_predictions(what, labels, truth, is_batch=is_batch)
 
     def absorb(self, later: "Intake") -> None:
         """Add what another intake saw of later rows."""
+        self.label_name = later.label_name if later.labels else self.label_name
         self.rows += later.rows
         self.positives += later.positives
         self.dropped += later.dropped
@@ -178,6 +194,8 @@ class Intake:
         if self.missing:
             (what, count, where), *later = (self.missing[place] for place in sorted(self.missing))
             key = "input.missing_here" if self.drop_missing is None else "input.missing"
+            if self.drop_missing is not None and count > 1 and self._has_one_label(what):
+                key = "input.missing_or_other"
             option = Option("drop_missing", True)
             first = Message(key, what=what, count=count, where=where, option=option)
             others = [Message("input.missing_in", what=w, count=n) for w, n, _ in later]
@@ -194,11 +212,27 @@ class Intake:
             raise InputError("input.weights_out_of_range", value=self.largest_weight)
         self._check_labels(is_batch)
 
+    def _has_one_label(self, column: Title) -> bool:
+        """In a column where people tick the cases, a blank is the other class."""
+        return any(title == column and len(seen) == 1 for title, seen in self.labels)
+
     @property
     def census(self) -> Census:
-        labels = self.labels[0][1]
-        rows = self.positives, self.rows - self.positives, self.dropped
-        return Census(*rows, self.rule.positive_label(labels), labels, bool(self.rule.one_vs_rest))
+        rule, (truth, *predicted) = self.rule, (seen for _, seen in self.labels)
+        rest = []
+        if rule.one_vs_rest:
+            rest = [label for label in truth.values() if not rule.is_positive(label)]
+            answers = (label for seen in predicted for label in seen.values())
+            rest += [label for label in answers if not rule.predicts_positive(label)]
+        return Census(
+            positives=self.positives,
+            negatives=self.rows - self.positives,
+            dropped=self.dropped,
+            pos_label=rule.positive_label(truth),
+            labels=truth,
+            one_vs_rest=bool(rule.one_vs_rest),
+            rest=in_text_order(distinct_labels(rest).values()),
+        )
 
 
 def _zeros(column: Numbers, columns: Columns) -> Mask | None:
@@ -256,17 +290,18 @@ def array_columns(
     y_pred: Any = None,
     sample_weight: Any = None,
     frequency: Any = None,
+    missing: MissingWords = USUAL_WORDS,
 ) -> Columns:
     """The arguments of a function that evaluates one model, as columns."""
     columns = Columns(as_categories(y_true, "y_true"))
     if y_pred is None:
-        columns.scores = [as_numbers(y_score, "y_score")]
+        columns.scores = [as_numbers(y_score, "y_score", missing=missing)]
     else:
         columns.predictions = [as_categories(y_pred, "y_pred")]
     if sample_weight is not None:
-        columns.weight = as_numbers(sample_weight, "sample_weight")
+        columns.weight = as_numbers(sample_weight, "sample_weight", missing=missing)
     if frequency is not None:
-        columns.frequency = as_numbers(frequency, "frequency")
+        columns.frequency = as_numbers(frequency, "frequency", missing=missing)
     if type(y_true) is not np.ndarray or sample_weight is not None or frequency is not None:
         given = y_true, y_score, y_pred, sample_weight, frequency
         names = "y_true", "y_score", "y_pred", "sample_weight", "frequency"

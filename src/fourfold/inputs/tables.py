@@ -1,10 +1,12 @@
 """The arguments of ``evaluate``: arrays, or the names of a data frame's columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from fourfold.inputs.arrays import as_categories, as_numbers, check_indexes
 from fourfold.inputs.columns import Columns, Roles, find_column, position
+from fourfold.inputs.missing import USUAL_WORDS, MissingWords
 from fourfold.language import InputError, Option
 
 _SEVERAL = ("y_score", "y_pred", "by")
@@ -56,14 +58,14 @@ class Arguments(NamedTuple):
         """The column names, for data that is not in memory."""
         return Roles(*(_one_or_all(a, _names(a, value)) for a, value in self._asdict().items()))
 
-    def columns(self, data: Any) -> Columns:
+    def columns(self, data: Any, missing: MissingWords = USUAL_WORDS) -> Columns:
         """The arguments as columns. With ``data``, an argument may name its columns instead."""
         if self.y_true is None:
             raise InputError("input.no_label", option=Option("y_true"))
         frame = None if data is None else _Frame(data)
-        roles, given = [], []
+        roles, given, numbers = [], [], partial(as_numbers, missing=missing)
         for argument, value in self._asdict().items():
-            convert, columns = as_numbers if argument in _NUMERIC else as_categories, []
+            convert, columns = numbers if argument in _NUMERIC else as_categories, []
             for name, values in _named_arrays(argument, value, frame):
                 if name is None:
                     column = convert(values, argument)

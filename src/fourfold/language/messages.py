@@ -155,11 +155,23 @@ class Listing(Phrase):
 
 
 @dataclass(frozen=True)
+class Placeholder:
+    """Stands for a value that only the user knows. Advice never guesses one."""
+
+    word: str
+
+    def __repr__(self) -> str:
+        return self.word
+
+
+@dataclass(frozen=True)
 class Option(Phrase):
     """An option, by its Python name, spelled as the user would type it.
 
     >>> print(Option("pos_label", "Poor"))
     pos_label='Poor'
+    >>> print(Option("pos_label", Placeholder("LABEL")))
+    pos_label=LABEL
     >>> with speaking("en", command_line=True):
     ...     print(Option("pos_label", "Poor"), Option("drop_missing", True))
     --positive Poor --drop-missing

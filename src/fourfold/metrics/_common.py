@@ -9,7 +9,7 @@ from fourfold.core.blocks import Rows
 from fourfold.core.definitions import METRICS, Cells, Metric, why_undefined
 from fourfold.core.ranking import Ranking
 from fourfold.core.steps import Steps
-from fourfold.inputs.labels import LabelRule, distinct_labels, opposite_label
+from fourfold.inputs.labels import SOME_LABEL, LabelRule, distinct_labels, opposite_label
 from fourfold.inputs.sample import Intake, Weights, array_columns, plainly_valid
 from fourfold.language import InputError, Listing, Option, Quoted, say
 
@@ -65,7 +65,7 @@ def scored_rows(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -
                 "input.positive_sorts_first",
                 labels=Listing(labels),
                 last=Quoted(labels[-1]),
-                option=Option("pos_label", labels[0]),
+                option=Option("pos_label", SOME_LABEL),
             )
     # With no intervals to compute, the weights' squares are not needed.
     return Rows(sample.scores[0], sample.actual, sample.weights and Weights(sample.weights.mass))

@@ -1,7 +1,6 @@
 """Files are read in batches, and evaluated in memory or, past a budget, from disk."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -13,40 +12,20 @@ from fourfold.analysis.dataset import Dataset, Plan
 from fourfold.analysis.tallies import Grouping, Tally
 from fourfold.core.blocks import Head
 from fourfold.core.ranking import Ranking
+from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.batches import ScoreType, join_samples
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import DataFile, open_data
 from fourfold.inputs.sample import Intake, Sample
-from fourfold.language import InputError, Message, Option, Quoted
+from fourfold.language import Message
 from fourfold.language.progress import progress
-from fourfold.language.text import fold
+from fourfold.scale.memory import memory_budget
 from fourfold.scale.shelf import Shelf
 from fourfold.scale.slices import Slicer, Totals, merged, sorted_runs
 
-_LEAST_MEMORY = 10**6
 _BATCH_BYTES = 64 << 20  # whatever the budget, since smaller batches are only slower
 _FEWEST_SLICE_ROWS, _SLICE_ROWS = 1 << 18, 1 << 22
 _SORTING = 128  # bytes that a row can take while it is sorted with a weight
-
-
-def memory_budget(memory: int | str | None) -> int:
-    """Bytes, from a size such as ``"1.5GB"``. By default a third of what is available.
-
-    >>> memory_budget("1.5GB"), memory_budget("64 MiB")
-    (1500000000, 67108864)
-    """
-    if memory is None:
-        import psutil
-
-        return max(int(psutil.virtual_memory().available) // 3, 100 * _LEAST_MEMORY)
-    size = 0
-    if match := re.fullmatch(r"([0-9]{1,18}(?:\.[0-9]*)?) ?(?:([kmgt])(i?))?b?", fold(str(memory))):
-        size = int(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
-    if size < _LEAST_MEMORY:
-        raise InputError(
-            "input.bad_memory", option=Option("memory"), least="1MB", value=Quoted(memory)
-        )
-    return size
 
 
 def _bytes_per_row(roles: Roles, bootstrap: bool) -> int:
@@ -71,10 +50,13 @@ def file_dataset(
     memory: int | str | None = None,
     **reading: Any,
 ) -> Iterator[Dataset]:
+    refuse_stranded_polars()
     budget = memory_budget(memory)
     with ExitStack() as cleanup:
         file = cleanup.enter_context(
-            open_data(paths, roles, pos_label=intake.rule.pos_label, **reading)
+            open_data(
+                paths, roles, pos_label=intake.rule.pos_label, missing=intake.words.added, **reading
+            )
         )
         plan = Plan.of(file.roles, lower_is_positive)
         dataset = _Reader(file, plan, intake, budget, cleanup).read(

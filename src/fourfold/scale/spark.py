@@ -83,13 +83,13 @@ class _Source:
                 return None
             return convert(table.column(self.names.index(name)), name, where=where)
 
-        roles = self.roles
+        roles, numbers = self.roles, partial(as_numbers, missing=self.intake.words)
         return Columns(
             column(as_categories, roles.label),
-            [column(as_numbers, name) for name in roles.scores],
+            [column(numbers, name) for name in roles.scores],
             [column(as_categories, name) for name in roles.predictions],
-            column(as_numbers, roles.weight),
-            column(as_numbers, roles.frequency),
+            column(numbers, roles.weight),
+            column(numbers, roles.frequency),
             [column(as_categories, name) for name in roles.by],
         )
 

@@ -34,7 +34,7 @@ def percentiles(draws: Array, methods: Methods) -> Array:
 
 def with_limits(usual: Estimates, low: Any, high: Any) -> Estimates:
     """The bootstrap's limits, except where every draw was the same and says nothing."""
-    varied = low < high
+    varied = low < high * (1 - 1e-9 * np.sign(high))  # with weights, equal draws round differently
     return Estimates(
         usual.value,
         np.where(varied, np.minimum(low, usual.value), usual.low),

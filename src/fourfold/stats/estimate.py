@@ -6,9 +6,10 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from fourfold.inputs.options import check_choice, checked_number, checked_whole
-from fourfold.language import Message
+from fourfold.language import InputError, Message, Option
 
 MOST_DRAWS = 1_000_000
+_FEWEST_DRAWS, _DRAWS_BEYOND_LIMITS = 100, 5
 
 
 class Estimates(NamedTuple):
@@ -71,6 +72,10 @@ class Methods:
             bootstrap=checked_whole("bootstrap", self.bootstrap or 0, 0, MOST_DRAWS),
             seed=checked_whole("seed", self.seed, 0, 2**64 - 1),
         )
+        # A limit is the most extreme draws but a few, and fewer draws would make it too narrow.
+        fewest = max(_FEWEST_DRAWS, round(_DRAWS_BEYOND_LIMITS / (1 - self.confidence)))
+        if 0 < self.bootstrap < fewest:
+            raise InputError("input.too_few_draws", option=Option("bootstrap"), least=fewest)
         if self.prevalence is not None:
             vars(self)["prevalence"] = checked_number("prevalence", self.prevalence, "fraction")
 
