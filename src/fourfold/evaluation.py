@@ -1,11 +1,12 @@
 """The functions that run a whole evaluation."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
+from fourfold.analysis.contradictions import check_columns, check_default_thresholds
 from fourfold.analysis.dataset import Dataset, Plan, analyse, analyse_counts, analyse_rates
 from fourfold.analysis.notes import note
 from fourfold.analysis.results import Evaluation, Threshold
@@ -17,6 +18,8 @@ from fourfold.core.groups import in_group_order, scan_groups
 from fourfold.core.matrix import ConfusionMatrix
 from fourfold.core.sums import STATISTICS
 from fourfold.core.sweep import Sweep
+from fourfold.forks import refuse_stranded_polars
+from fourfold.inputs.columns import Columns
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
 from fourfold.inputs.options import checked_number
@@ -24,7 +27,7 @@ from fourfold.inputs.sample import Intake
 from fourfold.inputs.tables import Arguments
 from fourfold.language import InputError, Option, speaking
 from fourfold.present.result import Result
-from fourfold.present.saving import replacing
+from fourfold.present.saving import check_destination, replacing
 
 PathName = str | os.PathLike[str]
 Conditions = str | Iterable[str] | None
@@ -91,8 +94,11 @@ def evaluate(
         )  # fmt: skip
         given = memory, sheet, encoding, delimiter, decimal, header, truth, on
         reading = dict(zip(_READING, given, strict=True))
-        if table is not None and not os.fspath(table).lower().endswith(".csv"):
-            raise InputError("output.not_csv", option=Option("table"))
+        if table is not None:
+            if not os.fspath(table).lower().endswith(".csv"):
+                raise InputError("output.not_csv", option=Option("table"))
+            refuse_stranded_polars()
+            check_destination(table)
         arguments = Arguments(y_true, y_score, y_pred, sample_weight, frequency, by)
         rule = LabelRule(pos_label, bool(one_vs_rest), pred_positive)
         intake = Intake(rule, bool(drop_missing), MissingValues.of(missing))
@@ -100,6 +106,7 @@ def evaluate(
             arguments, data, intake, lower_is_positive, reading, bool(bootstrap)
         ) as dataset:
             evaluation = analyse(dataset, settings)
+            check_default_thresholds(evaluation.models)
             if table is not None:
                 evaluation = _write_table(table, dataset, evaluation)
         return Result(**vars(evaluation), lang=spoken)
@@ -133,7 +140,13 @@ def _dataset(
     sample = intake.take(columns)
     intake.finish()
     named = columns.roles if columns.label.argument is None else replace(columns.roles, label=None)
-    return nullcontext(Dataset.in_memory(sample, plan, intake.census, named))
+    dataset = Dataset.in_memory(sample, plan, intake.census, named)
+
+    def first_rows(wanted: Callable[[str], bool]) -> Columns:
+        return arguments.with_spare_columns(data, wanted).columns(data, intake.words)
+
+    check_columns(dataset, first_rows, intake.rule, label_was_picked=False)
+    return nullcontext(dataset)
 
 
 def _write_table(path: PathName, dataset: Dataset, evaluation: Evaluation) -> Evaluation:
@@ -141,9 +154,9 @@ def _write_table(path: PathName, dataset: Dataset, evaluation: Evaluation) -> Ev
 
     if not dataset.sweeps:
         raise InputError("choice.needs", a=Option("table"), b=Option("y_score"))
-    with replacing(path, dataset.data.paths) as scratch:
+    with replacing(path, dataset.data.paths) as file:
         write_table(
-            scratch,
+            file,
             dict(zip(dataset.plan.scores, dataset.sweeps, strict=True)),
             evaluation.settings,
         )
@@ -176,9 +189,9 @@ def evaluate_counts(
             if not isinstance(source, ConfusionMatrix | Sweep):
                 raise InputError("input.not_counts", kind=type(source).__name__)
         sources = {str(name): source for name, source in named.items()}
-        return Result(
-            **vars(analyse_counts(sources, Settings.of(**options), independent)), lang=spoken
-        )
+        evaluation = analyse_counts(sources, Settings.of(**options), independent)
+        check_default_thresholds(evaluation.models)
+        return Result(**vars(evaluation), lang=spoken)
 
 
 def evaluate_rates(

@@ -56,3 +56,21 @@ def test_rounding_of_weights_does_not_fail_an_exact_target():
 def test_rates_that_were_typed_in_meet_themselves():
     result = ff.evaluate_rates(sensitivity=0.62, specificity=0.99)
     assert result.failures(["fnr<=0.38", "fpr<=0.01", "specificity>=0.99"]) == []
+
+
+def test_an_f_beta_of_rates():
+    result = ff.evaluate_rates(sensitivity=0.5, specificity=0.9, prevalence=0.5)
+    assert result.metric("f3").value == pytest.approx(50 / (50 + 9 * 5 + 1))
+    assert result.failures("f3>=0.1") == []
+
+
+def test_a_gate_never_tunes_its_own_threshold():
+    actual, scores, _ = sample()
+    drifted = scores - 5  # logits that no longer reach the threshold in use
+    result = ff.evaluate(actual, drifted)
+    assert result.failures("auc>=0.5") == []
+    for condition in ("recall>=0.1", "f3.low>=0.1"):
+        with pytest.raises(ff.InputError, match="threshold=VALUE"):
+            result.failures(condition)
+    assert ff.evaluate(actual, drifted, threshold=0).failures("recall>=0.1")
+    assert ff.evaluate(actual, drifted, maximize="youden").failures("recall>=0.1") == []

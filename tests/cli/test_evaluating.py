@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -94,7 +95,10 @@ def test_fail_unless(fourfold):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["evaluate", *BOTH[:3], "--score", "texture"], "--positive malignant"),
+        (["evaluate", *BOTH[:3], "--score", "texture"], "--positive LABEL"),
+        (["evaluate", *BOTH, "--label", "size"], "--label takes one value"),
+        (["matrix", *COUNTS, "--seed=1", "--seed", 2], "--seed takes one value"),
+        (["matrix", *COUNTS, "--bootstrap", 20], "at least 100"),
         (["evaluate", *BOTH, "--require", "precision>=0.999"], "--as-observed"),
         (["evaluate", *BOTH, "--threshold", 0.5, "--maximize", "f1"], "cannot be used together"),
         (["evaluate", *BOTH, "--threshold", 0.5, "--threshold", 0.6], "NAME=VALUE"),
@@ -167,3 +171,9 @@ def test_a_full_standard_output_is_not_a_failed_condition():
         command = [sys.executable, "-m", "fourfold", "matrix", *map(str, COUNTS)]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, check=False)
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
+def test_the_printed_command_keeps_every_option(fourfold):
+    given = [*DEMO[:1], "--positive", "malignant", "--score", "outline", "--prevalence", "0.02"]
+    command = fourfold("evaluate", *given).stderr.strip().partition("then: ")[2]
+    assert shlex.split(command) == ["fourfold", "evaluate", *map(str, given), "--label", "COLUMN"]

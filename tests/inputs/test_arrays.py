@@ -196,3 +196,54 @@ def test_columns_by_name(make):
     ]
     with pytest.raises(ff.InputError, match='Did you mean "Label"'):
         ff.evaluate("lable", "old", data=data)
+
+
+class Bfloat16Tensor:
+    """As much of a PyTorch tensor as is read. 0.7 is 0.69921875 in this type."""
+
+    dtype = "torch.bfloat16"
+
+    def detach(self):
+        return self
+
+    cpu = detach
+
+    def float(self):
+        return np.array([0.69921875, 0.6953125, 0.30078125], np.float32)
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        np.ma.array([0.7, 0.6, 0.3], mask=[0, 0, 1], dtype=np.float32),
+        np.ma.array([0.7, 0.6, 0.3], mask=[0, 0, 1], dtype=np.float16),
+        [np.float32(0.7), np.float32(0.6), None],
+        pd.Series([0.7, 0.6, None], dtype="Float32"),
+        pl.Series([0.7, 0.6, None], dtype=pl.Float32),
+        Bfloat16Tensor(),
+    ],
+)
+def test_a_score_reaches_the_threshold_that_it_was_written_as(scores):
+    options = {"drop_missing": True}
+    result = ff.evaluate([1, 1, None], scores, threshold=0.7, by=[0, 0, 0], **options)
+    sweep = ff.Sweep.from_scores([1, 1, None], scores, **options)
+    assert result.model().confusion.tp == result.model().groups[0].confusion.tp == 1
+    assert (sweep + sweep).at(0.7).tp == 2
+
+
+def test_booleans_that_are_stored_as_255():
+    def mask(*values):
+        return (255 * np.array(values, np.uint8)).view(bool)
+
+    actual, flagged = mask(1, 1, 0, 0, 1), mask(1, 0, 1, 0, 1)
+    options = {"sample_weight": mask(1, 1, 1, 1, 0), "by": mask(1, 1, 0, 0, 1)}
+    result = ff.evaluate(actual, flagged, y_pred=flagged, **options)
+    for model in result.models:
+        assert model.confusion.cells == (1, 1, 1, 1)
+        assert [(group.value, group.rows) for group in model.groups] == [(False, 2), (True, 2)]
+    assert ff.metrics.roc_auc_score(actual, np.array([0.9, 0.8, 0.2, 0.1, 0.7])) == 1
+
+
+def test_of_two_logits_the_difference_is_advised():
+    with pytest.raises(ff.InputError, match=r"s\[:, 1\] - s\[:, 0\]"):
+        ff.evaluate([1, 0], [[-2.0, 0.6], [2.5, 2.2]])

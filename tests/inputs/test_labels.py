@@ -1,6 +1,7 @@
 import pytest
 
 import fourfold as ff
+from fourfold.metrics import recall_score
 
 Y = [0, 1, 0, 1, 1, 0]
 S = [0.1, 0.8, 0.6, 0.4, 0.9, 0.2]
@@ -34,7 +35,7 @@ def test_labels_that_say_which_is_positive(pair):
     [(2, 1), (1, 2), (0, -1), ("fraud", "legit"), ("不正", "正常"), ("yes", "maybe"), ("f", "m")],
 )
 def test_other_labels_are_never_guessed(pair):
-    with pytest.raises(ff.InputError, match="pos_label=") as error:
+    with pytest.raises(ff.InputError, match="pos_label=LABEL") as error:
         ff.evaluate(named(*pair), S)
     assert all(f'"{label}"' in str(error.value) for label in pair)
     result = ff.evaluate(named(*pair), S, pos_label=pair[0])
@@ -66,7 +67,7 @@ def test_more_than_two_labels():
         (["yes", "yes", "no"], [1, 0, 0], None),
         (["yes", "yes", "no"], [True, False, False], "yes"),
         (["no", "no", "yes"], [0, 1, 1], "no"),
-        ([1, 1, -1], [1, 0, 0], None),
+        ([1, 1, -1], [1, -1, -1], None),
         ([0, 0, -1], [0, -1, -1], 0),
         (["spam", "spam", "ham"], ["SPAM", "ham", "ham"], "spam"),
     ],
@@ -82,10 +83,57 @@ def test_predictions_in_other_words(truth, predicted, positive):
         ([1, 2], [1, 0], 1),
         ([0, 1], [1, 2], None),
         ([0, 1], [3, 7], None),
-        ([-1, 1], [0, 0], -1),
         (["ham", "ham"], ["ham", "eggs"], "spam"),
     ],
 )
 def test_predictions_that_match_no_label(truth, predicted, positive):
     with pytest.raises(ff.InputError, match="do not match"):
         predictions(truth, predicted, pos_label=positive)
+
+
+@pytest.mark.parametrize(
+    ("truth", "predicted", "options", "flags"),
+    [
+        ([1, 1, 0], [-1, 1, 1], {}, -1),
+        (["yes", "yes", "no"], [-1, 1, 1], {}, -1),
+        ([-1, -1, 1], [1, 0, 0], {"pos_label": -1}, 1),
+        ([1, 1, -1], [True, False, False], {}, True),
+        ([2, 2, 1], [True, False, False], {"pos_label": 2}, True),
+        ([2, 2, 1], [True, False, False], {"pos_label": 2, "one_vs_rest": True}, True),
+        (["spam", "spam", "ham"], ["block", "pass", "pass"], {"pos_label": "spam"}, "block"),
+    ],
+)
+def test_predictions_with_a_positive_value_of_their_own(truth, predicted, options, flags):
+    with pytest.raises(ff.InputError, match="pred_positive=LABEL"):
+        ff.evaluate(truth, y_pred=predicted, **options)
+    result = ff.evaluate(truth, y_pred=predicted, pred_positive=flags, **options)
+    assert result.model().confusion.cells == (1, 0, 1, 1)
+
+
+@pytest.mark.parametrize("positive", [0, 2])
+@pytest.mark.parametrize("kind", [bool, int])
+def test_yes_or_no_answers_among_numbered_classes(positive, kind):
+    truth = [0, 1, 2, 2, 0]
+    answers = [kind(label == positive) for label in truth]
+    options = {"pos_label": positive, "one_vs_rest": True}
+    with pytest.raises(ff.InputError, match="unclear which prediction"):
+        predictions(truth, answers, **options)
+    assert predictions(truth, answers, pred_positive=1, **options).recall == 1
+
+
+def test_an_outlier_detector_in_scikit_learns_functions():
+    with pytest.raises(ff.InputError, match="unclear which prediction"):
+        recall_score([1, 1, 0], [-1, -1, 1])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"y_pred": {"forest": [-1, 1, 1], "tree": [1, 0, 0]}}, '"-1" does not occur'),
+        ({"y_pred": [-1, 1, 0]}, "more than two labels"),
+        ({"y_score": [0.9, 0.5, 0.1]}, "needs y_pred"),
+    ],
+)
+def test_pred_positive_is_never_ignored(options, message):
+    with pytest.raises(ff.InputError, match=message):
+        ff.evaluate([1, 1, 0], pred_positive=-1, **options)

@@ -67,7 +67,7 @@ def test_a_retried_task_changes_nothing(spark, tmp_path):
             r'"logit" has 1,\d+ missing values',
         ),
         (
-            {"label": pl.when(pl.col("times") > 0).then("label").otherwise(pl.lit("?"))},
+            {"label": pl.when(pl.col("times") > 0).then("label").otherwise(pl.lit("review"))},
             "one_vs_rest",
         ),
         ({"weight": -1.0}, '"weight" has -1 at index 0 of partition 0'),
@@ -79,3 +79,23 @@ def test_bad_input(spark, change, message):
     frame = spark.createDataFrame(TABLE.with_columns(**change).to_arrow()).repartition(2)
     with pytest.raises(ff.InputError, match=message):
         evaluate(frame, y_score="logit", sample_weight="weight")
+
+
+def test_a_frame_that_changes_is_read_once(spark):
+    def redrawn(batches):
+        import numpy as np
+        import pyarrow as pa
+
+        for batch in batches:
+            y, s = np.random.default_rng().random((2, len(batch)))
+            yield pa.record_batch({"y": y < 0.5, "s": s, "g": s < 0.3})
+
+    frame = spark.range(4000, numPartitions=2).mapInArrow(redrawn, "y boolean, s double, g boolean")
+    model = ff.evaluate("y", "s", data=frame, by="g").model()
+    assert sum(group.confusion for group in model.groups) == model.confusion
+
+
+def test_the_winning_class_probability(spark):
+    columns = {"y": [1, 1, 0, 0], "prediction": [1, 1, 0, 0], "s": [0.9, 0.6, 0.8, 0.7]}
+    with pytest.raises(ff.InputError, match="whichever class"):
+        ff.evaluate("y", "s", data=spark.createDataFrame(pl.DataFrame(columns).to_arrow()))

@@ -51,3 +51,17 @@ def test_only_the_seed_changes_the_draws(monkeypatch):
     assert drawn(seed=1) != first
     monkeypatch.setattr(threads, "THREADS", 1)
     assert drawn() == first
+
+
+@pytest.mark.parametrize("options", [{"prevalence": 0.1}, {"sample_weight": [1, 2.3] * 20}])
+def test_draws_that_differ_only_by_rounding_leave_the_default_interval(options):
+    labels, scores = np.arange(40) >= 20, np.arange(40)
+    usual, drawn = (ff.evaluate(labels, scores, bootstrap=n, **options) for n in (0, 1000))
+    for key in ("roc_auc", "average_precision", "gini", "ks", "precision", "f1", "mcc"):
+        assert limits(drawn.metric(key)) == limits(usual.metric(key)), key
+
+
+@pytest.mark.parametrize(("draws", "confidence"), [(1, 0.95), (99, 0.8), (400, 0.99)])
+def test_too_few_draws_are_refused(draws, confidence):
+    with pytest.raises(ff.InputError, match="needs at least"):
+        ff.evaluate([0, 1], [0.1, 0.9], bootstrap=draws, confidence=confidence)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,7 +49,7 @@ def _tidy(value: Any) -> Any:
         return int(value) if value.is_integer() else value
     if value is None or isinstance(value, int):
         return value
-    return fold_width(str(value)).strip() or None
+    return unicodedata.normalize("NFC", fold_width(str(value))).strip() or None
 
 
 @lru_cache(2 * MOST_GROUPS)  # every batch of a large file brings the same values again

@@ -22,13 +22,21 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a CP932 console cannot show every character
             stream.reconfigure(errors="backslashreplace")
-    # Unwind on SIGTERM as on Ctrl-C, so that no temporary file remains.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Unwind as on Ctrl-C, so that no temporary file remains. Under nohup a hang-up stays ignored.
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
+        if (stop := getattr(signal, name, None)) and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     with contextlib.suppress(AttributeError):  # Windows has no SIGPIPE
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when the reader has gone
     # The help is worded as the commands are defined, before any option is parsed.
     asked = re.findall(rf"--lang[ =]({'|'.join(LANGUAGES)})\b", " ".join(sys.argv))
     with speaking(asked[-1] if asked else system_language(), command_line=True):
-        from fourfold.cli.app import app
+        try:
+            from fourfold.cli.app import app
 
-        app(prog_name="fourfold")
+            app(prog_name="fourfold")
+        except SystemExit:
+            raise
+        except BaseException:  # Python would exit with 1, which means that a condition failed
+            sys.excepthook(*sys.exc_info())
+            sys.exit(2)

@@ -6,7 +6,7 @@ import typer
 
 from fourfold import __version__
 from fourfold.cli import evaluating, learn
-from fourfold.cli.shared import help_text, option
+from fourfold.cli.shared import StrictCommand, help_text, option
 from fourfold.language import say
 
 app = typer.Typer(
@@ -34,8 +34,8 @@ def _before_any_command(
     pass
 
 
-app.command(help=help_text("cli.evaluate"))(evaluating.evaluate)
-app.command(help=help_text("cli.matrix"))(evaluating.matrix)
-app.command(help=help_text("explain.help.command"))(learn.explain)
-app.command(help=help_text("quiz.help.command"))(learn.quiz)
-app.command(help=help_text("cli.demo"))(evaluating.demo)
+app.command(cls=StrictCommand, help=help_text("cli.evaluate"))(evaluating.evaluate)
+app.command(cls=StrictCommand, help=help_text("cli.matrix"))(evaluating.matrix)
+app.command(cls=StrictCommand, help=help_text("explain.help.command"))(learn.explain)
+app.command(cls=StrictCommand, help=help_text("quiz.help.command"))(learn.quiz)
+app.command(cls=StrictCommand, help=help_text("cli.demo"))(evaluating.demo)

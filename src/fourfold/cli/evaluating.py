@@ -1,17 +1,17 @@
 """``fourfold evaluate``, ``matrix`` and ``demo``."""
 
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import fourfold
-from fourfold.cli.shared import help_text, needs_ascii, option, running, share
+from fourfold.cli.delivery import Delivery
+from fourfold.cli.shared import help_text, option, running, share
 from fourfold.language import InputError, Message, Option, Quoted, say
 
 if TYPE_CHECKING:
@@ -42,47 +42,12 @@ Bootstrap = Annotated[int | None, _sure("bootstrap", "N")]
 Seed = Annotated[int, _sure("seed", "N")]
 All = Annotated[bool, _output("all")]
 Json = Annotated[bool, _output("json")]
-Report = Annotated[Path | None, _output("report", "FILE")]
+EveryScore = Annotated[bool, _output("every-score")]
+Report = Annotated[list[Path] | None, _output("report", "FILE")]
 Figures = Annotated[Path | None, _output("figures", "DIR")]
 FigureFormat = Annotated[str, _output("figure-format", "NAME")]
 FailUnless = Annotated[list[str] | None, _output("fail-unless", "RULE")]
 Lang = Annotated[str | None, _output("lang", "LANG")]
-
-
-class _Output(NamedTuple):
-    """What to do with a result."""
-
-    everything: bool
-    as_json: bool
-    report: Path | None
-    figures: Path | None
-    figure_format: str
-    fail_unless: list[str] | None
-
-    def deliver(self, evaluate: Callable[[], "Result"]) -> None:
-        from fourfold.present.console import console
-        from fourfold.present.result import check_outputs
-        from fourfold.stats.conditions import parse_all
-
-        parse_all(self.fail_unless)  # a mistake here should not wait for a long read
-        check_outputs(self.report, self.figure_format)
-        result, written = evaluate(), []
-        if self.report is not None:
-            written.append(say("cli.wrote", path=str(result.save(self.report).resolve())))
-        if self.figures is not None:
-            saved = result.save_figures(self.figures, figure_format=self.figure_format)
-            written.append(say("cli.wrote_figures", count=len(saved), path=Quoted(self.figures)))
-        if self.as_json:
-            typer.echo(result.to_json(ascii_only=needs_ascii()))
-        elif sys.stdout.isatty():
-            console().print(result.for_terminal(all_metrics=self.everything))
-        else:
-            typer.echo(result.to_text(all_metrics=self.everything))
-        failures = result.failures(self.fail_unless or [])
-        for line in [*written, *failures]:
-            typer.echo(line, err=True)
-        if failures:
-            raise typer.Exit(1)
 
 
 def evaluate(
@@ -118,6 +83,7 @@ def evaluate(
     report: Report = None,
     figures: Figures = None,
     figure_format: FigureFormat = "png",
+    every_score: EveryScore = False,
     table: Annotated[Path | None, _output("table", "FILE")] = None,
     fail_unless: FailUnless = None,
     lang: Lang = None,
@@ -130,8 +96,17 @@ def evaluate(
     header: Annotated[int | None, _file("header", "LINE")] = None,
     memory: Annotated[str | None, _file("memory", "SIZE")] = None,
 ) -> None:
+    delivery = Delivery(
+        everything=everything,
+        as_json=as_json,
+        reports=report or (),
+        figures=figures,
+        figure_format=figure_format,
+        every_score=every_score,
+        conditions=fail_unless or (),
+    )
     with running(lang):
-        _Output(everything, as_json, report, figures, figure_format, fail_unless).deliver(
+        delivery.run(
             lambda: fourfold.evaluate(
                 label, score, y_pred=pred, data=files, pos_label=positive, one_vs_rest=one_vs_rest,
                 lower_is_positive=lower_is_positive or False, sample_weight=weight,
@@ -200,7 +175,14 @@ def matrix(
         )  # fmt: skip
 
     with running(lang):
-        _Output(everything, as_json, report, figures, figure_format, fail_unless).deliver(evaluated)
+        Delivery(
+            everything=everything,
+            as_json=as_json,
+            reports=report or (),
+            figures=figures,
+            figure_format=figure_format,
+            conditions=fail_unless or (),
+        ).run(evaluated)
 
 
 def _matrices(names: list[str], cells: list[list[int]]) -> "dict[str, fourfold.ConfusionMatrix]":
@@ -224,6 +206,7 @@ def demo(
     report: Report = None,
     figures: Figures = None,
     figure_format: FigureFormat = "png",
+    every_score: EveryScore = False,
     lang: Lang = None,
 ) -> None:
     def evaluated() -> "Result":
@@ -234,14 +217,30 @@ def demo(
 
     with running(lang):
         if sample is not None:
-            from fourfold.present.saving import replacing
-
-            with replacing(sample, [SAMPLE]) as scratch:
-                scratch.write_bytes(SAMPLE.read_bytes())
-            typer.echo(say("cli.wrote", path=str(sample.resolve())), err=True)
+            _write_sample(sample.expanduser())
             return
         # Numbered if need be, because the user did not ask to replace anything.
         names = (Path(f"fourfold-demo{f'-{n}' * (n > 1)}.html") for n in count(1))
-        report = report or next(path for path in names if not path.exists())
-        _Output(everything, as_json, report, figures, figure_format, None).deliver(evaluated)
+        reports = report or [next(path for path in names if not path.exists())]
+        Delivery(
+            everything=everything,
+            as_json=as_json,
+            reports=reports,
+            figures=figures,
+            figure_format=figure_format,
+            every_score=every_score,
+        ).run(evaluated)
         typer.echo(say("cli.try_next"), err=True)
+
+
+def _write_sample(path: Path) -> None:
+    from fourfold.present.saving import replacing
+
+    content = SAMPLE.read_bytes()
+    size = path.stat().st_size if path.is_file() else 0
+    if not size:
+        with replacing(path) as file:
+            file.write(content)
+    elif size != len(content) or path.read_bytes() != content:
+        raise InputError("output.not_ours", path=Quoted(path))
+    typer.echo(say("cli.wrote", path=str(path.resolve())), err=True)

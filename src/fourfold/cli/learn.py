@@ -36,7 +36,7 @@ def explain(
 
             if page.key not in explanations.CURVE_OF:
                 raise InputError("explain.errors.no_explorer", option=Option("report"))
-            fourfold.evaluate(*example_models(), lang=spoken).save(report)
+            fourfold.evaluate(*example_models(), lang=spoken).save(report, every_score=True)
         console().print(page)
         if report is not None:
             typer.echo(say("explain.page.saved", path=Quoted(report)), err=True)

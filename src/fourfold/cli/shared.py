@@ -1,5 +1,6 @@
 """What all commands share: the language, the usual options and how they end."""
 
+import errno
 import locale
 import os
 import sys
@@ -8,8 +9,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-from fourfold.language import LANGUAGES, InputError, say, speaking
+from fourfold.language import LANGUAGES, InputError, Listing, Option, say, speaking
+from fourfold.language.messages import shell_word
 from fourfold.language.text import fold
 
 
@@ -50,17 +53,60 @@ def share(text: str) -> float:
     return float(number[:-1] + "e-2" if number.endswith("%") else number)
 
 
+class StrictCommand(TyperCommand):
+    """Refuses two values for an option that takes one. Typer would silently keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        single = [
+            option
+            for option in self.params
+            if isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+        ]
+        for option in single:
+            option.multiple = True
+        try:
+            given = self.make_parser(ctx).parse_args(list(args))[0]
+        finally:
+            for option in single:
+                option.multiple = False
+        for option in single:
+            values = list(dict.fromkeys(given.get(str(option.name), ())))
+            if len(values) > 1 and option.name != "lang":
+                with running(None):
+                    raise InputError("cli.repeated", option=option.opts[0], values=Listing(values))
+        return super().parse_args(ctx, args)
+
+
+def discard_output() -> None:
+    """Once standard output is full or closed, it would fail again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _with_command(error: InputError) -> str:
+    """The error, and the user's whole command again if the error says what to add to it."""
+    if not isinstance(added := error.message.values.get("add"), Option):
+        return str(error)
+    command = " ".join(["fourfold", *map(shell_word, sys.argv[1:]), added.text()])
+    return say("cli.again", problem=error.message, command=command)
+
+
 @contextmanager
 def running(lang: str | None) -> Iterator[str]:
-    """Run a command in its language. Bad input ends it with one message and exit status 2."""
+    """Run a command in its language. A failure is exit status 2, as 1 is a failed condition."""
     try:
         with speaking(None, command_line=True), speaking(lang) as spoken:
             yield spoken
     except InputError as error:
-        typer.echo(str(error), err=True)
-        raise typer.Exit(2) from None
-    except OSError as error:  # standard output is full or closed, and status 1 would mislead
-        if not isinstance(error, BrokenPipeError):
-            typer.echo(say("output.failed", cause=error.strerror or str(error)), err=True)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it fails again at exit
-        raise typer.Exit(2) from None
+        problem = _with_command(error)
+    except MemoryError:
+        problem = say("output.less_memory", option=Option("memory"))
+    except OSError as error:
+        discard_output()
+        if error.errno == errno.ENOMEM:
+            problem = say("output.less_memory", option=Option("memory"))
+        else:
+            problem = say("output.failed", cause=error.strerror or str(error))
+    else:
+        return
+    typer.echo(problem, err=True)
+    raise typer.Exit(2)

@@ -1,6 +1,6 @@
 """The ways in which people write that a value is missing."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias
@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.inputs.columns import Categories, Columns, Numbers
 from fourfold.inputs.labels import label_key
-from fourfold.language import LANGUAGES, catalogue
+from fourfold.language import LANGUAGES, InputError, Listing, Option, Quoted, catalogue
 from fourfold.language.text import fold
 
 Spellings: TypeAlias = str | float | Iterable[str | float] | None
@@ -81,6 +81,7 @@ class MissingValues:
 
     def marked_in(self, columns: Columns, classes: Collection[object]) -> Columns:
         """The columns with these values made missing. A label among ``classes`` never is."""
+        self._check_names([*columns.required(), *columns.by])
         spared = {label_key(label) for label in classes if label is not None}
         weight, frequency = columns.weight, columns.frequency
         return Columns(
@@ -91,6 +92,14 @@ class MissingValues:
             None if frequency is None else self._in_numbers(frequency),
             [self._in_groups(column) for column in columns.by],
         )
+
+    def _check_names(self, columns: Sequence[Categories | Numbers]) -> None:
+        """A mistyped name would leave its code among the real values."""
+        for name in filter(None, (name for name, _ in self.codes)):
+            if not any(name in (fold(column.name), column.argument) for column in columns):
+                in_use = Listing([column.argument or column.name for column in columns])
+                details = {"option": Option("missing"), "name": Quoted(name), "columns": in_use}
+                raise InputError("input.not_in_use", **details)
 
     def _codes_of(self, column: Categories | Numbers) -> set[float]:
         names = ("", fold(column.name), column.argument) if self.codes else ()

@@ -169,6 +169,8 @@ class Intake:
     def _check_labels(self, is_batch: bool = False) -> None:
         what, truth = self.labels[0]
         self.rule.check_truth(what, truth, self.label_name)
+        if self.rule.pred_positive is not None and len(self.labels) == 1:
+            raise InputError("choice.needs", a=Option("pred_positive"), b=Option("y_pred"))
         for what, labels in self.labels[1:]:
             check_not_scores(what, labels, truth)
             self.rule.check_predictions(what, labels, truth, is_batch=is_batch)

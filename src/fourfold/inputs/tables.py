@@ -1,6 +1,6 @@
 """The arguments of ``evaluate``: arrays, or the names of a data frame's columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -77,6 +77,17 @@ class Arguments(NamedTuple):
             roles.append(_one_or_all(argument, tuple(columns)))
         check_indexes(given)
         return Columns(*roles)
+
+    def with_spare_columns(self, data: Any, wanted: Callable[[str], bool]) -> "Arguments":
+        """These arguments, with the table's ``wanted`` columns as further predictions."""
+        if data is None:
+            return self
+        frame = _Frame(data)
+        used = {name for a, v in self._asdict().items() for name, _ in _named_arrays(a, v, frame)}
+        names = [str(key) for key in frame.keys]
+        spare = [n for n in names if wanted(n) and n not in used and names.count(n) == 1]
+        given = {name or "y_pred": v for name, v in _named_arrays("y_pred", self.y_pred, frame)}
+        return self._replace(y_pred={**given, **{name: name for name in spare}})
 
     def _name_for(self, argument: str, own: object) -> str:
         """What results call an array that came with no name, or as a named series."""

@@ -55,8 +55,8 @@ class Quiz:
         with speaking(self.lang):
             if Path(path).suffix.lower() not in (".html", ".htm"):
                 raise InputError("quiz.not_html", path=Quoted(path))
-            with replacing(path) as scratch:
-                scratch.write_text(as_html("worksheet.html", quiz=self, say=say), encoding="utf-8")
+            with replacing(path) as file:
+                file.write(as_html("worksheet.html", quiz=self, say=say).encode())
 
 
 def make_quiz(

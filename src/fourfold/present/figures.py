@@ -12,7 +12,7 @@ from fourfold.inputs.options import check_choice
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.present.charts import KINDS, charts_of
 from fourfold.present.charts.shapes import Axis, Chart, Series
-from fourfold.present.saving import replacing
+from fourfold.present.saving import check_destination, replacing, together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,25 +43,29 @@ def plot(evaluation: Evaluation, kind: str, ax: "Axes | None", model: Model | No
     return ax
 
 
+def check_figures(folder: Path, figure_format: str) -> None:
+    """Raise ``InputError`` now if saving figures there would fail."""
+    _require_matplotlib()
+    check_destination(folder / f"metrics.{figure_format}", make_folder=True)
+
+
 def save_figures(evaluation: Evaluation, folder: Path, figure_format: str) -> list[Path]:
     """Save every chart that applies. Files are named by kind, never by a user's text."""
-    _require_matplotlib()
+    check_figures(folder, figure_format)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    folder, paths = folder.expanduser(), []
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError("output.cannot_write", path=Quoted(folder), cause=error.strerror) from None
-    for kind in KINDS:
-        charts = charts_of(evaluation, kind)
-        for number, chart in enumerate(charts, 1):
-            figure = Figure(figsize=_inches(chart), layout="constrained")
-            _draw(chart, figure.add_subplot())
-            paths.append(folder / f"{kind}{f'-{number}' * (len(charts) > 1)}.{figure_format}")
-            with replacing(paths[-1], evaluation.data.paths) as scratch, rc_context(_SAVING):
-                figure.savefig(scratch, dpi=300, metadata=_UNDATED.get(figure_format))
+    paths, metadata = [], _UNDATED.get(figure_format)
+    with together(), rc_context(_SAVING):
+        for kind in KINDS:
+            charts = charts_of(evaluation, kind)
+            for number, chart in enumerate(charts, 1):
+                figure = Figure(figsize=_inches(chart), layout="constrained")
+                _draw(chart, figure.add_subplot())
+                name = f"{kind}{f'-{number}' * (len(charts) > 1)}.{figure_format}"
+                paths.append(path := folder.expanduser() / name)
+                with replacing(path, evaluation.data.paths, make_folder=True) as file:
+                    figure.savefig(file, format=figure_format, dpi=300, metadata=metadata)
     return paths
 
 

@@ -44,9 +44,7 @@ class Result(Evaluation):
         names = [model.name for model in self.models]
         with speaking(self.lang):
             if name is None and len(names) > 1:
-                raise InputError(
-                    "input.which_model", models=Listing(names), option=Option("model", names[0])
-                )
+                raise InputError("input.which_model", models=Listing(names), option=Option("model"))
             return self.models[0 if name is None else names.index(find_model(name, names, "model"))]
 
     def metric(self, name: str, model: str | None = None) -> Estimate:
@@ -107,10 +105,8 @@ class Result(Evaluation):
         with speaking(self.lang):
             check_outputs(report=path)
             kind = Path(path).suffix.lower()
-            with replacing(path, self.data.paths) as scratch:
-                scratch.write_text(
-                    self._document(kind), encoding="utf-8", errors="backslashreplace"
-                )
+            with replacing(path, self.data.paths) as file:
+                file.write(self._document(kind).encode(errors="backslashreplace"))
         return Path(path)
 
     def _document(self, kind: str) -> str:

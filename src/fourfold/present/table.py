@@ -3,8 +3,7 @@
 import codecs
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -41,11 +40,12 @@ def _columns(settings: Settings, number: int, steps: Steps) -> dict[str, Any]:
     }
 
 
-def write_table(path: Path, sweeps: Mapping[str, Sweep], settings: Settings) -> None:
+def write_table(file: IO[bytes], sweeps: Mapping[str, Sweep], settings: Settings) -> None:
     """One row for each model and threshold, strictest first. Undefined values are left empty."""
     total = sum(len(sweep.ranking.heads) for sweep in sweeps.values())
-    with path.open("wb") as file, progress(Message("result.writing"), total) as advance:
+    with progress(Message("result.writing"), total) as advance:
         file.write(codecs.BOM_UTF8)  # or Excel would read a name in the system's own encoding
+        file.flush()  # Polars writes past Python's buffer
         for place, (name, sweep) in enumerate(sweeps.items()):
             rule = sweep.ranking.cut_at().rule
             for number in range(len(sweep.ranking.heads)):

@@ -8,6 +8,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from fourfold.analysis.contradictions import check_columns
 from fourfold.analysis.dataset import Dataset, Plan
 from fourfold.analysis.tallies import Grouping, Tally
 from fourfold.core.blocks import Head
@@ -62,6 +63,7 @@ def file_dataset(
         dataset = _Reader(file, plan, intake, budget, cleanup).read(
             _bytes_per_row(file.roles, bootstrap)
         )
+        check_columns(dataset, file.first_rows, intake.rule, label_was_picked=roles.label is None)
         about: dict[str, Any] = {
             "source": file.description,
             "source_details": file.details,

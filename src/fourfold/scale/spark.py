@@ -7,7 +7,7 @@ function of its partition, so a retry changes nothing.
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from fourfold.analysis.contradictions import check_columns
 from fourfold.analysis.dataset import Dataset, Plan
 from fourfold.analysis.tallies import Grouping, Tally
 from fourfold.core.blocks import Block
@@ -29,6 +30,8 @@ R = TypeVar("R")
 
 RUN_ROWS = 1 << 21  # sorted at once in a task, and the size of a slice
 _SCHEMA = "model int, place int, number int, content binary"
+_NESTED = ("vector", "array", "struct", "map")
+_FIRST_ROWS = 10_000
 _REPORT = -1  # in place of a model: a record for the driver, not a block
 
 
@@ -69,12 +72,12 @@ class _Source:
         for batch in batches:
             waiting.append(batch)
             if (rows := rows + len(batch)) * len(self.names) >= 2 * RUN_ROWS:
-                yield intake.take(self._columns(pa.Table.from_batches(waiting), done))
+                yield intake.take(self.columns(pa.Table.from_batches(waiting), done))
                 waiting, rows, done = [], 0, done + rows
         if rows:
-            yield intake.take(self._columns(pa.Table.from_batches(waiting), done))
+            yield intake.take(self.columns(pa.Table.from_batches(waiting), done))
 
-    def _columns(self, table: pa.Table, start: int) -> Columns:
+    def columns(self, table: pa.Table, start: int) -> Columns:
         def where(index: int) -> Message:
             return Message("input.in_partition", index=start + index, partition=_partition())
 
@@ -167,7 +170,7 @@ def _selected(frame: Any, roles: Roles) -> tuple[Any, Roles, list[str]]:
     columns = []
     for name in names:
         column = frame["`" + name.replace("`", "``") + "`"]
-        if types[name].startswith(("vector", "array", "struct", "map")):
+        if types[name].startswith(_NESTED):
             raise InputError("input.nested_column", name=Quoted(name), kind=types[name])
         is_number = name in (*roles.scores, roles.weight, roles.frequency)
         columns.append(
@@ -180,7 +183,8 @@ def _selected(frame: Any, roles: Roles) -> tuple[Any, Roles, list[str]]:
 def spark_dataset(
     frame: Any, roles: Roles, intake: Intake, lower_is_positive: Any
 ) -> Iterator[Dataset]:
-    frame, roles, names = _selected(frame, roles)
+    whole = frame
+    frame, roles, names = _selected(whole, roles)
     plan, source = Plan.of(roles, lower_is_positive), _Source(roles, names, intake.anew())
     with ExitStack() as cleanup:
 
@@ -188,6 +192,10 @@ def spark_dataset(
             cleanup.callback(made.unpersist)
             return made.persist()
 
+        if plan.by or len(plan.scores) + len(plan.predictions) > 1:
+            frame = kept(
+                frame
+            )  # these take a second pass, and a query may give other rows each time
         runs = kept(frame.mapInArrow(partial(_sort_partition, source, plan), _SCHEMA))
         totals = Totals()
         for seen, counted in _reports(runs):
@@ -195,7 +203,25 @@ def spark_dataset(
             totals.absorb(counted)
         intake.finish()
         rankings = _rankings(runs, plan, totals, kept) if plan.scores else []
-        yield totals.dataset(rankings, plan, intake.census, roles, partial(_tally, frame, source))
+        dataset = totals.dataset(
+            rankings, plan, intake.census, roles, partial(_tally, frame, source)
+        )
+        check_columns(
+            dataset, partial(_first_rows, whole, source), intake.rule, label_was_picked=False
+        )
+        yield dataset
+
+
+def _first_rows(frame: Any, source: _Source, wanted: Callable[[str], bool]) -> Columns:
+    """A few rows, with the ``wanted`` spare columns as further predictions."""
+    roles = source.roles
+    spare = [
+        name
+        for name, kind in frame.dtypes
+        if wanted(name) and name not in roles.names and not kind.startswith(_NESTED)
+    ]
+    frame, roles, names = _selected(frame, replace(roles, predictions=(*roles.predictions, *spare)))
+    return _Source(roles, names, source.intake).columns(frame.limit(_FIRST_ROWS).toArrow(), 0)
 
 
 def _rankings(runs: Any, plan: Plan, totals: Totals, kept: Callable[[Any], Any]) -> list[Ranking]:

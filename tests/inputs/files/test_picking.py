@@ -47,33 +47,44 @@ def test_names_that_leave_no_doubt(save, columns, roles):
 
 
 @pytest.mark.parametrize(
-    ("columns", "options", "command"),
+    ("columns", "options", "advice"),
     [
-        ({"label": HARD, "target": HARD, "score": SOFT}, {}, "--label label"),
-        ({"a": HARD, "b": SOFT}, {}, "--label a"),
-        ({"a": SOFT, "b": SOFT}, {}, "--label COLUMN"),
-        ({"y": [*"abb"], ".pred_class": [*"abb"], ".pred_a": SOFT}, {}, "--score .pred_a"),
-        ({"y": HARD, "score": SOFT, "pred": SOFT}, {}, "--label y --score score"),
-        ({"y": HARD, "age": SOFT, "old score": SOFT}, {}, '--label y --score "old score"'),
-        ({"y": HARD, "pred": HARD, "prob_0": SOFT}, {}, "--label y --pred pred"),
-        ({"y": HARD, "prob_0": SOFT}, {}, "--label y --score COLUMN"),
-        ({"y": [*"122"], "prob_0": SOFT, "prob_1": SOFT}, {"pos_label": 1}, "--positive 1"),
         (
-            {"y": HARD, "prob_0": SOFT, "prob_1": SOFT},
-            {"pos_label": "0"},
-            "--label y --score prob_0 --positive 0",
+            {"label": HARD, "target": HARD, "score": SOFT},
+            {},
+            '"label" and "target". Name it with --label',
         ),
+        ({"a": HARD, "b": SOFT}, {}, 'are "a". Name it with --label'),
+        ({"a": SOFT, "b": SOFT}, {}, '"a" and "b". Name it with --label'),
+        ({"ill": HARD, "ill_pred": HARD, "p": SOFT}, {}, 'are "ill". Name it with --label'),
+        (
+            {"y": [*"abb"], ".pred_class": [*"abb"], ".pred_a": SOFT},
+            {},
+            "each for one class. Name it with --score",
+        ),
+        ({"y": HARD, "score": SOFT, "pred": SOFT}, {}, '"score" and "pred". Name it with --score'),
+        (
+            {"y": HARD, "age": SOFT, "old score": SOFT},
+            {},
+            '"old score" and "age". Name it with --score',
+        ),
+        ({"y": HARD, "prob_0": SOFT}, {}, "each for one class. Name it with --score"),
+        ({"y": [*"122"], "prob_0": SOFT, "prob_1": SOFT}, {"pos_label": 1}, "--score"),
+        ({"y": HARD, "prob_0": SOFT, "prob_1": SOFT}, {"pos_label": "0"}, "--score"),
     ],
 )
-def test_doubt_prints_the_command(save, columns, options, command):
-    said = refusal(save(table(columns)), Roles(), **options)
-    assert "fourfold evaluate data.csv --label" in said
-    assert said.endswith(command)
+def test_doubt_lists_the_choices_and_guesses_none(save, columns, options, advice):
+    assert f"{advice} COLUMN" in refusal(save(table(columns)), Roles(), **options)
 
 
-def test_doubt_in_python_prints_the_arguments(save):
-    with pytest.raises(InputError, match="y_true='y', y_score='score'"):
+def test_doubt_in_python_names_the_argument(save):
+    with pytest.raises(InputError, match="y_score=COLUMN"):
         read(save(table({"y": HARD, "score": SOFT, "proba": SOFT})), Roles())
+
+
+def test_neither_of_two_logits_is_offered_as_the_score(save):
+    said = refusal(save(table({"y": HARD, "logit_0": SOFT, "logit_1": SOFT})), Roles())
+    assert "their difference" in said
 
 
 def test_predictions_that_turn_out_to_be_scores(save):

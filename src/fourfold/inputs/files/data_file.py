@@ -1,8 +1,8 @@
 """The files of one evaluation, opened and ready to be read in batches."""
 
-import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from fourfold.inputs.columns import Columns, Roles
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.formats import PART, open_table, text_encodings
-from fourfold.inputs.files.picking import Command, Picker
+from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.source import PathName, find_sources
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Settings
 from fourfold.inputs.files.truth import Truth
@@ -20,6 +20,8 @@ from fourfold.inputs.missing import MissingWords
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.progress import progress
 from fourfold.language.text import fold
+
+_MOST_SPARE = 100
 
 
 class DataFile:
@@ -65,6 +67,16 @@ class DataFile:
         """The rows in file order, in batches that take about ``batch_bytes`` to read, or less."""
         # After an error, the progress bar and the open file must go with the context.
         return self._cleanup.enter_context(closing(self._batches(batch_bytes)))
+
+    def first_rows(self, wanted: Callable[[str], bool]) -> Columns:
+        """One batch, with the ``wanted`` spare columns as further predictions."""
+        roles, names = self.roles, self._parts[0].table.names
+        used = {*roles.names} - ({roles.label} if self._truth else set())
+        spare = [n for n in names if n and wanted(n) and n not in used and names.count(n) == 1]
+        wider = copy(self)
+        wider.roles = replace(roles, predictions=(*roles.predictions, *spare[:_MOST_SPARE]))
+        with closing(wider._batches(SCAN_BYTES)) as batches:
+            return next(batches)
 
     def _batches(self, batch_bytes: int) -> Generator[Columns, None, None]:
         done = 0
@@ -172,15 +184,9 @@ def open_data(
         pos_label=pos_label,
         frequency=roles.frequency,
     )
-    stated |= {"pos_label": pos_label, "truth": truth and os.fspath(truth), "on": on}
-    stated |= {"delimiter": delimiter, "sample_weight": roles.weight, "frequency": roles.frequency}
-    options = [Option(name, value) for name, value in stated.items() if value is not None]
-    options += [Option("by", name) for name in roles.by]
-    options += [Option("missing", word) for word in missing]
-    command = Command([os.fspath(path) for path in paths], options)
     with ExitStack() as cleanup:
         parts, truth_file = _open_files(paths, truth, roles, on, settings, cleanup)
-        roles, remarks = _settle(roles, parts, truth_file, pos_label, command)
+        roles, remarks = _settle(roles, parts, truth_file, pos_label)
         paired = None
         if truth_file:
             names = [n for n in _named(roles) if n == roles.label or not _has(parts[0], n)]
@@ -226,7 +232,6 @@ def _settle(
     parts: Sequence[Converter],
     truth: Converter | None,
     pos_label: object,
-    command: Command,
 ) -> tuple[Roles, list[Message]]:
     """The roles in the files' own spelling, with those filled in that the names settle."""
     first, labelled = parts[0], truth or parts[0]
@@ -246,7 +251,7 @@ def _settle(
     )
     labels_in, models_in = partial(_values, [truth] if truth else parts), partial(_values, parts)
     names = labelled.table.names, first.table.names
-    roles, remarks = Picker(*names, labels_in, models_in, pos_label, command).complete(roles)
+    roles, remarks = Picker(*names, labels_in, models_in, pos_label).complete(roles)
     labelled.find(str(roles.label))  # a picked name may stand twice
     return roles, remarks
 

@@ -8,28 +8,15 @@ from fourfold.inputs.columns import Roles
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.vocabulary import names_of, plain
 from fourfold.inputs.labels import label_key
-from fourfold.language import InputError, Listing, Message, Option, Quoted
-from fourfold.language.messages import Phrase, Voice, shell_word
+from fourfold.inputs.names import sounds_like
+from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 
 # Given a column's name, its distinct values, batch by batch.
 Values: TypeAlias = Callable[[str], Iterable[Sequence[Any]]]
 
+_SOME_COLUMN = Placeholder("COLUMN")
 _MOST_CLASSES = 1000
 _MOST_LOOKED_AT = 30  # columns whose first rows are read, to suggest those with two values
-
-
-@dataclass(frozen=True)
-class Command(Phrase):
-    """The command to run, or in Python the arguments to pass."""
-
-    files: Sequence[str]
-    options: Sequence[Option]
-
-    def spoken(self, voice: Voice) -> str:
-        options = [option.spoken(voice) for option in self.options]
-        if not voice.command_line:
-            return ", ".join(options)
-        return " ".join(["fourfold evaluate", *map(shell_word, self.files), *options])
 
 
 @dataclass(frozen=True)
@@ -41,7 +28,6 @@ class Picker:
     labels_in: Values
     models_in: Values
     pos_label: object
-    command: Command  # what the user asked for, without the label and the models
 
     def complete(self, roles: Roles) -> tuple[Roles, list[Message]]:
         """The roles with a label and a model, and remarks on those that were picked."""
@@ -70,11 +56,19 @@ class Picker:
         found = _called(free, "truth")
         if len(found) == 1:
             return found[0]
-        models = [Option("y_score", name) for name in roles.scores]
-        models += [Option("y_pred", name) for name in roles.predictions]
+        free = [name for name in free if not _is_model_output(name)]
         if not found and len(free) <= _MOST_LOOKED_AT:
             found = [n for n in free if len(_keys(next(iter(self.labels_in(n)), ()))) == 2]
-        raise self._doubt("label", "y_true", found, free, models)
+        elsewhere = Option("truth", Placeholder("FILE"))
+        if not free:
+            columns = Listing(self.label_names, 12)
+            raise InputError("columns.none_left.label", columns=columns, truth=elsewhere)
+        raise InputError(
+            "columns.which.label",
+            candidates=_candidates(found or free, names_of("truth")),
+            add=Option("y_true", _SOME_COLUMN),
+            truth=elsewhere,
+        )
 
     def _model(self, roles: Roles, label: str) -> tuple[str, bool]:
         """A column, and whether it holds scores. Scores come first, since they tell more."""
@@ -92,25 +86,18 @@ class Picker:
             return scores[0], True
         if len(hard) == 1 and not (scores or of_one or of_zero or by_class):
             return hard[0], False
-        scores = scores or (of_zero if _keys([self.pos_label]) == {0} else of_one) or by_class
-        option = "y_pred" if hard and not scores else "y_score"
-        raise self._doubt("score", option, scores or hard, free, [Option("y_true", label)])
-
-    def _doubt(
-        self, role: str, option: str, found: list[str], free: list[str], settled: list[Option]
-    ) -> InputError:
         if not free:
-            columns = Listing(self.model_names, 12)
-            return InputError(f"files.no_column_left.{role}", columns=columns)
-        hints = names_of("truth") if role == "label" else names_of("score", "either")
-        alike = [n for n in free if any(len(hint) > 1 and hint in plain(n) for hint in hints)]
-        likely = [name for name in alike if plain(name) not in names_of("score_of_zero")]
-        example = (found or likely or [Message("files.some_column").text()])[0]
-        options = [*settled, Option(option, example), *self.command.options]
-        return InputError(
-            f"files.which.{role}",
-            candidates=Listing(found or alike + [n for n in free if n not in alike], 12),
-            command=replace(self.command, options=options),
+            raise InputError("columns.none_left.score", columns=Listing(self.model_names, 12))
+        if len(logits := [name for name in free if "logit" in plain(name)]) == 2 and not scores:
+            raise InputError("columns.two_logits", logits=Listing(logits), option=Option("y_score"))
+        if not scores and (of_one or of_zero or by_class):
+            key, scores = "class", list(dict.fromkeys([*of_zero, *of_one, *by_class]))
+        else:
+            key = "score"
+        raise InputError(
+            f"columns.which.{key}",
+            candidates=_candidates(scores or hard or free, names_of("score", "either")),
+            add=Option("y_pred" if hard and not scores else "y_score", _SOME_COLUMN),
         )
 
     def _one_is_positive(self, label: str) -> bool:
@@ -130,6 +117,17 @@ class Picker:
                     if not isinstance(key, int) or len(numbers) > _MOST_CLASSES:
                         return True
         return len(numbers) > 2 and len(set().union(*map(_keys, self.labels_in(label)))) <= 2
+
+
+def _is_model_output(name: str) -> bool:
+    is_score = plain(name) in names_of("score") or sounds_like("confidence", name)
+    return is_score or sounds_like("prediction", name)
+
+
+def _candidates(names: Sequence[str], hints: frozenset[str]) -> Listing:
+    """Those whose names hold a hint come first."""
+    alike = [n for n in names if any(len(hint) > 1 and hint in plain(n) for hint in hints)]
+    return Listing(alike + [name for name in names if name not in alike], 12)
 
 
 def _called(names: Sequence[str], kind: str) -> list[str]:

@@ -1,0 +1,88 @@
+"""What the command does with a result: files, the screen and the exit status."""
+
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from fourfold.cli.shared import discard_output, needs_ascii
+from fourfold.language import Quoted, say
+
+if TYPE_CHECKING:
+    from fourfold.present.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    everything: bool
+    as_json: bool
+    reports: Sequence[Path]
+    figures: Path | None
+    figure_format: str
+    every_score: bool = False
+    conditions: Sequence[str] = ()
+
+    def run(self, evaluate: Callable[[], "Result"]) -> None:
+        """Write every file or none. A failed condition is a result, and keeps its files."""
+        from fourfold.present.saving import together
+
+        self._check()
+        with together():
+            result = evaluate()
+            failures = result.failures(self.conditions)
+            written = self._save(result)
+            self._print(result)
+        for line in [*written, *failures]:
+            typer.echo(line, err=True)
+        if failures:
+            raise typer.Exit(1)
+
+    def _check(self) -> None:
+        """A mistake here should not wait for a long read."""
+        from fourfold.present.result import check_outputs
+        from fourfold.present.saving import check_destination
+        from fourfold.stats.conditions import parse_all
+
+        parse_all(self.conditions)
+        check_outputs(figure_format=self.figure_format)
+        for path in self.reports:
+            check_outputs(report=path)
+            check_destination(path)
+        if self.figures is not None:
+            from fourfold.present.figures import check_figures
+
+            check_figures(self.figures, self.figure_format)
+
+    def _save(self, result: "Result") -> list[str]:
+        written = []
+        for path in self.reports:
+            result.save(path, every_score=self.every_score)
+            written.append(say("cli.wrote", path=str(path.expanduser().resolve())))
+        if self.figures is not None:
+            saved = result.save_figures(self.figures, figure_format=self.figure_format)
+            written.append(say("cli.wrote_figures", count=len(saved), path=Quoted(self.figures)))
+        return written
+
+    def _print(self, result: "Result") -> None:
+        from fourfold.present.console import console
+
+        if self.as_json:
+            _echo(result.to_json(ascii_only=needs_ascii(), every_score=self.every_score))
+        elif sys.stdout.isatty():
+            console().print(result.for_terminal(all_metrics=self.everything))
+        else:
+            _echo(result.to_text(all_metrics=self.everything))
+
+
+def _echo(text: str) -> None:
+    """A reader that stops early, as ``head`` does, is no reason to lose the files."""
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    try:
+        typer.echo(text)
+    except BrokenPipeError:
+        discard_output()
