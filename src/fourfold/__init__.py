@@ -5,6 +5,7 @@
 0.6666666666666666
 """
 
+import concurrent.futures.thread  # noqa: F401 (Polars needs it, and it cannot load once main ends)
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -14,10 +15,8 @@ THREADS = min(_CORES or 1, 8)
 
 
 @cache
-def _pool(process: int) -> Any:
+def _pool(process: int) -> ThreadPoolExecutor:
     """One pool for each process, because threads do not survive a fork."""
-    from concurrent.futures import ThreadPoolExecutor  # small inputs never need it
-
     return ThreadPoolExecutor(THREADS - 1, thread_name_prefix="fourfold")
 
 

@@ -56,7 +56,7 @@ def test_it_stops_whatever_the_sample(rows, share):
     for seed in range(10):
         actual, p = drawn(seed, rows, share)
         with pytest.raises(ff.InputError, match="whichever class"):
-            ff.evaluate(actual, np.maximum(p, 1 - p), y_pred=p >= 0.5)
+            ff.evaluate(actual, {"confidence": np.maximum(p, 1 - p)}, y_pred=p >= 0.5)
 
 
 def test_with_many_classes_the_winner_can_be_below_one_half():

@@ -21,7 +21,7 @@ OPTIONS = pytest.mark.parametrize(
     [
         {},
         {"auc_interval": "delong", "proportion_interval": "exact"},
-        {"bootstrap": 40},
+        {"bootstrap": 100},
         {"prevalence": 0.1},
         {"maximize": "f1"},
         {"require": "recall>=0.6"},

@@ -11,6 +11,7 @@ import typer
 
 from fourfold.cli.evaluating import SAMPLE
 from fourfold.cli.shared import running
+from fourfold.language import speaking
 
 ROWS = "label,score\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
@@ -110,7 +111,7 @@ def test_a_reader_that_stops_early_still_gets_the_files(folder):
 
 
 def test_running_out_of_memory_is_not_a_failed_condition(capsys):
-    with pytest.raises(typer.Exit) as ended, running("en"):
+    with pytest.raises(typer.Exit) as ended, speaking("en", command_line=True), running(None):
         bytearray(1 << 60)
     assert ended.value.exit_code == 2
     assert "--memory" in capsys.readouterr().err

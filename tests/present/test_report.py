@@ -31,7 +31,7 @@ def shown(estimate):
 
 @pytest.mark.parametrize(
     "options",
-    [{"maximize": "f3"}, {"bootstrap": 50}, {"cost_fp": 1, "cost_fn": 5}, {"prevalence": 0.01}],
+    [{"maximize": "f3"}, {"bootstrap": 100}, {"cost_fp": 1, "cost_fn": 5}, {"prevalence": 0.01}],
 )
 def test_the_threshold_in_use_shows_the_results_own_intervals(options):
     result = ff.evaluate(Y, P, **options)

@@ -46,7 +46,7 @@ def test_from_disk_as_in_memory(shelves, tmp_path, case, kind):
 
 def test_the_table_and_the_bootstrap_from_disk(shelves, tmp_path):
     TABLE.write_parquet(path := tmp_path / "rows.parquet")
-    options = {"data": path, "pos_label": "fraud", "bootstrap": 20}
+    options = {"data": path, "pos_label": "fraud", "bootstrap": 100}
     ff.evaluate("label", "logit", **options, table=tmp_path / "a.csv")
     result = ff.evaluate("label", "logit", **options, table=tmp_path / "b.csv", memory="1MB")
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()

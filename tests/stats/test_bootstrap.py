@@ -56,7 +56,9 @@ def test_only_the_seed_changes_the_draws(monkeypatch):
 @pytest.mark.parametrize("options", [{"prevalence": 0.1}, {"sample_weight": [1, 2.3] * 20}])
 def test_draws_that_differ_only_by_rounding_leave_the_default_interval(options):
     labels, scores = np.arange(40) >= 20, np.arange(40)
-    usual, drawn = (ff.evaluate(labels, scores, bootstrap=n, **options) for n in (0, 1000))
+    usual, drawn = (
+        ff.evaluate(labels, scores, threshold=20, bootstrap=n, **options) for n in (0, 1000)
+    )
     for key in ("roc_auc", "average_precision", "gini", "ks", "precision", "f1", "mcc"):
         assert limits(drawn.metric(key)) == limits(usual.metric(key)), key
 

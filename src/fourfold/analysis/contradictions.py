@@ -13,8 +13,8 @@ from fourfold.analysis.results import Model
 from fourfold.core.blocks import Rows
 from fourfold.core.ranking import Ranking
 from fourfold.core.sweep import Sweep, score_metric
-from fourfold.inputs.columns import Array, Categories, Columns, Mask
-from fourfold.inputs.labels import LabelRule, label_key
+from fourfold.inputs.columns import Array, Categories, Columns, Mask, Numbers
+from fourfold.inputs.labels import LabelRule, label_key, says_positive
 from fourfold.inputs.names import sounds_like
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 
@@ -40,7 +40,7 @@ def check_columns(
         if sounds_like("prediction", label) and _is_cut_at_half(sweep):
             raise InputError("input.label_is_prediction", **details, option=_WHICH_LABEL)
         if is_doubtful and (may_be_confidence or _is_cut_at_half(sweep)):
-            others = _twins_of_label(first_rows(lambda _: True))
+            others = _twins_of_label(first_rows(lambda other: not sounds_like("prediction", other)))
             is_odd = sweep.census.rows >= _FEWEST_ROWS and sweep.roc_auc < _RANKS_WELL
             if others or is_odd:
                 raise InputError(
@@ -88,32 +88,43 @@ def _twins_of_label(rows: Columns) -> list[str]:
 
 
 def _refuse_confidence(rows: Columns, place: int, sweep: Sweep, rule: LabelRule) -> None:
-    """Among rows predicted negative, a higher confidence means a lower chance of a positive."""
-    column, lower = rows.scores[place], sweep.lower_is_positive
-    gaps = [gap for gap in (rows.label.missing(), column.missing()) if gap is not None]
+    gaps = [gap for gap in (rows.label.missing(), rows.scores[place].missing()) if gap is not None]
     rows = rows.only(~np.any(gaps, axis=0)) if gaps else rows
-    scores = rows.scores[place].values.astype(np.float64)
+    score = rows.scores[place]
     actual = rows.label.rows_with([rule.is_positive(value) for value in rows.label.values])
     for answers in rows.predictions:
-        if not 2 <= len(set(answers.values) - {None}) <= max(len(sweep.census.labels), 2):
-            continue
-        flagged = _flagged_by(answers, actual)
-        if scores[flagged].min() >= scores[~flagged].max():
-            continue  # the predictions are a cut of this score
-        if lower and scores[flagged].max() <= scores[~flagged].min():
-            continue
-        as_read, unfolded = -scores if lower else scores, np.where(flagged, scores, -scores)
-        contested = flagged if lower else ~flagged  # where the two readings rank in opposite ways
-        if _clearly_ranks(as_read[contested], actual[contested]):
-            continue
-        if _auc(unfolded, actual) > _auc(as_read, actual):
+        given = set(answers.values) - {None}
+        if len(given) == 1:
+            says_no = says_positive(given.pop()) is False
+            is_confidence = says_no and sounds_like("confidence", score.name)
+        else:
+            is_confidence = 2 <= len(given) <= max(len(sweep.census.labels), 2) and _is_confidence(
+                score, _flagged_by(answers, actual), actual, sweep.lower_is_positive
+            )
+        if is_confidence:
             raise InputError(
                 "input.score_is_confidence",
-                score=Quoted(column.name),
+                score=Quoted(score.name),
                 prediction=Quoted(answers.name),
                 option=Option("y_pred", answers.name),
                 instead=Option("y_score"),
             )
+
+
+def _is_confidence(score: Numbers, flagged: Mask, actual: Mask, lower_is_positive: bool) -> bool:
+    """Whether the score is better read as how sure the model is of these predictions.
+
+    Among the rows predicted negative, a higher confidence means a lower chance of a positive.
+    """
+    values = score.values.astype(np.float64)
+    as_read = -values if lower_is_positive else values
+    if as_read[flagged].min() >= as_read[~flagged].max():
+        return False  # the predictions are a cut of this score
+    contested = flagged if lower_is_positive else ~flagged  # the two readings differ here
+    if _clearly_ranks(as_read[contested], actual[contested]):
+        return False
+    unfolded = np.where(flagged, values, -values)
+    return sounds_like("confidence", score.name) or _auc(unfolded, actual) > _auc(as_read, actual)
 
 
 def _flagged_by(answers: Categories, actual: Mask) -> Mask:
