@@ -149,11 +149,11 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     assert json.loads(result.save(path).read_text(encoding="utf-8")) == result.to_dict()
     before = path.read_bytes()
 
-    def half_write(self, text, **_):
-        self.write_bytes(text[:9].encode())
+    def half_write(content, file, *_):
+        file.write(content.read(9))
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(type(path), "write_text", half_write)
+    monkeypatch.setattr("shutil.copyfileobj", half_write)
     with pytest.raises(ff.InputError, match="No space left"):
         result.save(path)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)

@@ -25,7 +25,7 @@ from fourfold.inputs.files.sheets import (
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table
 from fourfold.inputs.files.vocabulary import names_of, plain
-from fourfold.language import InputError, Listing, Message, Option, Quoted
+from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable
 
 _ROWS_JUDGED = 20  # in which a sheet must show likely column names
@@ -74,7 +74,7 @@ class Workbook(Table):
                 Message("workbook.hidden", name=Quoted(name)) if is_hidden[name] else name
                 for name in choices
             ]
-            option = Option("sheet", Message("workbook.some_sheet").text())
+            option = Option("sheet", Placeholder("NAME"))
             file = self.source.title
             raise InputError(
                 "workbook.which_sheet", file=file, sheets=Listing(shown, 12), option=option
