@@ -4,7 +4,6 @@ Run it as ``python -m benchmarks.coverage``. Every figure is a percentage unless
 """
 
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -136,17 +135,6 @@ def differences(a, auc, paired, samples=600):
     }
 
 
-def weak_group_alarms(population, groups, samples=400):
-    """How often any group is called worse, when all come from the same population."""
-    random, alarms = np.random.default_rng(1), 0
-    numbers = np.arange(groups).repeat(population.positives + population.negatives)
-    for _ in range(samples):
-        actual, _, scores, weights = population.draw(random, groups)
-        result = ff.evaluate(actual, y_pred=scores >= 0.5, sample_weight=weights, by=numbers)
-        alarms += any(note.code == "weak_groups" for note in result.notes)
-    return alarms / samples
-
-
 def _worst_and_mean(shares):
     return f"{percent(np.min(shares))} / {percent(np.mean(shares))}"
 
@@ -216,12 +204,6 @@ def print_rest():
     heading("Coverage", "Bootstrap precision", "Calibration intercept", "Calibration slope")
     for population, fit in zip(cases, in_parallel(calibration_coverage, cases), strict=True):
         row(population, *map(percent, (bootstrap_coverage(population), *fit)))
-    cases = [Population(20, 40, 0.8, weigh=weigh) for weigh in (None, uneven, survey)]
-    counts = 2, 10, 100
-    found = [in_parallel(partial(weak_group_alarms, groups=count), cases) for count in counts]
-    heading("False weak-group notes", *(f"{count} groups" for count in counts))
-    for population, *shares in zip(cases, *found, strict=True):
-        row(population, *map(percent, shares))
 
 
 if __name__ == "__main__":

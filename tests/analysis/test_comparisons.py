@@ -1,7 +1,12 @@
+from functools import partial
+
 import numpy as np
-from statsmodels.stats.multitest import multipletests
+import polars as pl
+import pytest
+from scipy.special import expit
 
 import fourfold as ff
+from fourfold.analysis.verdicts import WEIGHTS
 from tests.oracles import close
 from tests.stats.samples import by_metric, codes, sample
 
@@ -21,7 +26,9 @@ def noisy(count):
 
 def test_the_better_model_is_named_whichever_comes_first():
     for models in ({"good": A, "poor": B}, {"poor": B, "good": A}):
-        text = words(ff.evaluate(ACTUAL, models))
+        result = ff.evaluate(ACTUAL, models)
+        assert {c["winner"] for c in result.to_dict()["comparisons"]} == {"good"}
+        text = words(result)
         assert "good tells the classes apart better than poor" in text
         assert "good misses fewer cases than poor" in text
         assert "A positive from good can be trusted more than one from poor" in text
@@ -33,28 +40,85 @@ def test_no_difference_found_is_not_called_equal():
     assert "equal" not in text and "same" not in text
 
 
-def test_each_metric_is_adjusted_across_the_pairs():
-    result = ff.evaluate(ACTUAL, noisy(4))
-    for key in by_metric(result):
-        family = [c for c in result.comparisons if c.metric == key]
-        assert len(family) == 6
-        expected = multipletests([c.p_value for c in family], method="holm")[1]
-        assert [c.p_adjusted for c in family] == close(list(expected))
+def test_one_error_rate_is_shared_by_all_metrics_and_pairs():
+    models = {name: scores >= 0.5 for name, scores in noisy(4).items()}
+    found = ff.evaluate(ACTUAL, y_pred=models).comparisons
+    assert len(found) == 6 * 5
+    first = min(found, key=lambda c: c.p_value / WEIGHTS[c.metric])
+    share = WEIGHTS[first.metric] / sum(WEIGHTS[c.metric] for c in found)
+    assert first.p_adjusted == close(min(first.p_value / share, 1))
+    assert all(c.p_adjusted >= c.p_value for c in found)
 
 
-def test_many_models_are_compared_with_the_first():
-    models = noisy(7)
+def test_auc_has_half_of_the_error_rate():
+    auc = by_metric(ff.evaluate(ACTUAL[:300], {"a": A[:300], "b": B[:300]}))["roc_auc"]
+    assert auc.p_adjusted >= 2 * auc.p_value and auc.winner == "a"
+
+
+def ladder():
+    """Nine models, the worst first. The last two are equally good."""
+    noise = np.random.default_rng(0).normal(size=(9, len(ACTUAL)))
+    gaps = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 2, 2]
+    return {f"m{i}": expit(noise[i] + gap * (ACTUAL - 0.5)) for i, gap in enumerate(gaps)}
+
+
+def test_among_many_models_the_best_is_tested_against_each_other_one():
+    models = ladder()
     result = ff.evaluate(ACTUAL, models)
-    assert {(c.a, c.b) for c in result.comparisons} == {("m0", f"m{i}") for i in range(1, 7)}
-    assert "against_first" in codes(result)
-    alone = ff.evaluate(ACTUAL, {name: models[name] for name in ("m0", "m6")})
-    assert [c.p_value for c in result.comparisons[-7:]] == [c.p_value for c in alone.comparisons]
+    best = max(models, key=lambda name: result.model(name).metrics["roc_auc"].value)
+    rival = {"m7": "m8", "m8": "m7"}[best]
+    aucs = {c.b: c for c in result.comparisons if c.metric == "roc_auc"}
+    assert {c.a for c in result.comparisons} == {best} and len(aucs) == 8
+    assert [name for name, c in aucs.items() if c.winner != best] == [rival]
+    assert f"cannot tell {best} apart from {rival} in" in words(result)
+    assert "these models" not in words(result) and "against_best" in codes(result)
+    alone = by_metric(ff.evaluate(ACTUAL, {name: models[name] for name in (best, "m0")}))
+    assert aucs["m0"].p_value == close(alone["roc_auc"].p_value)
+    assert aucs["m6"].p_adjusted >= 36 * aucs["m6"].p_value  # all 36 pairs count
+
+
+def test_pairs_that_were_not_tested_are_not_called_alike():
+    assert "these models apart" in words(ff.evaluate(ACTUAL, noisy(3)))
+    assert "these models" not in words(ff.evaluate(ACTUAL, noisy(9)))
+
+
+def test_the_best_of_many_is_found_from_disk_too(tmp_path):
+    frame = pl.DataFrame({"y": ACTUAL, **ladder()})
+    pl.concat([frame] * 20).write_parquet(path := tmp_path / "nine.parquet")
+    memory, disk = (
+        ff.evaluate("y", frame.columns[1:], data=path, memory=size) for size in ("1GB", "1MB")
+    )
+    assert "left_out" in codes(disk) and "AUC" not in words(disk)
+    expected = [c for c in memory.comparisons if c.metric not in ("roc_auc", "average_precision")]
+    assert list(disk.comparisons) == expected and any(c.winner for c in expected)
+
+
+def test_the_best_of_many_predictions_is_picked_by_balanced_accuracy():
+    result = ff.evaluate(ACTUAL, y_pred={name: s >= 0.5 for name, s in ladder().items()})
+    assert {c.a for c in result.comparisons} in ({"m7"}, {"m8"})
+    assert "balanced accuracy" in str(result.notes[codes(result).index("against_best")].message)
+
+
+@pytest.mark.parametrize("rows", [12, 200])
+def test_a_bootstrap_leaves_the_comparisons_alone(rows):
+    actual, models = ACTUAL[:rows], {"a": A[:rows], "b": B[:rows]}
+    sweeps = {name: ff.Sweep.from_scores(actual, scores) for name, scores in models.items()}
+    for evaluate in (
+        partial(ff.evaluate, actual, models, prevalence=0.1),
+        partial(ff.evaluate_counts, sweeps, independent=True),
+    ):
+        usual, resampled = evaluate().to_dict(), evaluate(bootstrap=1000).to_dict()
+        assert resampled["models"] != usual["models"]
+        assert resampled["comparisons"] == usual["comparisons"]
+        assert resampled["conclusions"] == usual["conclusions"]
 
 
 def test_predictions_are_compared_with_scores_at_the_threshold():
     mixed = by_metric(ff.evaluate(ACTUAL, {"a": A}, y_pred={"b": B >= 0.5}))
     scored = by_metric(ff.evaluate(ACTUAL, {"a": A, "b": B}))
-    assert mixed == {key: scored[key] for key in scored.keys() - {"roc_auc", "average_precision"}}
+    assert mixed.keys() == scored.keys() - {"roc_auc", "average_precision"}
+    for key, c in mixed.items():
+        assert (c.difference, c.p_value) == (scored[key].difference, scored[key].p_value)
 
 
 def test_counts_are_tested_only_if_called_independent():
@@ -72,3 +136,10 @@ def test_an_undefined_metric_has_no_p_value():
     found = by_metric(ff.evaluate_counts({"a": KIT, "b": silent}, independent=True))["precision"]
     assert np.isnan([found.difference.value, found.p_value, found.p_adjusted]).all()
     assert found.difference.reason
+
+
+def test_an_undefined_metric_is_said_to_be_untested():
+    a, b = ff.ConfusionMatrix(tp=1, fp=0, fn=8, tn=9), ff.ConfusionMatrix(tp=0, fp=0, fn=9, tn=9)
+    text = words(ff.evaluate_counts({"a": a, "b": b}, independent=True))
+    assert "not tested against b in precision" in text
+    assert "apart in recall and specificity." in text

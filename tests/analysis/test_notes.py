@@ -18,8 +18,31 @@ def test_a_sound_model_gets_no_notes():
 
 
 def test_flattering_accuracy_is_pointed_out():
-    result = ff.evaluate_counts(ff.ConfusionMatrix(tp=43, fp=67, fn=23, tn=867))
+    result = ff.evaluate_counts(ff.ConfusionMatrix(tp=43, fp=17, fn=23, tn=917))
     assert 'always answering "negative" would score 0.934' in text(result, "imbalanced")
+    assert "flatters" in text(result, "imbalanced")
+
+
+@pytest.mark.parametrize(
+    ("cells", "answer"),
+    [
+        ({"tp": 5, "fn": 5, "fp": 25, "tn": 65}, "negative"),
+        ({"tp": 9, "fn": 1, "fp": 29, "tn": 61}, "negative"),
+        ({"tn": 5, "fp": 5, "fn": 25, "tp": 65}, "positive"),
+    ],
+)
+def test_accuracy_below_the_baseline_does_not_flatter(cells, answer):
+    words = text(ff.evaluate_counts(ff.ConfusionMatrix(**cells)), "imbalanced")
+    assert f'(0.700) is worse than the baseline: always answering "{answer}"' in words
+    assert "0.900" in words and "flatters" not in words
+
+
+def test_leave_one_out_is_named_as_a_cause_of_reversed_scores():
+    actual = ACTUAL[:60]
+    others_mean = (actual.sum() - actual) / 59
+    result = ff.evaluate(actual, others_mean)
+    assert result.metric("auc").value == 0
+    assert "leave-one-out" in text(result, "reversed")
 
 
 def test_reversed_scores_are_pointed_out_but_not_flipped():

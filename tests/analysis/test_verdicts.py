@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import fourfold as ff
 from fourfold.cli.evaluating import SAMPLE
@@ -83,3 +84,65 @@ def test_no_misses_are_drawn_or_claimed_away_where_none_were_seen():
     tp, _, fn, *_ = outcomes.scores(result, result.model()).series
     assert (tp.y.max(), fn.y.max()) == (1, 0)
     assert all("plausibly" in sentence for sentence in prose.findings(result, result.model()))
+
+
+LOGITS = NOISE[0] + 1.5 * (Y - 0.5)
+SCORES = expit(LOGITS)
+
+
+def winners(result):
+    return {c.metric: c.winner for c in result.comparisons if c.winner}
+
+
+def said(result):
+    return [c.key.removeprefix("verdicts.") for c in result.conclusions]
+
+
+@pytest.mark.parametrize("weights", [None, np.exp(NOISE[1] / 2)], ids=["plain", "weighted"])
+@pytest.mark.parametrize(
+    ("models", "reason"),
+    [
+        ({"y_score": {"a": SCORES, "b": SCORES**2}}, "same_curve"),
+        ({"y_score": {"a": SCORES, "b": SCORES}, "threshold": {"a": 0.3, "b": 0.6}}, "same_curve"),
+        (
+            {"y_score": {"a": SCORES, "b": -LOGITS}, "lower_is_positive": "b", "threshold": 0.5},
+            "same_curve",
+        ),
+        ({"y_score": {"a": SCORES}, "y_pred": {"b": SCORES > 0.7}}, "cut"),
+        ({"y_pred": {"a": SCORES > 0.4, "b": SCORES > 0.7}}, "nested"),
+        ({"y_score": {"a": SCORES, "b": expit(LOGITS + 0.02 * NOISE[1] + 0.7)}}, "mostly"),
+    ],
+)
+def test_a_different_threshold_makes_no_winner(models, reason, weights, blocks):
+    result = ff.evaluate(Y, **models, sample_weight=weights)
+    assert min(c.p_adjusted for c in result.comparisons) < 0.001
+    assert not winners(result)
+    assert said(result)[0] == f"withheld.{reason}"
+
+
+def test_a_better_ranking_wins_although_the_threshold_differs_too():
+    result = ff.evaluate(Y, {"a": SCORES, "b": expit(LOGITS + 0.05 * Y + 1)})
+    assert winners(result) == {"roc_auc": "b", "average_precision": "b"}
+
+
+def test_finding_more_at_no_cost_is_no_tradeoff():
+    better = expit(LOGITS + 0.3 * Y)
+    assert winners(ff.evaluate(Y, {"a": SCORES, "b": better}))["recall"] == "b"
+    assert winners(ff.evaluate(Y, {"a": SCORES}, y_pred={"b": better >= 0.5}))["recall"] == "b"
+    assert winners(ff.evaluate(Y, y_pred={"a": SCORES >= 0.5, "b": better >= 0.5}))["recall"] == "b"
+
+
+def test_a_model_beats_a_constant_prediction():
+    result = ff.evaluate(Y, {"a": SCORES}, y_pred={"never": SCORES > 1})
+    assert winners(result)["recall"] == "a"
+
+
+def test_a_small_p_without_a_winner_is_explained():
+    kits = {
+        n: ff.ConfusionMatrix(tp=tp, fp=20, fn=100 - tp, tn=80) for n, tp in (("A", 80), ("B", 66))
+    }
+    result = ff.evaluate_counts(kits, independent=True)
+    recall = result.comparisons[0]
+    assert recall.p_value < 0.05 < recall.p_adjusted and recall.difference.low > 0
+    assert said(result) == ["unclear.pair", "unclear.by_chance"]
+    assert "Adjusted p" in words(result) and "Holm" in prose.methods(result)

@@ -92,7 +92,7 @@ def test_the_json_layout():
     assert (
         comparison.items() >= {"a": "old", "b": "new", "metric": "roc_auc", "paired": True}.items()
     )
-    assert comparison["difference"]["method"] == "delong"
+    assert comparison["difference"]["method"] == "mover"
     perfect = ff.evaluate_counts(ff.ConfusionMatrix(tp=5, fp=0, fn=1, tn=5)).to_dict()
     assert perfect["models"][0]["metrics"]["lr_positive"]["value"] == "inf"
 

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy.stats import fisher_exact, norm
@@ -17,9 +19,24 @@ def compared(actual, a, b, **options):
 
 @pytest.mark.parametrize("pair", R["paired"], ids=lambda pair: f"{pair['a']}-{pair['b']}")
 def test_paired_delong_agrees_with_proc(pair, blocks):
-    auc = compared(R["label"], R["scores"][pair["a"]], R["scores"][pair["b"]])["roc_auc"]
+    columns = R["label"], R["scores"][pair["a"]], R["scores"][pair["b"]]
+    auc = compared(*columns, auc_interval="delong")["roc_auc"]
     assert [auc.p_value, *limits(auc.difference)] == close([pair["p"], *pair["limits"]], 1e-10)
     assert (auc.test, auc.paired) == ("delong", True)
+    default = compared(*columns)["roc_auc"]
+    assert (default.p_value, default.p_adjusted) == (auc.p_value, auc.p_adjusted)
+    assert (default.difference.method, auc.difference.method) == ("mover", "delong")
+
+
+@pytest.mark.parametrize("noise", [0.001, 0.05, 1])
+def test_the_default_interval_becomes_delongs_in_large_samples(noise):
+    actual, a, _ = sample(5000, digits=9)
+    b = a + np.random.default_rng(1).normal(0, noise, len(a))
+    ours, delong = (
+        compared(actual, a, b, auc_interval=method)["roc_auc"].difference
+        for method in ("score", "delong")
+    )
+    assert limits(ours) == close(limits(delong), 0.02 * (delong.high - delong.low))
 
 
 def test_unpaired_delong_agrees_with_proc():
@@ -31,7 +48,10 @@ def test_unpaired_delong_agrees_with_proc():
 
 def test_paired_delong_by_hand():
     a, b = [1, 2, 3, 6, 4, 5, 7, 8], [5, 2, 7, 4, 3, 6, 1, 8]
-    auc, error = compared([0] * 4 + [1] * 4, a, b)["roc_auc"], np.sqrt(1 / 12)
+    auc, error = (
+        compared([0] * 4 + [1] * 4, a, b, auc_interval="delong")["roc_auc"],
+        np.sqrt(1 / 12),
+    )
     assert auc.difference.value == close(3 / 8)
     assert limits(auc.difference) == close(norm.interval(0.95, 3 / 8, error))
     assert auc.p_value == close(2 * norm.sf(3 / 8 / error))
@@ -125,4 +145,14 @@ def test_large_samples_give_the_spread_of_a_paired_bootstrap(prevalence):
 def test_holm_agrees_with_statsmodels_and_passes_over_nan():
     p_values = [0.04, 0.001, 0.04, 0.3, 0.9, 0.012]
     expected = list(multipletests(p_values, method="holm")[1])
-    assert holm([np.nan, *p_values]) == close([np.nan, *expected])
+    assert holm([np.nan, *p_values], [1] * 7, 6) == close([np.nan, *expected])
+
+
+def test_weighted_holm_is_the_closure_of_weighted_bonferroni_tests():
+    p_values, weights = np.array([0.03, 0.002, 0.01, 0.2, 1]), np.array([10, 1, 2, 2, 5])
+    subsets = [list(some) for size in range(1, 6) for some in combinations(range(5), size)]
+    expected = [
+        max(min(1, (p_values[s] / weights[s]).min() * weights[s].sum()) for s in subsets if i in s)
+        for i in range(4)
+    ]
+    assert holm(p_values[:4], weights[:4], weights.sum()) == close(expected)  # one was not made

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import coverage, thresholds
+from benchmarks import coverage, thresholds, verdicts
 from benchmarks.populations import Population, contaminated, exponential, ordinal, survey, uneven
 
 
@@ -45,8 +45,29 @@ def test_tests_seldom_cry_wolf_and_differences_cover(weigh, paired):
     assert alarms.max() <= 0.11 and alarms.mean() <= 0.07
 
 
+@pytest.mark.parametrize(
+    ("contest", "samples"),
+    [
+        (verdicts.Contest(verdicts.MIDDLING), 200),
+        (verdicts.Contest(verdicts.LARGE, correlation=None, hard=True), 200),
+        (verdicts.Contest(verdicts.MIDDLING, 9, hard=True), 100),
+    ],
+    ids=str,
+)
+def test_equal_models_seldom_get_a_winner(contest, samples):
+    assert verdicts.winners(contest, samples)[0] <= 0.06
+
+
+def test_a_better_model_is_usually_named():
+    assert verdicts.winners(verdicts.Contest(verdicts.MIDDLING, last=0.88), 60)[1] >= 0.75
+
+
+def test_the_difference_of_aucs_near_one_is_covered():
+    assert verdicts.auc_difference_coverage(verdicts.NEAR_ONE, 150) >= 0.92
+
+
 def test_the_weak_groups_note_seldom_cries_wolf():
-    assert coverage.weak_group_alarms(Population(20, 40, 0.8, weigh=uneven), 20, 100) <= 0.07
+    assert verdicts.weak_group_notes(Population(20, 40, 0.8, weigh=uneven), 20, samples=100) <= 0.07
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,20 @@
 """From checked rows, wherever they are kept, to a whole evaluation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from fourfold.analysis import comparisons
+from fourfold.analysis.comparisons import Pairing, Pairs
 from fourfold.analysis.groups import breakdown, group_scores
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
 from fourfold.analysis.notes import note, notes_on, prevalences_differ
-from fourfold.analysis.results import Comparison, Data, Evaluation, Model, Note
+from fourfold.analysis.results import Data, Evaluation, Model, Note
 from fourfold.analysis.settings import Settings, check_models, directions
 from fourfold.analysis.tallies import Grouping, Tally, tally
+from fourfold.analysis.tradeoffs import Tradeoffs
+from fourfold.analysis.verdicts import Verdicts, judge
 from fourfold.core.blocks import Rows
 from fourfold.core.cut import Cut
 from fourfold.core.matrix import ConfusionMatrix, count_cells
@@ -21,7 +24,9 @@ from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.sample import Sample
-from fourfold.language import InputError, Listing, Option
+from fourfold.language import InputError, Listing, Option, Quoted
+from fourfold.language.terms import term_name
+from fourfold.stats.estimate import Methods
 
 
 @dataclass(frozen=True)
@@ -81,29 +86,43 @@ def analyse(dataset: Dataset, settings: Settings) -> Evaluation:
     groupings = [Grouping.of(column) for column in sample.by] if sample else []
     sources: list[Sweep | ConfusionMatrix] = [*dataset.sweeps, *dataset.matrices]
     models = _models(dict(zip([*plan.scores, *plan.predictions], sources, strict=True)), settings)
-    found: comparisons.Found = {}
-    if (pairs := comparisons.pairs_of(len(models))) or plan.by:
+    pairing = comparisons.pairing_of(models)
+    pairs, verdicts = pairing.pairs, Verdicts()
+    if pairs or plan.by:
         cuts = [model.threshold.cut for model in models if model.threshold]
         counted = (
             tally(cuts, pairs, rows, groupings)
             if isinstance(rows, Sample)
             else rows(partial(tally, cuts, pairs))
         )
-        found = comparisons.paired_counts(models, counted.pairs, methods)
+        verdicts = _paired_verdicts(dataset, models, pairs, counted, methods)
         models = list(_with_groups(models, plan, counted, sample, groupings, settings))
-    if sample:
-        found |= comparisons.paired_scores(
-            models, [s.ranking for s in dataset.sweeps], sample, methods
-        )
-    notes = [] if sample else _left_out(plan, settings)
-    return _concluded(
-        dataset.data,
-        models,
-        comparisons.comparisons_of(found, models, paired=True),
-        notes,
-        settings,
-        tested=True,
-    )
+    notes = [*([] if sample else _left_out(plan, settings)), *_not_compared(models, pairing)]
+    return _concluded(dataset.data, models, verdicts, notes, settings)
+
+
+def _paired_verdicts(
+    dataset: Dataset, models: Sequence[Model], pairs: Pairs, counted: Tally, methods: Methods
+) -> Verdicts:
+    models = [comparisons.without_bootstrap(model, methods) for model in models]
+    rankings = [sweep.ranking for sweep in dataset.sweeps]
+    found = comparisons.paired_counts(models, pairs, counted.pairs, methods)
+    if isinstance(dataset.rows, Sample):
+        found |= comparisons.paired_scores(models, pairs, rankings, dataset.rows, methods)
+    tables = {pair: table for pair, (table, _) in zip(pairs, counted.pairs, strict=True)}
+    return judge(found, Tradeoffs(models, dict(enumerate(rankings)), tables), methods, paired=True)
+
+
+def _unpaired_verdicts(
+    sources: Iterable[Sweep | ConfusionMatrix],
+    models: Sequence[Model],
+    pairs: Pairs,
+    methods: Methods,
+) -> Verdicts:
+    models = [comparisons.without_bootstrap(model, methods) for model in models]
+    rankings = {place: s.ranking for place, s in enumerate(sources) if isinstance(s, Sweep)}
+    found = comparisons.unpaired(models, pairs, methods)
+    return judge(found, Tradeoffs(models, rankings, {}), methods, paired=False)
 
 
 def analyse_counts(
@@ -113,7 +132,8 @@ def analyse_counts(
     check_models(list(sources))
     if not all(source.census.rows for source in sources.values()):
         raise InputError("input.no_rows")
-    models, notes = _models(sources, settings), []
+    models = _models(sources, settings)
+    notes: list[Note] = []
     data, *others = (describe(source.census, Roles()) for source in sources.values())
     if others and (independent or any(other != data for other in others)):
         labels = {
@@ -121,20 +141,23 @@ def analyse_counts(
         }
         label = next(iter(labels.values())) if len(labels) == 1 else None
         data = Data(pos_label=label, dropped=sum(d.dropped for d in (data, *others)))
-    found = comparisons.unpaired(models, settings.methods) if independent else {}
-    if others and not independent:
+    verdicts = Verdicts()
+    if independent:
+        pairing = comparisons.pairing_of(models)
+        verdicts = _unpaired_verdicts(sources.values(), models, pairing.pairs, settings.methods)
+        notes += _not_compared(models, pairing)
+    elif others:
         notes.append(note("untested"))
     shares = [model.metrics["prevalence"].value for model in models]
     if others and prevalences_differ(shares):
         notes.append(note("prevalence_differs"))
-    compared = comparisons.comparisons_of(found, models, paired=False)
-    return _concluded(data, models, compared, notes, settings, tested=independent)
+    return _concluded(data, models, verdicts, notes, settings)
 
 
 def analyse_rates(recall: float, specificity: float, settings: Settings) -> Evaluation:
     model = model_of_rates("model", recall, specificity, settings)
     form = "rates" if settings.methods.prevalence else "no_prevalence"
-    return _concluded(Data(), [model], (), [note("no_counts", None, form)], settings, tested=False)
+    return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], settings)
 
 
 def _models(sources: Mapping[str, Sweep | ConfusionMatrix], settings: Settings) -> list[Model]:
@@ -164,7 +187,7 @@ def _with_groups(
     for place, model in enumerate(models):
         breakdowns = []
         for column, (by, groups) in enumerate(zip(plan.by, counted.groups, strict=True)):
-            scores = {}
+            scores = None
             if sample and model.curves:
                 rows = Rows.of(sample, place)
                 scores = group_scores(rows, model, groupings[column].codes, settings.methods)
@@ -183,26 +206,25 @@ def _left_out(plan: Plan, settings: Settings) -> list[Note]:
     return [note("left_out", None, form) for form, applies in wanted.items() if applies]
 
 
-def _concluded(
-    data: Data,
-    models: Sequence[Model],
-    compared: tuple[Comparison, ...],
-    notes: list[Note],
-    settings: Settings,
-    *,
-    tested: bool,
-) -> Evaluation:
-    notes = [*notes_on(data, models), *notes]
+def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:
     chosen = [model.name for model in models if model.optimism is not None]
-    if tested and chosen and len(models) > 1:
-        notes.append(note("chosen_threshold", models=Listing(chosen)))
-    if tested and len(models) > comparisons.ALL_PAIRS_UP_TO:
-        notes.append(note("against_first", first=Listing([models[0].name])))
+    if chosen and pairing.pairs:
+        yield note("chosen_threshold", models=Listing(chosen))
+    if pairing.best_by:
+        best, _ = pairing.pairs[0]
+        yield note(
+            "against_best", best=Quoted(models[best].name), metric=term_name(pairing.best_by)
+        )
+
+
+def _concluded(
+    data: Data, models: Sequence[Model], verdicts: Verdicts, notes: list[Note], settings: Settings
+) -> Evaluation:
     return Evaluation(
         data=data,
         settings=settings,
         models=tuple(models),
-        comparisons=compared,
-        conclusions=tuple(comparisons.conclusions(compared, models, settings.methods)),
-        notes=tuple(notes),
+        comparisons=verdicts.comparisons,
+        conclusions=verdicts.conclusions,
+        notes=(*notes_on(data, models), *notes),
     )

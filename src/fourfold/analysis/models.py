@@ -62,11 +62,11 @@ def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings)
     goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), methods.prevalence)}
     parts = ranking.gather(_survey(ranking, goals, methods))
     spreads = score_spreads(parts, ranking.totals, methods.prevalence)
-    estimates = score_estimates(parts, spreads, ranking.totals, methods)
+    estimates = usual = score_estimates(parts, spreads, ranking.totals, methods)
     if methods.bootstrap and isinstance(ranking.store, MemoryStore):
         with progress(Message("result.resampling"), methods.bootstrap) as advance:
             limits = bootstrap_scores(ranking.whole(), estimates, methods, advance)
-        estimates = {key: with_limits(usual, *limits[key]) for key, usual in estimates.items()}
+        estimates = {key: with_limits(usual[key], *limits[key]) for key in usual}
 
     found = {key: search_result(goal, ranking, parts[key]) for key, goal in goals.items()}
     landmarks = {key: point for key, point in found.items() if point}
@@ -75,7 +75,7 @@ def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings)
     threshold = _threshold(name, sweep, cut, landmarks, settings)
 
     outline = outline_from(ranking, parts["outline"], range(len(ranking.heads)))
-    curves = Curves(outline, landmarks, ranking.size, spreads["roc_auc"])
+    curves = Curves(outline, landmarks, ranking.size, spreads["roc_auc"], usual)
     if "gains" in parts:
         curves = replace(curves, gains=benefit.gains_from(parts["gains"]))
     if "bins" in parts:

@@ -3,13 +3,18 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.analysis.results import Calibration, Data, Estimate, Model, Note
+import numpy as np
+
+from fourfold.analysis.groups import WATCHED, WIDE_GAP, of_the_others
+from fourfold.analysis.results import Breakdown, Calibration, Data, Estimate, Model, Note
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Listing, Message, Quoted
-from fourfold.language.numbers import given_percent, number, percent
+from fourfold.language.numbers import decimals, given_percent, number, percent
 from fourfold.language.terms import term_name
 
 FEW_CASES = 20
+_MOST_GROUPS_NAMED = 5
+_ERROR_RATES = {"recall": "fnr", "specificity": "fpr"}
 
 
 def note(code: str, model: str | None = None, form: str = "", /, **values: object) -> Note:
@@ -28,7 +33,8 @@ def notes_on(data: Data, models: Sequence[Model]) -> Iterator[Note]:
         yield from _scores(model)
         yield from _threshold(model)
         yield from _imbalance(model)
-        yield from _groups(model)
+        yield from _weak_groups(model)
+    yield from _small_groups(models[0])
     for model in [model for model in models if model.curves and model.curves.calibration][:1]:
         sampled, used = (
             float(COUNT_METRICS["prevalence"](model.counts.cells)),
@@ -52,9 +58,16 @@ def _imbalance(model: Model) -> Iterator[Note]:
     accuracy, prevalence = model.metrics["accuracy"].value, model.metrics["prevalence"].value
     usual, key = ("negative", "recall") if prevalence < 0.5 else ("positive", "specificity")
     baseline, rare = max(prevalence, 1 - prevalence), model.metrics[key].value
-    if 0.8 <= baseline < 1 and (accuracy - rare >= 0.05 or rare <= accuracy <= baseline):
-        figures = {"accuracy": accuracy, "baseline": baseline, "rare": rare}
-        yield note("imbalanced", model.name, usual, **{k: number(v) for k, v in figures.items()})
+    figures = {"accuracy": accuracy, "baseline": baseline, "rare": rare}
+    places = decimals(accuracy, baseline)
+    shown = {name: number(value, places) for name, value in figures.items()}
+    if accuracy < baseline - 1e-9:
+        if 0.8 <= baseline < 1 or (
+            0.6 <= baseline < 1 and model.metrics["accuracy"].high < baseline
+        ):
+            yield note("imbalanced", model.name, f"worse.{usual}", **shown)
+    elif 0.8 <= baseline < 1 and (accuracy - rare >= 0.05 or accuracy <= baseline + 1e-9):
+        yield note("imbalanced", model.name, usual, **shown)
 
 
 def looks_reversed(model: Model) -> bool:
@@ -113,23 +126,41 @@ def _threshold(model: Model) -> Iterator[Note]:
         yield note("flags_everything", model.name, share=share)
 
 
-def _groups(model: Model) -> Iterator[Note]:
+def _weak_groups(model: Model) -> Iterator[Note]:
     for breakdown in model.breakdowns:
-        for key in ("recall", "specificity"):
-            values = breakdown.estimates[key].value
-            places = [place for place, keys in breakdown.weak.items() if key in keys]
-            groups = [
-                Message(
-                    "notes.group",
-                    group=group_name(breakdown.values[place]),
-                    value=number(values[place]),
-                )
-                for place in sorted(places, key=values.__getitem__)
-            ]
-            if groups:
+        for key in WATCHED:
+            if places := [place for place, keys in breakdown.weak.items() if key in keys]:
+                places.sort(key=breakdown.estimates[key].value.__getitem__)
+                groups = Listing(list(_with_figures(breakdown, key, places)), _MOST_GROUPS_NAMED)
                 overall = number(model.metrics[key].value)
                 details = {"by": Quoted(breakdown.by), "metric": term_name(key), "overall": overall}
-                yield note("weak_groups", model.name, groups=Listing(groups, 5), **details)
+                yield note("weak_groups", model.name, groups=groups, **details)
+
+
+def _with_figures(breakdown: Breakdown, key: str, places: Sequence[int]) -> Iterator[Message]:
+    """Each group with its value, and with its error rate where the values alone look alike."""
+    values = breakdown.estimates[key].value
+    rest = (
+        COUNT_METRICS[key](of_the_others(breakdown.counts).cells) if key in _ERROR_RATES else None
+    )
+    for place in places:
+        shown = {"group": group_name(breakdown.values[place]), "value": number(values[place])}
+        if rest is None or rest[place] - values[place] >= WIDE_GAP:
+            yield Message("notes.group", **shown)
+        else:
+            errors = {"own": percent(1 - values[place]), "others": percent(1 - rest[place])}
+            yield Message(
+                "notes.group_errors", **shown, rate=term_name(_ERROR_RATES[key]), **errors
+            )
+
+
+def _small_groups(model: Model) -> Iterator[Note]:
+    """The groups that could be much worse and get no note. Every model has the same groups."""
+    for breakdown in model.breakdowns:
+        small = np.flatnonzero(breakdown.class_rows.min(axis=1) < FEW_CASES).tolist()
+        if small and len(breakdown) > 1:
+            groups = Listing([group_name(breakdown.values[at]) for at in small], _MOST_GROUPS_NAMED)
+            yield note("small_groups", by=Quoted(breakdown.by), groups=groups, few=FEW_CASES)
 
 
 def group_name(value: object) -> Message | Quoted:

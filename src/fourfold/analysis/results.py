@@ -139,6 +139,7 @@ class Curves:
     landmarks: Mapping[str, Point]  # "youden" and "f1", and "default" for probabilities
     distinct_scores: int
     auc: Spread
+    usual_estimates: Mapping[str, Estimates]  # of the score metrics, whatever the bootstrap gave
     gains: Gains | None = None
     calibration: Calibration | None = None
     decision: DecisionCurve | None = None

@@ -13,10 +13,11 @@ from fourfold.core.ranking import Ranking
 from fourfold.core.steps import Counts, Steps, dot
 from fourfold.core.sums import ratio
 from fourfold.inputs.columns import Array
+from fourfold.language import Message
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Estimate, Methods, tail_of
 from fourfold.stats.influence import INFLUENCES, Moments, Spread, variance_from
-from fourfold.stats.score_intervals import in_use
+from fourfold.stats.score_intervals import AUC_LIMITS, in_use
 from fourfold.threads import each, spans
 
 # A paired table has a cell for each class and each answer of the two models.
@@ -27,6 +28,12 @@ class Difference(NamedTuple):
     estimate: Estimate
     p_value: float
     test: str
+    p_floor: float = 0  # from a second test, where the first rejects too often in small samples
+
+    @property
+    def p_cautious(self) -> float:
+        """What a verdict rests on."""
+        return float(np.maximum(self.p_value, self.p_floor))
 
 
 def _two_sided(difference: float, error: float) -> float:
@@ -35,45 +42,74 @@ def _two_sided(difference: float, error: float) -> float:
     return 2 * tail_of(abs(difference) / error) if error > 0 else math.nan
 
 
-def square_and_add(a: Estimate, b: Estimate, correlation: float, methods: Methods) -> Difference:
-    """The difference's interval from each model's own (MOVER), and the test that goes with it."""
+def square_and_add(
+    a: Estimate, b: Estimate, correlation: float, methods: Methods, gap: float | None = None
+) -> Difference:
+    """The difference's interval from each model's own (MOVER), and the test that goes with it.
+
+    With distances x and y from each value to the limit that matters, the difference's limit is
+    √(x² + y² − 2rxy) = √((1 − r)(x² + y²) + r(x − y)²) away. ``gap`` stands in for x − y.
+    """
+
+    def distance(x: float, y: float) -> float:
+        unequal = x - y if gap is None else gap
+        return math.sqrt(max((1 - correlation) * (x * x + y * y) + correlation * unequal**2, 0))
+
     difference = a.value - b.value
-    down, up = (
-        math.sqrt(max(x * x + y * y - 2 * correlation * x * y, 0))
-        for x, y in ((a.value - a.low, b.high - b.value), (a.high - a.value, b.value - b.low))
-    )
+    down = distance(a.value - a.low, b.high - b.value)
+    up = distance(a.high - a.value, b.value - b.low)
     estimate = Estimate.of(
         difference, difference - down, difference + up, "mover", a.reason or b.reason
     )
-    return Difference(
-        estimate, _two_sided(difference, (down if difference > 0 else up) / methods.z), "mover"
-    )
+    p_value = _two_sided(difference, (down if difference > 0 else up) / methods.z)
+    return Difference(estimate, p_value, "mover")
 
 
-def delong(
-    a: Estimate, b: Estimate, variance: float, methods: Methods, freedom: float = math.inf
+def auc_difference(
+    a: Spread, b: Spread, paired: float | None, methods: Methods, reason: Message | None
 ) -> Difference:
-    """The difference of two AUCs. Unpaired, it has Welch's degrees of freedom, as in pROC."""
-    difference, error = a.value - b.value, math.sqrt(variance)
-    # Perfect or constant scores have no variance, however few the rows. Their own intervals do.
-    if error < 1e-12 and (abs(difference) > 1e-14 or a.value in (0, 1)):
-        return square_and_add(a, b, 0, methods)
+    """DeLong's test of two AUCs. ``paired`` is the variance of their difference on the same rows.
+
+    On different rows the test has Welch's degrees of freedom, as in pROC.
+    """
+    variance = float(a.variance + b.variance if paired is None else paired)
+    difference, error = float(a.value - b.value), math.sqrt(variance)
     p_value, z = _two_sided(difference, error), methods.z
-    if math.isfinite(freedom) and error > 0:
+    if paired is None and error > 0:
         from scipy.special import stdtr, stdtrit
 
+        shares = (ratio(s.variance**2, s.positives + s.negatives - 1) for s in (a, b))
+        freedom = ratio(variance**2, sum(shares))
         p_value, z = 2 * stdtr(freedom, -abs(difference) / error), -stdtrit(freedom, methods.tail)
-    low, high = np.clip([difference - z * error, difference + z * error], -1, 1)
-    estimate = Estimate.of(difference, low, high, "delong", a.reason or b.reason)
-    return Difference(estimate, float(p_value), "delong")
+    by_limits = _from_score_limits(a, b, variance, methods, reason)
+    estimate = by_limits.estimate
+    if methods.auc_interval == "delong":
+        low, high = np.clip([difference - z * error, difference + z * error], -1, 1)
+        estimate = Estimate.of(difference, low, high, "delong", reason)
+    # Perfect or constant scores have no variance, however few the rows. Their own intervals do.
+    if error < 1e-12 and (abs(difference) > 1e-14 or a.value in (0, 1)):
+        return by_limits._replace(estimate=estimate)
+    return Difference(estimate, float(p_value), "delong", by_limits.p_value)
 
 
-def unpaired_delong(
-    a: Estimate, b: Estimate, spreads: Sequence[Spread], methods: Methods
+def _from_score_limits(
+    a: Spread, b: Spread, variance: float, methods: Methods, reason: Message | None
 ) -> Difference:
-    variance = sum(spread.variance for spread in spreads)
-    shares = (ratio(s.variance**2, s.positives + s.negatives - 1) for s in spreads)
-    return delong(a, b, float(variance), methods, ratio(variance**2, sum(shares)))
+    """MOVER on the two score intervals, with DeLong's correlation.
+
+    An AUC's limits are lopsided, which would keep even two copies of one model far apart. So the
+    part that the models share uses DeLong's standard errors.
+    """
+    errors = math.sqrt(a.variance), math.sqrt(b.variance)
+    covariance = (a.variance + b.variance - variance) / 2
+    correlation = min(covariance / math.prod(errors), 1) if math.prod(errors) > 0 else 0
+    gap = methods.z * (errors[0] - errors[1]) if correlation > 0 else None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        first, second = (
+            Estimate.of(auc.value, *AUC_LIMITS["score"](auc, methods.z), "score", reason)
+            for auc in (a, b)
+        )
+    return square_and_add(first, second, correlation, methods, gap)
 
 
 def row_influences(rows: Rows, ranking: Ranking, methods: Methods) -> Array:
@@ -194,14 +230,18 @@ def _whole_rows(metric: CountMetric, counts: Counts) -> tuple[int, int]:
     return round(share * rows + 1e-6), rows
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted so that the chance of any false alarm stays at the level. NaN is passed over.
+def holm(p_values: Sequence[float], weights: Sequence[float], total: float) -> list[float]:
+    """Adjusted so that the chance of any false alarm stays at the level (Holm 1979, weighted).
 
-    >>> holm([0.04, 0.01, 0.5])
-    [0.08, 0.03, 0.5]
+    In order of p / weight, each p is multiplied by the weight not yet passed, over its own.
+    ``total`` may include the weights of tests that were not made. NaN is passed over.
+
+    >>> holm([0.04, 0.01, 0.5], [1, 1, 1], 3), holm([0.02, 0.02], [3, 1], 6)
+    ([0.08, 0.03, 0.5], [0.04, 0.06])
     """
     adjusted, largest = list(p_values), 0.0
-    ranked = sorted((p, place) for place, p in enumerate(p_values) if p == p)
-    for rank, (p_value, place) in enumerate(ranked):
-        adjusted[place] = largest = min(max(largest, (len(ranked) - rank) * p_value), 1.0)
+    ranked = sorted((p / weights[place], place) for place, p in enumerate(p_values) if p == p)
+    for per_weight, place in ranked:
+        adjusted[place] = largest = min(max(largest, total * per_weight), 1.0)
+        total -= weights[place]
     return adjusted

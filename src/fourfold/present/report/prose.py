@@ -132,8 +132,17 @@ def _comparisons(evaluation: Evaluation) -> Iterator[str]:
         yield _told(f"test.{test}", names=_named(keys))
     if tests.keys() & {"mcnemar", "fisher"}:
         yield _told("mover")
-    if len({(c.a, c.b) for c in evaluation.comparisons}) > 1:
-        yield _told("holm")
+    if any(
+        c.metric == "roc_auc" and c.difference.method == "mover" for c in evaluation.comparisons
+    ):
+        yield say("verdicts.methods.auc_interval")
+    if tests:
+        risk = given_percent(1 - evaluation.settings.methods.confidence)
+        yield say("verdicts.methods.adjusted", risk=risk)
+    if "delong" in tests:
+        yield say("verdicts.methods.cautious")
+    if any(note.code == "against_best" for note in evaluation.notes):
+        yield say("verdicts.methods.against_best")
     if breakdowns := evaluation.models[0].breakdowns:
         yield _told("groups", columns=Listing([breakdown.by for breakdown in breakdowns]))
 

@@ -136,7 +136,7 @@ def comparison_table(evaluation: Evaluation, everything: bool = False) -> Table:
     for c in shown:
         pair, last = "" if (c.a, c.b) == last else printable(f"{c.a} - {c.b}"), (c.a, c.b)
         value = value_text(c.difference)
-        p = "" if math.isnan(c.p_adjusted) else p_value(c.p_adjusted)
+        p_values = [c.p_value, c.p_adjusted] if len(pairs) == 1 else [c.p_adjusted]
         signed = f"+{value}" if c.difference.value > 0 else value
         rows.append(
             [
@@ -144,7 +144,7 @@ def comparison_table(evaluation: Evaluation, everything: bool = False) -> Table:
                 short_label(c.metric),
                 signed,
                 interval_text(c.difference),
-                p,
+                *("" if math.isnan(p) else p_value(p) for p in p_values),
                 say(f"result.test.{c.test}"),
             ]
         )
@@ -154,11 +154,12 @@ def comparison_table(evaluation: Evaluation, everything: bool = False) -> Table:
         "",
         say("result.difference"),
         interval,
-        say("result.p" if len(pairs) == 1 else "result.p_holm"),
+        *([say("result.p")] if len(pairs) == 1 else []),
+        say("result.p_adjusted"),
         say("result.test.heading"),
     ]
     if len(pairs) == 1:
-        return Table([rows[0][0], *header[2:]], [row[1:] for row in rows], "lrlrl")
+        return Table([rows[0][0], *header[2:]], [row[1:] for row in rows], "lrlrrl")
     return Table(header, rows, "llrlrl")
 
 
