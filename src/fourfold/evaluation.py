@@ -101,7 +101,9 @@ def evaluate(
             check_destination(table)
         arguments = Arguments(y_true, y_score, y_pred, sample_weight, frequency, by)
         rule = LabelRule(pos_label, bool(one_vs_rest), pred_positive)
-        intake = Intake(rule, bool(drop_missing), MissingValues.of(missing))
+        intake = Intake(
+            rule, bool(drop_missing), MissingValues.of(missing, [pos_label, pred_positive])
+        )
         with _dataset(
             arguments, data, intake, lower_is_positive, reading, bool(bootstrap)
         ) as dataset:
@@ -246,7 +248,7 @@ def choose_threshold(
         settings = Settings.of(threshold=None, **options)
         arguments = Arguments(y_true, y_score, None, sample_weight, frequency, None)
         rule = LabelRule(pos_label, bool(one_vs_rest))
-        intake = Intake(rule, bool(drop_missing), MissingValues.of(missing))
+        intake = Intake(rule, bool(drop_missing), MissingValues.of(missing, [pos_label]))
         with _dataset(arguments, data, intake, lower_is_positive, reading) as dataset:
             if len(dataset.sweeps) != 1:
                 raise InputError("choice.one_model")
@@ -268,7 +270,7 @@ def roc_auc_by(
     >>> roc_auc_by([0, 1, 0, 1], [0.2, 0.9, 0.6, 0.6], ["a", "a", "b", "b"])
     {'a': 1.0, 'b': 0.5}
     """
-    intake = Intake(LabelRule(pos_label, None), None, MissingValues())
+    intake = Intake(LabelRule(pos_label, None), None, MissingValues.of(None, [pos_label]))
     arguments = Arguments(y_true, {"y_score": y_score}, None, sample_weight, frequency, {"by": by})
     sample = intake.take(arguments.columns(None))
     intake.finish()

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -84,3 +85,22 @@ def test_a_missing_score_gets_no_class(gap):
     threshold = ff.choose_threshold([0, 0, 1, 1], [1, 2, 8, 9])
     with pytest.raises(ff.InputError, match="1 missing value"):
         threshold.predict([gap, 9, 1])
+
+
+def test_a_spelling_never_takes_a_class_with_it(table):
+    data = table(y=[1, 1, 0, 0], s=["9", "-", "2", "1"], kit=[*"+-+-"])
+    options = {"y_pred": "kit", "data": data, "drop_missing": True}
+    with pytest.raises(ff.InputError, match="missing=COLUMN=-"):
+        ff.evaluate("y", "s", missing="-", **options)
+    assert ff.evaluate("y", "s", missing="s=-", **options).model("kit").confusion.cells == (
+        1,
+        1,
+        0,
+        1,
+    )
+
+
+def test_a_group_is_one_however_it_is_written():
+    by = [1, "1", "1.0", "caf\u00e9", "cafe\u0301"]
+    groups = ff.evaluate([1, 1, 0, 0, 1], SCORES, by=pd.Series(by)).model().groups
+    assert [(group.value, group.rows) for group in groups] == [("1", 3), ("café", 2)]

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +14,7 @@ from fourfold.core.definitions import Cells
 from fourfold.core.matrix import count_groups
 from fourfold.core.steps import Counts
 from fourfold.inputs.columns import Array, Categories, Mask
+from fourfold.inputs.labels import group_name
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError
 from fourfold.language.text import fold_width
@@ -38,6 +38,8 @@ class Grouping(NamedTuple):
     def of(cls, column: Categories) -> "Grouping":
         cls.check(column)
         tidy = [_tidy(value) for value in column.values]
+        texts = {value for value in tidy if isinstance(value, str)}
+        tidy = [str(v) if v is not None and str(v) in texts else v for v in tidy]  # 1 beside "1"
         values = _in_order(column.title, tidy)
         places = {value: place for place, value in enumerate(values)}
         return cls(values, np.array([places[value] for value in tidy], np.intp).take(column.codes))
@@ -49,7 +51,7 @@ def _tidy(value: Any) -> Any:
         return int(value) if value.is_integer() else value
     if value is None or isinstance(value, int):
         return value
-    return unicodedata.normalize("NFC", fold_width(str(value))).strip() or None
+    return group_name(fold_width(str(value))) or None
 
 
 @lru_cache(2 * MOST_GROUPS)  # every batch of a large file brings the same values again

@@ -79,7 +79,7 @@ class ConfusionMatrix:
         ConfusionMatrix(tp=1, fp=0, fn=1, tn=1)
         """
         rule = LabelRule(pos_label, one_vs_rest, pred_positive)
-        intake = Intake(rule, drop_missing, MissingValues.of(missing))
+        intake = Intake(rule, drop_missing, MissingValues.of(missing, [pos_label, pred_positive]))
         columns = array_columns(y_true, None, y_pred, sample_weight, frequency, intake.words)
         sample = intake.take(columns)
         intake.finish(is_batch=True)

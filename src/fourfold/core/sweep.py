@@ -82,7 +82,9 @@ class Sweep:
         missing: Spellings = None,
     ) -> Self:
         """Sort the scores once. A batch may hold one class only, or no rows."""
-        intake = Intake(LabelRule(pos_label, one_vs_rest), drop_missing, MissingValues.of(missing))
+        intake = Intake(
+            LabelRule(pos_label, one_vs_rest), drop_missing, MissingValues.of(missing, [pos_label])
+        )
         columns = array_columns(y_true, y_score, None, sample_weight, frequency, intake.words)
         sample = intake.take(columns)
         intake.finish(is_batch=True)

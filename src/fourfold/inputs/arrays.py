@@ -18,7 +18,8 @@ from fourfold.inputs.columns import (
     position,
     without_gaps,
 )
-from fourfold.inputs.missing import USUAL_WORDS, MissingWords
+from fourfold.inputs.missing import USUAL_MISSING, MissingValues
+from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Quoted
 from fourfold.language.text import fold
 from fourfold.threads import each, spans
@@ -31,7 +32,7 @@ _DENSE_RANGE = 1 << 20  # whole numbers this close together are numbered without
 
 
 def as_numbers(
-    values: Any, name: str, where: Locator | None = None, missing: MissingWords = USUAL_WORDS
+    values: Any, name: str, where: Locator | None = None, missing: MissingValues = USUAL_MISSING
 ) -> Numbers:
     """A column of scores or weights. Its type is kept, and its memory shared where possible.
 
@@ -175,7 +176,7 @@ def _may_be_rounded(values: Any, array: Array) -> bool:
     )
 
 
-def _parse_numbers(items: list[Any], column: Numbers, missing: MissingWords) -> Array:
+def _parse_numbers(items: list[Any], column: Numbers, missing: MissingValues) -> Array:
     numbers: list[Any] = []
     for index, item in enumerate(items):
         try:
@@ -186,11 +187,8 @@ def _parse_numbers(items: list[Any], column: Numbers, missing: MissingWords) -> 
             else:
                 numbers.append(int(item) if isinstance(item, Integral) else float(item))
         except (TypeError, ValueError):
-            raise InputError(
-                "input.not_a_number",
-                what=column.title,
-                value=Quoted(item),
-                where=column.where(index),
+            raise InputError.of(
+                not_a_number(column.title, str(item), column.where(index))
             ) from None
         if isinstance(item, np.longdouble) and abs(item - numbers[-1]) > 0:
             raise InputError("input.too_precise", what=column.title)

@@ -1,6 +1,7 @@
 """Which label is the positive class. It is never guessed from sort order."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -50,6 +51,18 @@ def label_key(value: Any) -> Hashable:
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return int(value)
     return value if isinstance(value, Hashable) else repr(value)
+
+
+def group_name(text: str) -> str:
+    """One spelling for what programs write in several ways.
+
+    Version 1.10 is not version 1.1, and 2.000 may be two thousand, so those stay as they are.
+
+    >>> [group_name(text) for text in ["1.0", "1,00", "007", "1.10", "2.000"]]
+    ['1', '1', '007', '1.10', '2.000']
+    """
+    whole = re.fullmatch(r"(-?(?:0|[1-9][0-9]*))[.,]00?", fold(text))
+    return whole[1] if whole else unicodedata.normalize("NFC", text).strip()
 
 
 @cache

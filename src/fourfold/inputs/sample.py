@@ -24,7 +24,7 @@ from fourfold.inputs.labels import (
     distinct_labels,
     in_text_order,
 )
-from fourfold.inputs.missing import USUAL_WORDS, MissingValues, MissingWords
+from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.language import InputError, Listing, Message, Option
 
 MOST_LABELS = 100_000  # with one_vs_rest
@@ -85,14 +85,13 @@ class Intake:
         return Intake(self.rule, self.drop_missing, self.spellings)
 
     @property
-    def words(self) -> MissingWords:
-        return self.spellings.words if self.spellings else USUAL_WORDS
+    def words(self) -> MissingValues:
+        return self.spellings or USUAL_MISSING
 
     def take(self, columns: Columns) -> Sample:
         """The usable rows of one batch."""
         if self.spellings is not None:
-            classes = self.rule.pos_label, self.rule.pred_positive
-            columns = self.spellings.marked_in(columns, classes)
+            columns = self.spellings.marked_in(columns)
         label, required = columns.label, columns.required()
         self.label_name = label.argument or label.name
         size = len(label.codes)
@@ -212,6 +211,8 @@ class Intake:
             raise InputError("input.too_many_rows")
         if self.largest_weight and not 1 / _WEIGHT_LIMIT <= self.largest_weight <= _WEIGHT_LIMIT:
             raise InputError("input.weights_out_of_range", value=self.largest_weight)
+        for what, labels in () if is_batch else self.labels:
+            self.words.check_classes(what, labels)
         self._check_labels(is_batch)
 
     def _has_one_label(self, column: Title) -> bool:
@@ -292,7 +293,7 @@ def array_columns(
     y_pred: Any = None,
     sample_weight: Any = None,
     frequency: Any = None,
-    missing: MissingWords = USUAL_WORDS,
+    missing: MissingValues = USUAL_MISSING,
 ) -> Columns:
     """The arguments of a function that evaluates one model, as columns."""
     columns = Columns(as_categories(y_true, "y_true"))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fourfold.inputs.arrays import as_categories, as_numbers, check_indexes
 from fourfold.inputs.columns import Columns, Roles, find_column, position
-from fourfold.inputs.missing import USUAL_WORDS, MissingWords
+from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.language import InputError, Option
 
 _SEVERAL = ("y_score", "y_pred", "by")
@@ -58,7 +58,7 @@ class Arguments(NamedTuple):
         """The column names, for data that is not in memory."""
         return Roles(*(_one_or_all(a, _names(a, value)) for a, value in self._asdict().items()))
 
-    def columns(self, data: Any, missing: MissingWords = USUAL_WORDS) -> Columns:
+    def columns(self, data: Any, missing: MissingValues = USUAL_MISSING) -> Columns:
         """The arguments as columns. With ``data``, an argument may name its columns instead."""
         if self.y_true is None:
             raise InputError("input.no_label", option=Option("y_true"))

@@ -56,7 +56,7 @@ def file_dataset(
     with ExitStack() as cleanup:
         file = cleanup.enter_context(
             open_data(
-                paths, roles, pos_label=intake.rule.pos_label, missing=intake.words.added, **reading
+                paths, roles, pos_label=intake.rule.pos_label, missing=intake.words, **reading
             )
         )
         plan = Plan.of(file.roles, lower_is_positive)

@@ -6,6 +6,7 @@ import pytest
 
 from fourfold.inputs.columns import Categories, Roles
 from fourfold.inputs.files import open_data
+from fourfold.inputs.missing import MissingValues
 from fourfold.language import LANGUAGES, InputError, speaking
 
 USUAL = Roles("label", ("score",))
@@ -37,6 +38,7 @@ def _listed(column):
 
 def read(paths, roles=USUAL, batch_bytes=1 << 24, **options):
     """Everything in the files, as lists. Of several models or groupings, the first."""
+    options["missing"] = MissingValues.of(options.get("missing"), [options.get("pos_label")])
     with open_data(paths if isinstance(paths, list) else [paths], roles, **options) as data:
         for lang in LANGUAGES:
             assert all(message.text(lang) for message in (data.description, *data.remarks))

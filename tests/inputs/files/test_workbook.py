@@ -250,3 +250,11 @@ def test_far_cells_outside_the_table():
     assert read(write(None)).scores == [0.9, 0.2]
     assert "--sheet" in refusal(write("x"))
     assert read("data.xlsx", sheet="Data").scores == [0.9, 0.2]
+
+
+def test_thousands_typed_as_text_beside_a_true_number(workbook):
+    name = workbook(data=[["label", "score"], [1, "2.000"], [0, 350]])
+    assert "--decimal" in refusal(name)
+    assert read(name, decimal=",").scores == [2000, 350]
+    name = workbook(data=[["label", "score"], [1, 2.125], [0, 350], [0, "NA"]])
+    assert read(name).scores == [2.125, 350, None]

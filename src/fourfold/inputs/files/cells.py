@@ -1,7 +1,6 @@
 """Cells become columns of numbers or categories, with every value checked."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import pairwise
@@ -15,6 +14,7 @@ from fourfold.inputs.files.marks import Clues, DecimalMark, infer_mark
 from fourfold.inputs.files.notation import is_number, standard_form, tidied
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Table, blank_rows
 from fourfold.inputs.files.vocabulary import names_of, plain, words
+from fourfold.inputs.labels import group_name
 from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.text import fold
@@ -90,20 +90,14 @@ class Converter:
         return Categories(name=name, where=column.where, codes=codes, values=values)
 
     def _label(self, name: str, text: str) -> str | None:
-        if fold(text) in self._missing_labels:
+        if fold(text) in self.table.settings.missing.among_labels:
             return None
         text = text.strip()
         is_decimal = re.fullmatch(r"[+-]?\d+,\d+", text) and self._mark(name).settled == ","
         return text.replace(",", ".") if is_decimal else text
 
-    @cached_property
-    def _missing_labels(self) -> frozenset[str]:
-        """The label that the user names as positive is a label, even if it is "unknown"."""
-        missing, positive = self.table.settings.missing, fold(str(self.table.settings.pos_label))
-        return (missing.among_labels - {positive}) | missing.among_groups
-
     def _group(self, text: str) -> str | None:
-        name = _group_name(text)
+        name = group_name(text)
         if {fold(text), fold(name)} & self.table.settings.missing.among_groups:
             return None
         is_truth_value = self._spellings_may_differ and fold(name) in ("true", "false")
@@ -181,7 +175,11 @@ class Converter:
             if stated := self.table.settings.decimal or self._clues_in(name).mark:
                 self._marks[name] = DecimalMark(stated)
             else:  # only delimited text tells of its kind
-                texts = [p for p in self.parts if p.table.delimiter and self.table.delimiter]
+                texts = [
+                    p
+                    for p in self.parts
+                    if p is self or (p.table.delimiter and self.table.delimiter)
+                ]
                 clues = [part._clues_in(part.find(name)) for part in texts]
                 self._marks[name] = infer_mark(self.table, name, clues)
         return self._marks[name]
@@ -210,18 +208,6 @@ def _unreadable(text: str, column: Column, index: int, mark: DecimalMark) -> Mes
 def _is_usual_name(text: str) -> bool:
     """Whether this is what headers say. Y and TRUE are more often values."""
     return plain(text) in names_of("truth", "score", "either") - {"y", "true"}
-
-
-def _group_name(text: str) -> str:
-    """One spelling for what programs write in several ways.
-
-    Version 1.10 is not version 1.1, and 2.000 may be two thousand, so those stay as they are.
-
-    >>> [_group_name(text) for text in ["1.0", "1,00", "007", "1.10", "2.000"]]
-    ['1', '1', '007', '1.10', '2.000']
-    """
-    whole = re.fullmatch(r"(-?(?:0|[1-9][0-9]*))[.,]00?", fold(text))
-    return whole[1] if whole else unicodedata.normalize("NFC", text).strip()
 
 
 def _parsed(text: pl.Series, column: Column) -> pl.Series:

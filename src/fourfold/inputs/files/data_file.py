@@ -16,7 +16,7 @@ from fourfold.inputs.files.source import PathName, find_sources
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Settings
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.vocabulary import look_alikes
-from fourfold.inputs.missing import MissingWords
+from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.progress import progress
 from fourfold.language.text import fold
@@ -157,7 +157,7 @@ def open_data(
     delimiter: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
-    missing: tuple[str, ...] = (),
+    missing: MissingValues = USUAL_MISSING,
 ) -> Iterator[DataFile]:
     """Open files, folders of parts or standard input (``"-"``), and settle which columns to use.
 
@@ -165,7 +165,6 @@ def open_data(
     or its name in the data and in the truth, as in ``"image=id"``.
     The other options settle what a file leaves open: a workbook's ``sheet``, the ``encoding``,
     the ``delimiter``, the ``decimal`` mark, and the line of the ``header``, with 0 for none.
-    ``missing`` adds to the usual spellings of a missing value.
     """
     if not paths:
         raise InputError("files.no_files")
@@ -180,8 +179,7 @@ def open_data(
     }
     settings = Settings(
         **stated,
-        missing=MissingWords(missing),
-        pos_label=pos_label,
+        missing=missing,
         frequency=roles.frequency,
     )
     with ExitStack() as cleanup:

@@ -53,7 +53,7 @@ def infer_mark(table: Table, name: str, parts: Sequence[Clues]) -> DecimalMark:
         is_padded = any(beside in clues.padded_after for clues in parts)
         return DecimalMark(None if has_whole_numbers and is_padded else beside)
     # If every number has the mark, it changes only their unit, which matters only to a count.
-    are_counts = bool(table.delimiter) and fold(name) == fold(table.settings.frequency or " ")
+    are_counts = fold(name) == fold(table.settings.frequency or " ")
     return DecimalMark(None, table.usual_decimal == "." and not (has_whole_numbers or are_counts))
 
 

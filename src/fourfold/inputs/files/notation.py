@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from fourfold.inputs.missing import MissingWords
+from fourfold.inputs.missing import MissingValues
 from fourfold.language.text import fold
 
 _USUAL_FORMS = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
@@ -34,7 +34,7 @@ def is_number(cell: str) -> bool:
     return bool(_ANY_NUMBER.match(fold(cell).replace("−", "-")))
 
 
-def tidied(cells: pl.Series, missing: MissingWords) -> pl.Series:
+def tidied(cells: pl.Series, missing: MissingValues) -> pl.Series:
     """Cells in the usual width and without padding. Missing ones are null."""
     cells = cells.str.replace_many(_USUAL_FORMS).str.strip_chars()
     # Folding is slow, so it is kept for the few distinct cells that are not plain digits.
@@ -44,10 +44,10 @@ def tidied(cells: pl.Series, missing: MissingWords) -> pl.Series:
     return cells.set(absent.fill_null(False), None)
 
 
-def marks_shown(cells: Iterable[str] | pl.Series, missing: MissingWords) -> pl.Series:
+def marks_shown(cells: Iterable[str] | pl.Series, missing: MissingValues) -> pl.Series:
     """The decimal mark of each cell that can be read in only one way, in order.
 
-    >>> marks_shown(["1,234", "7", "0,5", "1,234.5"], MissingWords()).to_list()
+    >>> marks_shown(["1,234", "7", "0,5", "1,234.5"], MissingValues()).to_list()
     [',', '.']
     """
     cells = pl.Series(cells, dtype=pl.String)

@@ -8,7 +8,7 @@ import polars as pl
 
 from fourfold.inputs.columns import Array
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.missing import MissingWords
+from fourfold.inputs.missing import MissingValues
 from fourfold.language import InputError, Message, Option, Quoted
 
 HEAD_ROWS = 200  # the layout of a file is judged from this many rows
@@ -25,8 +25,7 @@ class Settings:
     delimiter: str | None = None
     decimal: str | None = None
     header: int | None = None
-    missing: MissingWords = field(default_factory=MissingWords)
-    pos_label: object = None
+    missing: MissingValues = field(default_factory=MissingValues)
     frequency: str | None = None  # the column of counts
     named: tuple[str, ...] = ()  # the columns asked for, which help to find the header
 

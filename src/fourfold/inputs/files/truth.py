@@ -12,7 +12,7 @@ from fourfold.inputs.columns import Array, Roles
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import SCAN_BYTES, Piece
 from fourfold.inputs.files.vocabulary import names_of, plain
-from fourfold.language import InputError, Listing, Message, Option, Quoted
+from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold
 
 _ID_ENDING = re.compile(r"(?i:[_ .-]id)$|[^A-Z](?:Id|ID)$")
@@ -137,7 +137,7 @@ class Truth:
         )
         # Any two numberings of the rows match, so pairing by them could go wrong unnoticed.
         if _numbers_rows(ours) and not (_is_id_name(ours.name) and _is_id_name(theirs.name)):
-            option = Option("on", Message("files.id_names").text())
+            option = Option("on", Placeholder("DATA_COLUMN=TRUTH_COLUMN"))
             return InputError("files.pair_if_ids", problem=problem, option=option)
         return InputError("files.pair_by_id", problem=problem, option=Option("on", on))
 

@@ -174,9 +174,7 @@ class Workbook(Table):
             return texts
         # Beside text such as 0,5, a true number needs a form that no decimal mark changes.
         is_number = pl.Series([type(cell) is float for cell in cells])
-        if self.settings.decimal or texts.str.contains(",").any():
-            return texts.str.replace(r"^[^e]*$", "${0}e0").zip_with(is_number, texts)
-        return texts
+        return texts.str.replace(r"^[^e]*\.[^e]*$", "${0}e0").zip_with(is_number, texts)
 
 
 def _text(cell: Cell) -> str | None:
