@@ -163,7 +163,8 @@ class Converter:
         result = standard_form(odd, mark.settled or ".")
         wrong = result.is_null() & odd.is_not_null()
         if mark.settled is None:
-            wrong |= odd.str.contains("," if mark.points_are_usual else "[.,]").fill_null(False)
+            doubtful = "," if mark.points_are_usual else r",|\.[^eE]*$"  # 2.125e0 is plain
+            wrong |= odd.str.contains(doubtful).fill_null(False)
         if wrong.any():
             index = rows.filter(wrong)[0]
             raise self._error(_unreadable(cells[index], column, index, mark))
