@@ -116,7 +116,7 @@ def test_play_sweeps_from_strict_to_lenient_and_draws_the_curve(show):
     expect(curve).not_to_have_css("clip-path", "none")
     page.clock.fast_forward(10_000)
     expect(curve).to_have_css("clip-path", "none")
-    assert np.float32(checked_threshold(page, P)) == P.min()
+    assert checked_threshold(page, P) == "0"
 
 
 def test_a_metric_lights_its_cells_and_the_axes_swap(show):
@@ -183,3 +183,10 @@ def test_unusual_results_open_cleanly(show, evaluated, expected):
     page = show(evaluated())
     assert cells(page) == expected.split()
     assert "nan" not in page.inner_text("main").lower().split()
+
+
+def test_dragging_on_a_curve_goes_to_the_nearest_stop_and_not_to_its_nearest_point(show):
+    page = show(ff.evaluate(Y, P))
+    for _ in drag(page, "[data-stage=roc] .field", [0.08]):
+        flags = Cut.of(checked_threshold(page, P), False).flags(P)
+        assert (flags[~Y].mean(), flags[Y].mean()) == pytest.approx((0.06, 0.5), abs=0.03)

@@ -157,3 +157,13 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ff.InputError, match="No space left"):
         result.save(path)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
+
+
+def test_people_are_counted_at_the_held_out_rates():
+    result = ff.evaluate(Y, SCORES[1], prevalence=0.01, maximize="f1")
+    held_out, text = result.model().threshold.held_out, result.to_dict()["models"][0]
+    found, alarms = round(100 * held_out["recall"]), round(9900 * held_out["fpr"])
+    assert alarms > round(9900 * result.metric("fpr").value)
+    assert f"{found + alarms:,} test positive, and {found} of" in text["natural_frequencies"]
+    assert "held-out rates" in text["natural_frequencies"]
+    assert "held-out" not in str(ff.evaluate(Y, SCORES[1], prevalence=0.01))

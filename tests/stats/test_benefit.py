@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import fourfold as ff
+from fourfold.present.charts import charts_of
+from fourfold.stats.benefit import DECILES, RISKS
 from tests.oracles import close
 from tests.stats.samples import sample
 
@@ -39,3 +41,35 @@ def test_net_benefit_by_its_definition(dtype, prevalence, blocks):
     benefit = share * treated[actual].mean(0) - (1 - share) * treated[~actual].mean(0) * odds
     assert decision.model == close(benefit)
     assert decision.treat_all == close(share - (1 - share) * odds)
+
+
+def rare_risks():
+    random = np.random.default_rng(0)
+    risk = 1 / (1 + np.exp(6.9 - 1.2 * random.normal(size=50_000)))
+    return random.random(len(risk)) < risk, risk
+
+
+def test_the_risks_follow_rare_positives():
+    actual, risk = rare_risks()
+    result = ff.evaluate(actual, risk)
+    decision = result.model().curves.decision
+    assert decision.risk[0] < actual.mean() / 5 and set(RISKS) < set(decision.risk)
+    treated, odds = risk[:, None] >= decision.risk, decision.risk / (1 - decision.risk)
+    benefit = treated[actual].sum(0) - treated[~actual].sum(0) * odds
+    assert decision.model == close(benefit / len(risk))
+    assert charts_of(result, "decision")[0].x.span[1] < 0.06
+    assert (
+        sum(entry["risk"] < 0.01 for entry in result.to_dict()["models"][0]["decision_curve"]) > 20
+    )
+
+
+def test_gains_follow_rare_positives_and_keep_their_tenths():
+    actual, risk = rare_risks()
+    result = ff.evaluate(actual, risk)
+    gains, ranked = result.model().curves.gains, actual[np.argsort(-risk)]
+    assert gains.flagged.tolist() == [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *DECILES]
+    assert gains.start[:8].tolist() == [0, 0.001, 0.002, 0.005, 0.01, 0.02, 0, 0.1]
+    bands = np.round(np.transpose([gains.start, gains.flagged]) * len(risk)).astype(int)
+    assert gains.lift == close([ranked[a:b].mean() / actual.mean() for a, b in bands])
+    assert gains.cumulative_lift == close([ranked[:b].mean() / actual.mean() for _, b in bands])
+    assert all(charts_of(result, kind)[0].x.span == (0.001, 1) for kind in ("gains", "lift"))

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -64,3 +66,48 @@ def test_classes_that_do_not_overlap_have_no_slope(scores):
 
 def test_other_scores_are_not_calibrated():
     assert calibration([0, 1, 0, 1], [1, 2, 3, 4]) is None
+
+
+def with_certain_rows(ends=(0, 1), wrong=10, dtype="float64"):
+    """Calibrated, but for ``wrong`` of the 500 rows at each end."""
+    scores = np.repeat([ends[0], 0.2, 0.4, 0.6, 0.8, ends[1]], 2).astype(dtype)
+    counts = [wrong, 500 - wrong, 40, 160, 80, 120, 120, 80, 160, 40, 500 - wrong, wrong]
+    return ff.evaluate([1, 0] * 6, scores, frequency=counts)
+
+
+@pytest.mark.parametrize(
+    ("ends", "dtype"),
+    [
+        ((0, 1), "float64"),
+        ((1e-15, 1 - 1e-15), "float64"),
+        ((1e-7, 1 - 1e-7), "float64"),
+        ((1e-6, 1 - 1e-6), "float32"),
+        ((1e-30, 0.99999994), "float32"),
+    ],
+)
+def test_a_few_mistakes_at_0_and_1_are_reported_apart(ends, dtype, blocks, tmp_path):
+    result = with_certain_rows(ends, dtype=dtype)
+    fit = result.to_dict()["models"][0]["calibration"]
+    assert (fit["intercept"]["value"], fit["slope"]["value"]) == pytest.approx((0, 1), abs=1e-5)
+    assert fit["certain"] == [{"predicted": end, "rows": 500, "wrong": 10} for end in (0, 1)]
+    assert not result.notes
+    text = result.to_text(all_metrics=True)
+    assert not re.search(r"\.\d{8}", text)
+    for page in (text, result.save(tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "Negative at a probability of 1: 10 of 500 (2%)" in page
+
+
+def test_the_fit_is_that_of_the_other_rows(blocks):
+    actual, scores, _ = sample(200, digits=12)
+    others = calibration(actual, scores)
+    found = calibration(np.r_[actual, 1, 0, 0], np.r_[scores, 0, 1e-300, 1])
+    assert limits(found.slope) == close(limits(others.slope), 1e-5)
+    assert [(end.rows, end.wrong) for end in found.certain] == [(2, 1), (1, 1)]
+
+
+def test_being_often_wrong_at_0_and_1_is_told_from_being_seldom_wrong():
+    seldom, often = (with_certain_rows(wrong=n).model().curves.calibration for n in (10, 75))
+    assert often.is_often_wrong_when_certain and not seldom.is_often_wrong_when_certain
+    # 2% is not seldom where only 2.4% of all rows are positive.
+    rare = calibration([1, 0, 1, 0], [0, 0, 0.1, 0.1], frequency=[200, 9800, 50, 450])
+    assert rare.is_often_wrong_when_certain

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.analysis.coarse import exact_cuts, wanted_risks
 from fourfold.analysis.results import Calibration, Curves, Model, Threshold, estimates_at
 from fourfold.analysis.settings import Settings
 from fourfold.analysis.thresholds import (
@@ -31,6 +32,7 @@ from fourfold.stats.bootstrap import bootstrap_scores, with_limits
 from fourfold.stats.choice import Goal, Point, search_part, search_result
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Estimate, Estimates, Methods
+from fourfold.stats.grid import counted_at_candidates
 from fourfold.stats.outline import Outline, chart_marks, outline_from, outline_part
 from fourfold.stats.score_intervals import score_estimates, score_parts, score_spreads
 
@@ -77,11 +79,18 @@ def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings)
     outline = outline_from(ranking, parts["outline"], range(len(ranking.heads)))
     curves = Curves(outline, landmarks, ranking.size, spreads["roc_auc"], usual)
     if "gains" in parts:
-        curves = replace(curves, gains=benefit.gains_from(parts["gains"]))
+        shares = benefit.flagged_shares(_rarest(ranking, methods))
+        curves = replace(curves, gains=benefit.gains_from(shares, parts["gains"]))
     if "bins" in parts:
-        decision = benefit.decision_from(parts["decision"], ranking.totals, methods.prevalence)
+        risks = benefit.risks_for(_rarest(ranking, methods))
+        decision = benefit.decision_from(
+            risks, parts["decision"], ranking.totals, methods.prevalence
+        )
         fit = _calibration(ranking, parts["bins"], outline, methods)
         curves = replace(curves, calibration=fit, decision=decision)
+    named, others = exact_cuts(curves, threshold)
+    counted = counted_at_candidates(ranking, outline, wanted_risks(curves), named + others)
+    curves = replace(curves, at_round_numbers=counted)
     counts = threshold.confusion.counts
     ordered = {key: estimates[key] for key in SCORE_METRICS if key in estimates}
     return Model(
@@ -100,10 +109,18 @@ def _survey(ranking: Ranking, goals: Mapping[str, Goal], methods: Methods) -> di
     parts["outline"] = partial(outline_part, chart_marks(ranking))
     parts |= {key: partial(search_part, goal) for key, goal in goals.items()}
     if ranking.positives and ranking.negatives:
-        parts["gains"] = partial(benefit.gains_part, methods.prevalence)
+        share = _rarest(ranking, methods)
+        shares = benefit.flagged_shares(share)
+        parts["gains"] = partial(benefit.gains_part, shares, methods.prevalence)
         if ranking.are_probabilities:
-            parts |= {"bins": calibration.bins_part, "decision": benefit.decision_part}
+            parts["bins"] = calibration.bins_part
+            parts["decision"] = partial(benefit.decision_part, benefit.risks_for(share))
     return parts
+
+
+def _rarest(ranking: Ranking, methods: Methods) -> float:
+    """The share of positives in the sample or where the model will be used, whichever is less."""
+    return min(ranking.positives / (ranking.positives + ranking.negatives), methods.prevalence or 1)
 
 
 def _threshold(
@@ -123,10 +140,12 @@ def _threshold(
 
 
 def _calibration(
-    ranking: Ranking, bins: list[Any], outline: Outline, methods: Methods
+    ranking: Ranking, parts: list[Any], outline: Outline, methods: Methods
 ) -> Calibration:
-    curve = calibration.curve_from(bins, ranking.weighted, methods)
+    bins = calibration.Bins.of(parts)
+    curve = calibration.curve_of(bins, ranking.weighted, methods)
+    certain = calibration.certain_rows(ranking, outline, methods)
     with np.errstate(invalid="ignore", over="ignore"):
-        fits = calibration.intercept_and_slope(ranking, outline, methods)
+        fits = calibration.intercept_and_slope(ranking, outline, certain, methods)
     intercept, slope = (Estimate.of(*fit, Message("undefined.no_fit")) for fit in fits)
-    return Calibration(curve, intercept, slope)
+    return Calibration(bins, curve, curve.error, intercept, slope, certain)

@@ -1,4 +1,8 @@
-"""What an evaluation found. Results are frozen, hold no rows, and round nothing."""
+"""What an evaluation found. Results are frozen, and round nothing.
+
+They hold no ids and no row order, but they do hold scores with their labels: all of them, in a
+small sample. ``coarse.py`` makes the copy that is saved.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,9 +19,10 @@ from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Array, Mask
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
-from fourfold.stats.calibration import Curve
+from fourfold.stats.calibration import Bins, Certain, Curve
 from fourfold.stats.choice import Point
 from fourfold.stats.estimate import Estimate, Estimates
+from fourfold.stats.grid import Grid
 from fourfold.stats.influence import Spread
 from fourfold.stats.outline import Outline
 from fourfold.stats.resampling import Optimism
@@ -103,6 +108,7 @@ class Breakdown:
     counts: Counts
     estimates: Mapping[str, Estimates]
     weak: Mapping[int, tuple[str, ...]]  # the clearly worse groups, and in which metrics
+    pooled: int = field(default=0, kw_only=True)  # how many small groups a coarse copy hides
 
     def __len__(self) -> int:
         return len(self.values)
@@ -122,13 +128,16 @@ class Breakdown:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    bins: Bins
     curve: Curve
+    error: float
     intercept: Estimate
     slope: Estimate
+    certain: tuple[Certain, ...]  # the rows at 0 and at 1, which the intercept and slope leave out
 
     @property
-    def error(self) -> float:
-        return self.curve.error
+    def is_often_wrong_when_certain(self) -> bool:
+        return any(end.often_wrong for end in self.certain)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +152,8 @@ class Curves:
     gains: Gains | None = None
     calibration: Calibration | None = None
     decision: DecisionCurve | None = None
+    at_round_numbers: Outline | None = None  # what the grid of a saved result is chosen from
+    grid: Grid | None = None  # only in a coarse copy, where it replaces every other threshold
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -224,3 +235,4 @@ class Evaluation:
     comparisons: tuple[Comparison, ...] = ()
     conclusions: tuple[Message, ...] = ()
     notes: tuple[Note, ...] = ()
+    is_coarse: bool = False  # whether this is a copy for saving, which describes no individual

@@ -78,6 +78,10 @@ def _curves(curves: Curves) -> Record:
             "error": fit.error,
             **_estimates({"intercept": fit.intercept, "slope": fit.slope}),
             "bins": _rows({**bins, "low": low, "high": high}),
+            "certain": [
+                {"predicted": end.predicted, "rows": plain(end.rows), "wrong": plain(end.wrong)}
+                for end in fit.certain
+            ],
         }
     if curves.decision:
         record["decision_curve"] = _rows(

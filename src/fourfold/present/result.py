@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fourfold.analysis.coarse import with_coarse_scores, with_small_groups_pooled
 from fourfold.analysis.gate import estimate_of, failures
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.settings import find_model
@@ -34,7 +35,8 @@ def check_outputs(report: str | os.PathLike[str] | None = None, figure_format: s
 class Result(Evaluation):
     """Every model's metrics with their intervals, the comparisons and the notes.
 
-    It prints as one screen, and shows as tables in a notebook.
+    It prints as one screen, and shows as tables in a notebook. In memory, or pickled, it holds
+    scores with their labels. What ``save`` and ``to_dict`` give is coarser.
     """
 
     lang: str = "en"
@@ -66,9 +68,12 @@ class Result(Evaluation):
             return [message.text() for message in failures(self, parse_all(conditions))]
 
     def to_dict(self, *, every_score: bool = False) -> dict[str, Any]:
-        """Everything, at full precision, as data that strict JSON can hold."""
+        """Everything, at full precision, as data that strict JSON can hold.
+
+        Unless ``every_score``, no bin or step of the scores holds fewer than five rows.
+        """
         with speaking(self.lang):
-            return records.as_dict(self)
+            return records.as_dict(self if every_score else with_coarse_scores(self))
 
     def to_json(self, *, ascii_only: bool = False, every_score: bool = False) -> str:
         # Indenting takes Python ten times as long, which matters with thousands of groups.
@@ -101,24 +106,29 @@ class Result(Evaluation):
         """Write the interactive report (.html), all the data (.json) or tables (.md).
 
         The file appears whole or not at all, and never replaces a file that was read.
+        Unless ``every_score``, no bin or step of the scores holds fewer than five rows, and the
+        report and the tables pool the groups that do.
         """
         with speaking(self.lang):
             check_outputs(report=path)
             kind = Path(path).suffix.lower()
             with replacing(path, self.data.paths) as file:
-                file.write(self._document(kind).encode(errors="backslashreplace"))
+                file.write(self._document(kind, every_score).encode(errors="backslashreplace"))
         return Path(path)
 
-    def _document(self, kind: str) -> str:
+    def _document(self, kind: str, every_score: bool) -> str:
         if kind == ".json":
-            return self.to_json() + "\n"
+            return self.to_json(every_score=every_score) + "\n"
         if kind == ".md":
             from fourfold.present.layouts import as_markdown
 
-            return as_markdown(self._sections(everything=True))
+            return as_markdown(sections(self._to_send(every_score), everything=True))
         from fourfold.present.report import report_html
 
-        return report_html(self, self.lang)
+        return report_html(self._to_send(every_score), self.lang)
+
+    def _to_send(self, every_score: bool) -> Evaluation:
+        return self if every_score else with_small_groups_pooled(with_coarse_scores(self))
 
     def plot(
         self, kind: str = "roc", ax: "Axes | None" = None, *, model: str | None = None
@@ -136,12 +146,12 @@ class Result(Evaluation):
         figure_format: str = "png",
         every_score: bool = False,
     ) -> list[Path]:
-        """Save every chart that applies, as PNG, SVG or PDF."""
+        """Save every chart that applies, as PNG, SVG or PDF. ``every_score`` is as in ``save``."""
         from fourfold.present.figures import save_figures
 
         with speaking(self.lang):
             check_outputs(figure_format=figure_format)
-            return save_figures(self, Path(folder), figure_format)
+            return save_figures(self._to_send(every_score), Path(folder), figure_format)
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -1,7 +1,8 @@
-"""What acting on the scores would gain: the decision curve, and gains and lift by decile."""
+"""What acting on the scores would gain: the decision curve, and gains and lift."""
 
+import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,36 @@ from fourfold.stats.score_intervals import in_use
 
 DECILES = np.arange(1, 11) / 10
 RISKS = np.arange(1, 100) / 100
+RARE = 0.05  # with fewer positives, the first decile and the first few risks hide what matters
+_FINEST = 1e-7
 
 
-def gains_part(prevalence: float | None, steps: Steps) -> Array:
-    """The slice's share of the recall at each decile. Tied rows share a boundary evenly."""
+def _round_shares(least: float, below: float, tenths: Sequence[int]) -> Array:
+    """From ``least`` up to ``below``, the numbers such as 0.0015 that start with these digits."""
+    least = max(least, _FINEST)
+    powers = range(1 - math.floor(math.log10(least)), 1, -1)
+    shares = np.array([digits / 10**power for power in powers for digits in tenths])
+    return np.asarray(shares[(shares >= least) & (shares < below)])
+
+
+def flagged_shares(prevalence: float) -> Array:
+    """The deciles. For rare positives, also 5%, 2%, 1% and so on, down to about their share."""
+    if prevalence >= RARE:
+        return DECILES
+    return np.append(_round_shares(prevalence / 2.5, DECILES[0], (10, 20, 50)), DECILES)
+
+
+def risks_for(prevalence: float) -> Array:
+    """Every whole percent. For rare positives, also finer risks from a tenth of their share."""
+    if prevalence >= RARE:
+        return RISKS
+    return np.union1d(_round_shares(prevalence / 10, RARE, range(10, 100, 5)), RISKS)
+
+
+def gains_part(shares: Array, prevalence: float | None, steps: Steps) -> Array:
+    """The slice's part of the recall at each share. Tied rows share a boundary evenly."""
     used = in_use(steps, prevalence)
-    found = np.interp(DECILES * (used.positives + used.negatives), used.tp + used.fp, used.tp)
+    found = np.interp(shares * (used.positives + used.negatives), used.tp + used.fp, used.tp)
     return np.asarray(ratio(found - used.tp[0], used.positives))
 
 
@@ -26,19 +51,28 @@ class Gains(NamedTuple):
 
     flagged: Array
     captured: Array
-    lift: Array  # within each decile
+    lift: Array  # among the rows from ``start`` to ``flagged``
     cumulative_lift: Array
+    start: Array  # the share before. For a decile that is the decile before
+
+    @classmethod
+    def of(cls, flagged: Array, captured: Array) -> "Gains":
+        shares, found = np.append(0, flagged), np.append(0, captured)
+        before = np.arange(len(flagged))
+        before[flagged.searchsorted(DECILES[0])] = 0
+        lift = (captured - found[before]) / (flagged - shares[before]).round(12)
+        return cls(flagged, captured, lift, captured / flagged, shares[before])
 
 
-def gains_from(parts: Sequence[Array]) -> Gains:
+def gains_from(shares: Array, parts: Sequence[Array]) -> Gains:
     captured = np.sum(parts, axis=0)
     captured[captured > 1 - 1e-12] = 1  # the slices' shares are rounded
-    return Gains(DECILES, captured, np.diff(captured, prepend=0) * 10, captured / DECILES)
+    return Gains.of(shares, captured)
 
 
-def decision_part(steps: Steps) -> Array:
+def decision_part(risks: Array, steps: Steps) -> Array:
     """The true and false positives at each risk threshold, or zero if no row here reaches it."""
-    below = steps.scores[::-1].searchsorted(RISKS.astype(np.result_type(steps.scores, np.float16)))
+    below = steps.scores[::-1].searchsorted(risks.astype(np.result_type(steps.scores, np.float16)))
     entries = len(steps.scores) - below
     return np.where(entries > 0, [steps.tp[entries], steps.fp[entries]], 0)
 
@@ -50,13 +84,17 @@ class DecisionCurve(NamedTuple):
     model: Array
     treat_all: Array
 
+    @classmethod
+    def of(cls, risks: Array, recall: Array, fpr: Array, prevalence: float) -> "DecisionCurve":
+        """Net benefit = recall × prevalence − FPR × (1 − prevalence) × risk / (1 − risk)."""
+        harm = (1 - prevalence) * risks / (1 - risks)
+        return cls(risks, recall * prevalence - fpr * harm, prevalence - harm)
 
-def decision_from(parts: Sequence[Array], totals: Any, prevalence: float | None) -> DecisionCurve:
+
+def decision_from(
+    risks: Array, parts: Sequence[Array], totals: Sequence[float], prevalence: float | None
+) -> DecisionCurve:
     positives, negatives = totals[:2]
     tp, fp = np.max(parts, axis=0)
     share = prevalence or positives / (positives + negatives)
-
-    def benefit(recall: Any, fpr: Any) -> Any:
-        return recall * share - fpr * (1 - share) * RISKS / (1 - RISKS)
-
-    return DecisionCurve(RISKS, benefit(tp / positives, fp / negatives), benefit(1, 1))
+    return DecisionCurve.of(risks, tp / positives, fp / negatives, share)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.core.cut import Cut
 from fourfold.core.definitions import COUNT_METRICS, Cells
 from fourfold.core.ranking import Ranking
 from fourfold.core.steps import Counts, Steps, dot
@@ -14,13 +15,15 @@ from fourfold.core.sums import clipped
 from fourfold.inputs.columns import Array
 from fourfold.stats.count_intervals import count_estimates
 from fourfold.stats.estimate import Estimates, Methods
-from fourfold.stats.outline import Outline
+from fourfold.stats.outline import Outline, fewest_rows
 
 BINS = 10
+_CLIPPED = 1.1e-5  # programs clip probabilities this near to 0 and 1, or nearer
+_OFTEN_WRONG = 0.05
 
 
 def bins_part(steps: Steps) -> Array:
-    """Each bin's positives, negatives, their squares and summed probability, highest first.
+    """The slice's part of each field of ``Bins``, highest probabilities first.
 
     Tied rows all go to the bin that their middle falls in. Where positives are rare, all that
     matters lies in the top tenth, so that is halved down to the size of the positive class.
@@ -36,7 +39,33 @@ def bins_part(steps: Steps) -> Array:
     running = steps.running if steps.weighted else steps.running * 2
     scores, weight = steps.scores.astype(np.float64, copy=False), steps.pos + steps.neg
     summed = [dot(weight[a:b], scores[a:b]) if a < b else 0 for a, b in pairwise(bounds)]
-    return np.array([*(np.diff(part[bounds]) for part in running), summed])
+    return np.array([*(np.diff(part[bounds]) for part in running), summed, np.diff(bounds)])
+
+
+class Bins(NamedTuple):
+    """Sums over the rows of each bin, from the lowest probabilities up."""
+
+    positives: Array
+    negatives: Array
+    positive_squares: Array  # of their weights
+    negative_squares: Array
+    probability: Array
+    distinct: Array  # how many different scores
+
+    @classmethod
+    def of(cls, parts: Sequence[Array]) -> "Bins":
+        sums = np.sum(parts, axis=0)[:, ::-1]
+        return cls(*sums[:, sums[0] + sums[1] > 0])
+
+    def fewest_rows(self, weighted: bool) -> Array:
+        """A running count of rows, from zero."""
+        sums = [self.positives, self.negatives]
+        sums += [self.positive_squares, self.negative_squares] if weighted else []
+        distinct, *running = (np.append(0, part.cumsum()) for part in (self.distinct, *sums))
+        return fewest_rows(distinct, running)
+
+    def merged(self, starts: Sequence[int]) -> "Bins":
+        return Bins(*(np.add.reduceat(part, starts) for part in self))
 
 
 class Curve(NamedTuple):
@@ -53,14 +82,66 @@ class Curve(NamedTuple):
         return float(np.average(abs(self.predicted - self.observed.value), weights=self.rows))
 
 
-def curve_from(parts: Sequence[Array], weighted: bool, methods: Methods) -> Curve:
-    sums = np.sum(parts, axis=0)[:, ::-1]
-    pos, neg, pos2, neg2, predicted = sums[:, sums[0] + sums[1] > 0]
+def curve_of(bins: Bins, weighted: bool, methods: Methods) -> Curve:
+    pos, neg, pos2, neg2, predicted, _ = bins
     cells = Cells(pos, neg, 0 * pos, 0 * neg)
     counts = Counts(cells, Cells(pos2, neg2, 0 * pos, 0 * neg) if weighted else cells)
+    observed = _in_sample("precision", counts, methods)
+    return Curve(pos + neg, pos, (predicted / (pos + neg)).clip(0, 1), observed)
+
+
+def _in_sample(key: str, counts: Counts, methods: Methods) -> Estimates:
     plain = Methods(confidence=methods.confidence, proportion_interval=methods.proportion_interval)
-    observed = count_estimates([COUNT_METRICS["precision"]], counts, plain)["precision"]
-    return Curve(pos + neg, pos, predicted / (pos + neg), observed)
+    return count_estimates([COUNT_METRICS[key]], counts, plain)[key]
+
+
+class Certain(NamedTuple):
+    """The rows whose probability is 0, or is 1, but for rounding or clipping.
+
+    Their log-odds are infinite or arbitrary, and a few mistakes there would decide the whole fit.
+    """
+
+    predicted: int
+    cut: Cut  # these rows are those that it flags if they are at 1, and the others if at 0
+    rows: float  # with their weights
+    wrong: float
+    often_wrong: bool  # clearly above 5%, or above a quarter of what guessing would give
+
+
+def certain_rows(ranking: Ranking, outline: Outline, methods: Methods) -> tuple[Certain, ...]:
+    """Those within rounding error of 0 or 1, and those tied at an extreme that looks clipped."""
+    rounding = max(float(clipped(np.zeros(1), ranking.dtype)[0]), 1.2e-15)
+    lowest, highest = map(float, ranking.extremes)
+    low, high = rounding, 1 - rounding
+    if lowest < _CLIPPED or highest > 1 - _CLIPPED:
+        tied = (np.diff(outline.distinct) == 1) & (np.diff(outline.fewest_rows) > 1)
+        low = max(low, lowest) if tied[-1] and lowest < _CLIPPED else low
+        high = min(high, highest) if tied[0] and highest > 1 - _CLIPPED else high
+    prevalence = ranking.positives / (ranking.positives + ranking.negatives)
+    found = []
+    if lowest <= low:
+        counts = ranking.at(cut := Cut(low, ">"))
+        wrong, right = float(counts.cells.fn), float(counts.cells.tn)
+        least = 1 - _in_sample("npv", counts, methods).high
+        often = least > min(_OFTEN_WRONG, prevalence / 4)
+        found.append(Certain(0, cut, wrong + right, wrong, bool(often)))
+    if highest >= high:
+        counts = ranking.at(cut := Cut(high, ">="))
+        wrong, right = float(counts.cells.fp), float(counts.cells.tp)
+        least = 1 - _in_sample("precision", counts, methods).high
+        often = least > min(_OFTEN_WRONG, (1 - prevalence) / 4)
+        found.append(Certain(1, cut, wrong + right, wrong, bool(often)))
+    return tuple(found)
+
+
+def _without(certain: Sequence[Certain], steps: Steps) -> Steps:
+    """The steps that are left for the fit."""
+    first, last = 0, len(steps.scores)
+    for end in certain:
+        flagged = int(np.count_nonzero(end.cut.flags(steps.scores)))
+        first, last = (flagged, last) if end.predicted else (first, flagged)
+    running = tuple(part[first : last + 1] for part in steps.running)
+    return Steps(running, steps.totals, lambda: steps.scores[first:last])
 
 
 def _newton_part(lines: Array, free: list[int], steps: Steps) -> Array:
@@ -114,12 +195,18 @@ def _fit(
     return fits
 
 
-def intercept_and_slope(ranking: Ranking, outline: Outline, methods: Methods) -> list[Estimates]:
+def intercept_and_slope(
+    ranking: Ranking, outline: Outline, certain: Sequence[Certain], methods: Methods
+) -> list[Estimates]:
     """The logistic recalibration: the intercept with the slope held at 1, and the free slope.
 
     The outline gives a start so close that one or two passes over the rows finish the fit.
     """
-    rough, lines = outline.steps, np.array([[0.0, 1.0], [0.0, 0.0]])
+
+    def scan(work: Callable[[Steps], Array]) -> list[Array]:
+        return ranking.scan(lambda steps: work(_without(certain, steps)))
+
+    rough, lines = _without(certain, outline.steps), np.array([[0.0, 1.0], [0.0, 0.0]])
     positive, negative = np.flatnonzero(rough.pos), np.flatnonzero(rough.neg)
     if not (len(positive) and len(negative)):
         lines[:] = np.nan
@@ -127,7 +214,7 @@ def intercept_and_slope(ranking: Ranking, outline: Outline, methods: Methods) ->
         lines[1] = np.nan  # the classes do not overlap, so the best slope is infinite
     start = _fit(lambda work: [work(rough)], lines, [1, 2], 1e-6)[:, :2]
     estimates = []
-    for place, fit in enumerate(_fit(ranking.scan, start, [1, 2], 3e-4)):
+    for place, fit in enumerate(_fit(scan, start, [1, 2], 3e-4)):
         margin = methods.z * np.sqrt(fit[2])
         estimates.append(
             Estimates(fit[place], fit[place] - margin, fit[place] + margin, "sandwich")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from fourfold.core.steps import Counts
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import percent
 from fourfold.present.charts.shapes import Axis, Chart, Series, guide, plain, style
-from fourfold.present.charts.stops import MOST_STOPS, stops_of
+from fourfold.present.charts.stops import MOST_STOPS, curve_counts
 from fourfold.present.summary.parts import interval_text, value_text
+from fourfold.stats.benefit import DECILES, RARE
 from fourfold.stats.count_intervals import value_of
 
 Models = Sequence[Model]
@@ -78,7 +80,7 @@ def _ranking(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
         if not has_both_classes(model):
             continue
         if model.curves:
-            counts = stops_of(model, MOST_STOPS // len(models)).counts
+            counts = curve_counts(model, MOST_STOPS // len(models))
             lines.append(path(evaluation, kind, counts, name=with_area(kind, model), **look))
         x, y = coordinates(evaluation, kind, model.counts)
         name = None if model.curves else plain(model.name)
@@ -98,7 +100,7 @@ def pr(evaluation: Evaluation, models: Models) -> Chart | None:
 def calibration(_: Evaluation, models: Models) -> Chart | None:
     series, reach = [], 0.0
     for model, look in _styled(models):
-        if model.curves and model.curves.calibration:
+        if model.curves and model.curves.calibration and len(model.curves.calibration.curve.rows):
             x, (y, low, high, _) = model.curves.calibration.curve[2:]
             series.append(Series("line", x, y, plain(model.name), width=1.5, **look))
             series.append(Series("points", x, y, low=low, high=high, **look))
@@ -110,16 +112,18 @@ def calibration(_: Evaluation, models: Models) -> Chart | None:
 
 def decision(_: Evaluation, models: Models) -> Chart | None:
     everyone: dict[float, Series] = {}  # one line for each prevalence
-    series, top, reach = [], 0.0, 0.1
+    series, top, reach = [], 0.0, 0.0
     for model, look in _styled(models):
-        if model.curves and (curve := model.curves.decision):
+        # A small saved result has too few risks to draw a line through.
+        if model.curves and (curve := model.curves.decision) and len(curve.risk) > 2:
             series.append(Series("line", curve.risk, curve.model, plain(model.name), **look))
+            share = model.metrics["prevalence"].value
             name = None if everyone else Message("charts.decision.all")
-            everyone.setdefault(
-                round(curve.treat_all[0], 9), guide(curve.risk, curve.treat_all, name)
-            )
-            top = max(top, model.metrics["prevalence"].value)
-            reach = curve.risk[curve.model != 0].max(initial=reach)
+            everyone.setdefault(round(share, 9), guide(curve.risk, curve.treat_all, name))
+            top = max(top, share)
+            # Where positives are rare, a few high scores would squeeze the rest into a corner.
+            useful = curve.model > 0.05 * share if share < RARE else curve.model != 0
+            reach = curve.risk[useful].max(initial=max(reach, min(5 * share, 0.1)))
     nobody = guide([0, 1], [0, 0], Message("charts.decision.none"), dash=())
     # Treating everyone falls without bound, and would flatten the part that matters.
     x, y = Axis(span=(0, min(reach * 1.1, 1))), Axis(span=(-0.2 * top, 1.08 * top))
@@ -130,17 +134,32 @@ def _percent_axis() -> Axis:
     return Axis(ticks={fifth / 5: plain(percent(fifth / 5)) for fifth in range(6)})
 
 
+def _log_percent_axis(least: float) -> Axis:
+    """From the power of ten at or below ``least``, up to 100%."""
+    power = math.floor(math.log10(least))
+    ticks = {10.0**n: plain(f"{10.0 ** (n + 2):g}%") for n in range(0, power - 1, power // 5)}
+    return Axis(span=(10.0**power, 1), ticks=ticks, log=True)
+
+
+def _of_rows_flagged(kind: str, models: Models, series: Sequence[Series], y: Axis) -> Chart:
+    """Gains or lift. With rare positives all of it happens in the first few percent of the rows."""
+    least = min(m.curves.gains.flagged[0] for m in models if m.curves and m.curves.gains)
+    x = _log_percent_axis(least) if least < DECILES[0] else _percent_axis()
+    shares = np.geomspace(*x.span, 60) if x.log else np.array([0, 1])
+    guessing = shares if kind == "gains" else np.ones(len(shares))
+    chart = _chart(kind, [guide(shares, guessing, Message("charts.roc.chance")), *series], x, y)
+    if x.log:
+        return replace(chart, x=x._replace(title=Message("charts.scores.log", name=chart.x.title)))
+    return chart
+
+
 def gains(evaluation: Evaluation, models: Models) -> Chart | None:
-    """Through every stop, since with rare positives all of it happens within the first decile."""
     series = []
     for model, look in _styled(models):
         if model.curves and model.curves.gains:
-            x, y = coordinates(
-                evaluation, "gains", stops_of(model, MOST_STOPS // len(models)).counts
-            )
+            x, y = coordinates(evaluation, "gains", curve_counts(model, MOST_STOPS // len(models)))
             series.append(Series("line", x, y, plain(model.name), **look))
-    chance = guide([0, 1], [0, 1], Message("charts.roc.chance"))
-    return _chart("gains", [chance, *series], _percent_axis(), _percent_axis()) if series else None
+    return _of_rows_flagged("gains", models, series, _percent_axis()) if series else None
 
 
 def lift(_: Evaluation, models: Models) -> Chart | None:
@@ -151,16 +170,15 @@ def lift(_: Evaluation, models: Models) -> Chart | None:
     ]
     if not series:
         return None
-    chance = guide([0, 1], [1, 1], Message("charts.roc.chance"))
     top = max(line.y.max() for line in series)
-    return _chart("lift", [chance, *series], _percent_axis(), Axis(span=(0, 1.1 * top)))
+    return _of_rows_flagged("lift", models, series, Axis(span=(0, 1.1 * top)))
 
 
 def prevalence(_: Evaluation, models: Models) -> Chart | None:
     """The odds after a positive result are the odds before it times the likelihood ratio."""
     shares = [m.metrics["prevalence"].value for m in models if "prevalence" in m.metrics]
-    least = math.floor(math.log10(min([0.001, *(share / 2 for share in shares if share > 0)])))
-    x = np.unique(np.r_[np.geomspace(10.0**least, 0.999, 80), np.linspace(0.3, 0.99, 24)])
+    across = _log_percent_axis(min([0.001, *(share / 2 for share in shares if share > 0)]))
+    x = np.unique(np.r_[np.geomspace(across.span[0], 0.999, 80), np.linspace(0.3, 0.99, 24)])
 
     def precision(likelihood_ratio: float) -> Any:
         with np.errstate(divide="ignore"):
@@ -177,7 +195,4 @@ def prevalence(_: Evaluation, models: Models) -> Chart | None:
         if "prevalence" in model.metrics:
             here = ([model.metrics[key].value] for key in ("prevalence", "precision"))
             series.append(Series("points", next(here), next(here), **look))
-    powers = range(0, least - 1, least // 5)
-    ticks = {10.0**n: plain(f"{10.0 ** (n + 2):g}%") for n in powers}
-    across = Axis(span=(10.0**least, 1), ticks=ticks, log=True)
     return _chart("prevalence", series, across, _percent_axis()) if series else None

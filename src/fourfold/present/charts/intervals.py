@@ -67,16 +67,18 @@ def _shown(breakdowns: Sequence[Breakdown]) -> Mapping[Breakdown, Sequence[int]]
 
 def _row_name(breakdown: Breakdown, place: int) -> Phrase:
     value = breakdown.values[place]
+    if value is None:
+        value = Message("result.missing_group")
     return Message(
         "charts.groups.row",
         by=plain(breakdown.by),
-        value=Message("result.missing_group") if value is None else plain(str(value)),
+        value=value if isinstance(value, Phrase) else plain(str(value)),
         rows=int(breakdown.class_rows[place].sum()),
     )
 
 
 def groups(evaluation: Evaluation, model: Model) -> Chart | None:
-    if not model.breakdowns:
+    if not any(model.breakdowns):
         return None
     shown = [(b, place) for b, places in _shown(model.breakdowns).items() for place in places]
     scored = "roc_auc" in model.breakdowns[0].estimates

@@ -8,7 +8,7 @@ from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import count
 from fourfold.language.terms import term_name
-from fourfold.present.charts.ruler import Ruler, ruler_of
+from fourfold.present.charts.ruler import Ruler, ruler_of, ruler_of_grid
 from fourfold.present.charts.shapes import (
     CELL_COLOURS,
     CELL_INKS,
@@ -18,7 +18,7 @@ from fourfold.present.charts.shapes import (
     Series,
     plain,
 )
-from fourfold.present.charts.stops import MOST_STOPS, entry_of
+from fourfold.present.charts.stops import MOST_STOPS, stops_of
 
 SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
 
@@ -35,13 +35,16 @@ def ruler_for(model: Model, most_bins: int = MOST_STOPS) -> Ruler:
     sizes = model.curves.auc.positives, model.curves.auc.negatives
     rows = min((float(size) for size in sizes if size > 0), default=1)
     bins = min(int(np.clip(3.5 * rows**0.4, 16, 60)), most_bins)
+    if grid := model.curves.grid:
+        return ruler_of_grid(grid, model.lower_is_positive, bins)
     return ruler_of(model.curves.outline, model.lower_is_positive, bins)
 
 
 def unflagged_scores(evaluation: Evaluation, model: Model, ruler: Ruler) -> Chart:
     """Positives above the axis and negatives below, coloured as if nothing were flagged."""
     assert model.curves
-    above, below = (ruler.heights(part) for part in model.curves.outline.running[:2])
+    running = (model.curves.grid or model.curves.outline).running
+    above, below = (ruler.heights(part) for part in running[:2])
     x = np.repeat(ruler.edges, 2)
     series = [
         Series("area", x, np.r_[0, np.repeat(heights, 2), 0], colour=CELL_COLOURS[cell])
@@ -67,8 +70,8 @@ def scores(evaluation: Evaluation, model: Model) -> Chart | None:
         return None
     ruler, lower = ruler_for(model), model.lower_is_positive
     chart = unflagged_scores(evaluation, model, ruler)
-    entry = np.array([entry_of(model.curves.outline, threshold.cut)])
-    cut = ruler.cuts([threshold.text], entry, lower)[0]
+    named = stops_of(model, most=0)
+    cut = ruler.cuts(named.texts, named.entries, lower)[named.named["chosen"]]
     series = [
         replace(
             whole,

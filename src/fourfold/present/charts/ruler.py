@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fourfold.core.cut import threshold_text
 from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array
+from fourfold.inputs.columns import Array, Mask
+from fourfold.stats.grid import Grid
 from fourfold.stats.outline import Outline
 
 _FEW = 16  # distinct scores, which each get a bar of their own
@@ -34,6 +36,7 @@ class Ruler:
         past = self.edges[1:-1, None] - low
         below = np.where(high > low, ratio(past, high - low).clip(0, 1), past > 0)
         bars = np.diff(np.r_[0, (below * np.diff(running)).sum(axis=1), running[-1]]).clip(0)
+        bars /= np.diff(self.edges) / np.ptp(self.edges)
         return np.nan_to_num(ratio(bars, bars.max())).round(3)
 
     def cuts(self, texts: Sequence[str], entries: Array, lower_is_positive: bool) -> Any:
@@ -45,20 +48,65 @@ class Ruler:
 
 def ruler_of(outline: Outline, lower_is_positive: bool, bins: int) -> Ruler:
     """A linear axis if one suits, else a logarithmic one, else the scores' mere order."""
-    scores = outline.scores[1:].astype(np.float64)
-    shares = np.nansum([ratio(np.diff(part), part[-1]) for part in outline.running[:2]], axis=0)
+    scores, shares = outline.scores[1:].astype(np.float64), _shares(outline.running)
+    if len(np.unique(scores[np.isfinite(scores)])) > _FEW and (found := _scale(scores, shares)):
+        return _measured(outline, lower_is_positive, *found, bins)
+    texts = [threshold_text(*pair) for pair in zip(outline.scores, outline.beyond, strict=True)]
+    return _in_order(texts[1:], np.full(len(scores), True), lower_is_positive, bins)
+
+
+def ruler_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> Ruler:
+    """Likewise, from the grid alone. Each bin is made of whole steps, so their widths differ."""
+    values, shares = grid.values, _shares(grid.running)
+    graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
+    found = None if graded else _scale(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
+    if not found or found[1][0] == found[1][1]:
+        return _in_order(grid.texts[1:], grid.tied, lower_is_positive, bins)
+    scale, (low, high) = found
+    places, bins = _measure(scale, values), min(bins, len(shares))
+    inner = np.unique(places[(places >= low) & (places <= high)])
+    edges = np.unique(inner[abs(inner[:, None] - np.linspace(low, high, bins + 1)).argmin(axis=0)])
+    # What lies beyond the range gets one bar at that end.
+    width = (high - low) / max(bins, _FEW)
+    edges = np.r_[[low - width] * int(places.min() < low), edges]
+    edges = np.r_[edges, [high + width] * int(places.max() > high)]
+    places = np.select([places < low, places > high], [edges[0], edges[-1]], places)
+
+    def place(values: Array, _: Array) -> Array:
+        return _measure(scale, values).clip(low, high)
+
+    return Ruler(scale, edges, _ticks(scale, low, high), places[:-1], places[1:], place)
+
+
+def _shares(running: Sequence[Array]) -> Array:
+    """Each step's part of its classes."""
+    return np.asarray(np.nansum([ratio(np.diff(part), part[-1]) for part in running[:2]], axis=0))
+
+
+def _scale(scores: Array, shares: Array) -> tuple[str, tuple[float, float]] | None:
+    """The scale that suits these scores, and their range on it."""
     finite = np.isfinite(scores)
-    if len(np.unique(scores[finite])) > _FEW:
-        low, first, third, high = _bulk(scores[finite], shares[finite])
-        # Beyond these, floating point cannot tell the bins apart or cannot hold their width.
-        if max(abs(low), abs(high)) * 1e-9 < high - low < 1e300:
-            if min(third - low, high - first) > _SKEWED * (high - low):
-                return _measured(outline, lower_is_positive, "linear", (low, high), bins)
-            if 0 <= low < _SKEWED * high and third - low < high - first:
-                above = finite & (scores > 0)
-                low, *_, high = _bulk(np.log10(scores[above]), shares[above])
-                return _measured(outline, lower_is_positive, "log", (low, high), bins)
-    return _in_order(outline, lower_is_positive, bins)
+    if not shares[finite].any():
+        return None
+    low, first, third, high = _bulk(scores[finite], shares[finite])
+    # Beyond these, floating point cannot tell the bins apart or cannot hold their width.
+    if max(abs(low), abs(high), 1e-296) * 1e-9 < high - low < 1e300:
+        if min(third - low, high - first) > _SKEWED * (high - low):
+            return "linear", (low, high)
+        if 0 <= low < _SKEWED * high and third - low < high - first:
+            above = finite & (scores > 0)
+            low, *_, high = _bulk(np.log10(scores[above]), shares[above])
+            return "log", (low, high)
+    return None
+
+
+def _measure(scale: str, scores: Array) -> Array:
+    values = scores.astype(np.float64)
+    return np.log10(values.clip(5e-324)) if scale == "log" else values
+
+
+def _ticks(scale: str, low: float, high: float) -> dict[float, str]:
+    return _log_ticks(low, high) if scale == "log" else _round_ticks(low, high)
 
 
 def _bulk(values: Array, shares: Array) -> list[float]:
@@ -77,10 +125,7 @@ def _bulk(values: Array, shares: Array) -> list[float]:
 def _measured(
     outline: Outline, lower: bool, scale: str, span: tuple[float, float], bins: int
 ) -> Ruler:
-    def measure(scores: Array) -> Any:
-        values = scores.astype(np.float64)
-        return np.log10(values.clip(5e-324)) if scale == "log" else values
-
+    measure = partial(_measure, scale)
     (low, high), ends = span, measure(outline.scores[1:])
     # Rounded scores would comb a histogram whose bins did not hold equally many of their values.
     grain = np.diff(np.unique(ends.clip(low, high))[1:]).min(initial=high - low)
@@ -99,7 +144,7 @@ def _measured(
     def place(values: Array, _: Array) -> Any:
         return (measure(values) + (grain if lower else -grain) / 2).clip(inner[0], inner[-1])
 
-    ticks = _log_ticks(low, high) if scale == "log" else _round_ticks(low, high)
+    ticks = _ticks(scale, low, high)
     return Ruler(scale, edges, ticks, within(measure(outline.beyond[:-1])), within(ends), place)
 
 
@@ -117,16 +162,18 @@ def _log_ticks(low: float, high: float) -> dict[float, str]:
     return {at: f"{value:,g}" for at, value in marks.items() if low <= at <= high}
 
 
-def _in_order(outline: Outline, lower: bool, bins: int) -> Ruler:
-    """The outline's steps side by side, whatever the distances between their scores."""
-    size = len(outline.scores) - 1
+def _in_order(texts: Sequence[str], tied: Mask, lower: bool, bins: int) -> Ruler:
+    """Steps side by side, whatever the distances between their thresholds, which are ``texts``.
+
+    A step of one score has its tick in the middle, and any other at its threshold.
+    """
+    size = len(texts)
 
     def place(_: Array, entries: Array) -> Array:
         return entries if lower else size - entries
 
-    middles = place(outline.scores, np.arange(size) + 0.5)
-    texts = [threshold_text(*pair) for pair in zip(outline.scores, outline.beyond, strict=True)]
+    middles, marks = (place(tied, np.arange(size) + at) for at in (0.5, np.where(tied, 0.5, 1)))
     every = math.ceil(size / max(48 // (max(map(len, texts)) + 2), 2))
-    ticks = {float(middles[i]): texts[i + 1] for i in range(every // 2, size, every)}
+    ticks = {float(marks[i]): texts[i] for i in range(every // 2, size, every)}
     width = math.ceil(size / bins)
     return Ruler("order", np.arange(0, size + width, width), ticks, middles, middles, place)

@@ -17,9 +17,10 @@ from fourfold.language.text import printable
 from fourfold.present.charts import charts_of, merit, overlaid
 from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS, Chart
 from fourfold.present.report import glossary, prose
-from fourfold.present.report.explorer import explored_metrics, explorer_data
+from fourfold.present.report.explorer import explored_metrics, explorer_data, has_few_stops
 from fourfold.present.report.payload import as_json, chart_data
 from fourfold.present.summary import parts, sentences, tables
+from fourfold.stats.grid import FEWEST_ROWS
 
 _FOLDER = Path(__file__).parent
 _STYLES = ("page.css", "explorer.css")
@@ -84,6 +85,8 @@ def _contents(evaluation: Evaluation) -> dict[str, Any]:
         "overlaid": overlaid(evaluation),
         "best": max(models, key=merit),
         "scored": any(model.curves for model in models),
+        "few_stops": any(map(has_few_stops, models)),
+        "fewest": FEWEST_ROWS,
         "entries": {
             key: glossary.entry(evaluation, key)
             for key in parts.metric_keys(evaluation, everything=True)

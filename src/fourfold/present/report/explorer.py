@@ -14,12 +14,13 @@ from fourfold.language import Message, Phrase
 from fourfold.language.numbers import count
 from fourfold.present.charts import curves, outcomes
 from fourfold.present.charts.shapes import CELL_COLOURS, SERIES_COLOURS
-from fourfold.present.charts.stops import MOST_STOPS, stops_of
+from fourfold.present.charts.stops import MOST_STOPS, curve_counts, stops_of
 from fourfold.present.report.payload import chart_data, positions
 from fourfold.present.summary.parts import interval_text, metric_keys, value_text
 from fourfold.stats.proportions import at_prevalence
 
 _SHOWN = ("recall", "specificity", "precision", "npv", "fpr", "accuracy", "f1", "mcc", "youden")
+_USEFUL_STEPS = 15
 
 
 def explored_metrics(evaluation: Evaluation) -> list[CountMetric]:
@@ -27,6 +28,13 @@ def explored_metrics(evaluation: Evaluation) -> list[CountMetric]:
     known = {metric.key: metric for metric in evaluation.settings.count_metrics}
     keys = dict.fromkeys([*_SHOWN, "lr_positive", "lr_negative", *metric_keys(evaluation)])
     return [known[key] for key in keys if key in known and key in evaluation.models[0].metrics]
+
+
+def has_few_stops(model: Model) -> bool:
+    """Whether describing no individual has left too little of the slider to explore with."""
+    if not (model.curves and (grid := model.curves.grid)):
+        return False
+    return len(grid.texts) - 1 < min(_USEFUL_STEPS, model.curves.distinct_scores)
 
 
 def explorer_data(evaluation: Evaluation) -> list[dict[str, Any]]:
@@ -52,10 +60,16 @@ def _scored(evaluation: Evaluation, model: Model, most: int) -> dict[str, Any]:
         "flagged": [CELL_COLOURS["tp"], CELL_COLOURS["fp"]],
     }
     charts = {"scores": chart_data(scores) | moving}
+    drawn = curve_counts(model, most) if evaluation.is_coarse else stops.counts
     for kind in ("roc", "pr") if curves.has_both_classes(model) else ():
-        line = curves.path(evaluation, kind, stops.counts, colour=SERIES_COLOURS[0], width=2.5)
+        line = curves.path(evaluation, kind, drawn, colour=SERIES_COLOURS[0], width=2.5)
         name = curves.with_area(kind, model, "area")
-        charts[kind] = chart_data(curves.over_chance(kind, [model], [replace(line, name=name)]))
+        chart = curves.over_chance(kind, [model], [replace(line, name=name)])
+        charts[kind] = chart_data(chart)
+        if evaluation.is_coarse:  # the marker visits only some of the curve's points
+            marks = curves.path(evaluation, kind, stops.counts)
+            x, y = positions(marks.x, chart.x.span), positions(marks.y, chart.y.span)
+            charts[kind]["marks"] = {"x": x, "y": y}
     flattered = "adjusted" if model.optimism is not None else "fixed"
     return _columns(evaluation, model, stops.counts, stops.named["chosen"]) | {
         "thresholds": stops.texts,

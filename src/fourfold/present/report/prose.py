@@ -118,8 +118,11 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
 def _scores(evaluation: Evaluation) -> Iterator[str]:
     if any(_defined(model.metrics.get("roc_auc")) for model in evaluation.models):
         yield _told("areas")
-    if any(model.curves and model.curves.calibration for model in evaluation.models):
+    fits = [m.curves.calibration for m in evaluation.models if m.curves and m.curves.calibration]
+    if fits:
         yield _told("calibration")
+    if any(fit.certain for fit in fits):
+        yield _told("certain")
 
 
 def _comparisons(evaluation: Evaluation) -> Iterator[str]:

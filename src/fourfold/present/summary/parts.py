@@ -83,10 +83,6 @@ def interval_text(estimate: Estimate | None) -> str:
     return f"[{low}, {high}]"
 
 
-def with_interval(estimate: Estimate) -> str:
-    return f"{value_text(estimate)} {interval_text(estimate)}".strip()
-
-
 def confidence_text(evaluation: Evaluation) -> str:
     return given_percent(evaluation.settings.methods.confidence)
 

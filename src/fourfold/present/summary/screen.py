@@ -4,7 +4,9 @@ from fourfold.analysis.results import Evaluation
 from fourfold.language import say
 from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, Line, Section, metric_keys
 from fourfold.present.summary.sentences import (
+    about_certain_rows,
     about_data,
+    about_pooling,
     about_threshold,
     footnotes,
     in_frequencies,
@@ -39,11 +41,13 @@ def sections(evaluation: Evaluation, *, everything: bool = False) -> list[Sectio
     found[-1] += [Line(text, "aside") for text in footnotes(evaluation, everything)]
     found.append([Line(text) for model in models if (text := in_frequencies(evaluation, model))])
     found.append(comparison_section(evaluation, everything))
+    found.append([Line(text, "aside") for text in about_pooling(evaluation)])
     for model in models:
         if everything or len(models) <= MOST_MODELS_IN_FULL:
             found += (group_section(evaluation, model, breakdown) for breakdown in model.breakdowns)
         if everything:
             found += [gains_section(evaluation, model), calibration_section(evaluation, model)]
+            found[-1] += map(Line, about_certain_rows(evaluation, model))
     if notes := [Line(text, "item") for text in note_texts(evaluation)]:
         found.append([Line(say("result.notes"), "title"), *notes])
     return [section for section in found if section]

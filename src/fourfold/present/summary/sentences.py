@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from fourfold.analysis.coarse import POOL
 from fourfold.analysis.results import Evaluation, Model, Note, Threshold
 from fourfold.core.definitions import Cells
 from fourfold.language import Listing, Message, Phrase, Quoted, say
-from fourfold.language.numbers import given_percent, range_ends
+from fourfold.language.numbers import count, given_percent, percent, range_ends
 from fourfold.present.summary.parts import (
     MOST_MODELS_IN_FULL,
     Line,
@@ -18,6 +19,7 @@ from fourfold.present.summary.parts import (
     value_text,
 )
 from fourfold.stats.conditions import metric_name
+from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.proportions import at_prevalence
 
 
@@ -127,15 +129,38 @@ def in_frequencies(evaluation: Evaluation, model: Model) -> str | None:
     if prevalence is None or math.isnan(model.metrics["youden"].value):
         return None
     crowd = 10 ** min(max(4, math.ceil(1.5 - math.log10(prevalence))), 12)
-    cells = at_prevalence(model.counts, prevalence).cells
+    # A threshold that was chosen from the data flatters the rates that were observed at it.
+    held_out = model.optimism is not None
+    counts = model.counts if model.optimism is None else model.optimism.removed_from(model.counts)
+    cells = at_prevalence(counts, prevalence).cells
     tp, fp, _, _ = Cells(*(round(crowd * float(cell / cells.total())) for cell in cells))
     ill = max(round(crowd * prevalence), tp)
     figures = {"crowd": crowd, "flagged": tp + fp, "tp": tp, "ill": ill, "fn": ill - tp}
-    return of_model(
-        evaluation,
-        model,
-        Message("result.frequencies", prevalence=given_percent(prevalence), **figures),
-    )
+    text = Message("result.frequencies", prevalence=given_percent(prevalence), **figures)
+    if held_out:
+        text = Message("result.frequencies_held_out", text=text)
+    return of_model(evaluation, model, text)
+
+
+def about_certain_rows(evaluation: Evaluation, model: Model) -> Iterator[str]:
+    """The rows at a probability of 0 or 1, which the calibration fit leaves out."""
+    for end in (
+        model.curves.calibration.certain if model.curves and model.curves.calibration else ()
+    ):
+        if math.isnan(end.rows):
+            text = Message("result.calibration.few", predicted=end.predicted)
+        else:
+            share = percent(end.wrong / end.rows) if end.rows else ""
+            figures = {"rows": count(end.rows), "wrong": count(end.wrong), "share": share}
+            text = Message(f"result.calibration.at_{end.predicted}", **figures)
+        yield of_model(evaluation, model, text)
+
+
+def about_pooling(evaluation: Evaluation) -> Iterator[str]:
+    for breakdown in evaluation.models[0].breakdowns:
+        if breakdown.pooled:
+            key = "result.groups.pooled" if POOL in breakdown.values else "result.groups.left_out"
+            yield say(key, by=Quoted(breakdown.by), count=breakdown.pooled, fewest=FEWEST_ROWS)
 
 
 def note_text(evaluation: Evaluation, note: Note) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
+from fourfold.analysis.coarse import POOL
 from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Model
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, catalogue, say
 from fourfold.language.messages import current_language
-from fourfold.language.numbers import count, number, p_value, percent
+from fourfold.language.numbers import count, given_percent, number, p_value
 from fourfold.language.text import printable
 from fourfold.present.console import WIDTH
 from fourfold.present.summary.parts import (
@@ -25,7 +26,6 @@ from fourfold.present.summary.parts import (
     of_model,
     short_label,
     value_text,
-    with_interval,
 )
 
 _COMPARED = ("roc_auc", "average_precision", "recall", "specificity", "precision")
@@ -188,20 +188,26 @@ def group_text(value: object) -> str:
 
 
 def group_section(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Section:
+    if not len(breakdown):
+        return []
     every = len(breakdown) <= _MOST_GROUPS_SHOWN
     places = range(len(breakdown)) if every else worst_first(breakdown)[:5]
     by_precision = "roc_auc" not in breakdown.estimates or "precision" in goal_keys(evaluation)
     keys = "recall", "specificity", "precision" if by_precision else "roc_auc"
     rows = []
     for group in map(breakdown.__getitem__, places):
-        estimates = [group.metrics[key] for key in keys]
+        # The pool of small groups has counts, but no scores to take an AUC of.
+        estimates = [
+            None if group.value is POOL and key not in COUNT_METRICS else group.metrics[key]
+            for key in keys
+        ]
         positives = say("result.rows.positives", count=group.confusion.census.positives)
         rows.append([group_text(group.value), f"{group.rows:,}", *map(value_text, estimates)])
         rows.append(["", positives, *map(interval_text, estimates)])
     title = Message(
         f"result.groups.{'all' if every else 'worst'}",
         by=breakdown.by,
-        shown=len(rows),
+        shown=len(places),
         count=len(breakdown),
     )
     return [
@@ -213,13 +219,20 @@ def group_section(evaluation: Evaluation, model: Model, breakdown: Breakdown) ->
 def gains_section(evaluation: Evaluation, model: Model) -> Section:
     if not (model.curves and (gains := model.curves.gains)):
         return []
-    header = [say(f"result.gains.{name}") for name in gains._fields]
-    rows = [
-        [percent(flagged), number(captured), number(lift, 2), number(so_far, 2)]
-        for flagged, captured, lift, so_far in zip(*gains, strict=True)
-    ]
+    tenths = np.isclose(gains.flagged - gains.start, 0.1)
+    columns = {
+        "flagged": [given_percent(share) for share in gains.flagged],
+        "captured": [number(share) for share in gains.captured],
+        "lift": [
+            number(x, 2) if tenth else "" for x, tenth in zip(gains.lift, tenths, strict=True)
+        ],
+        "cumulative_lift": [number(lift, 2) for lift in gains.cumulative_lift],
+    }
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    header = [say(f"result.gains.{name}") for name in columns]
+    rows = list(zip(*columns.values(), strict=True))
     title = of_model(evaluation, model, Message("result.gains.title"))
-    return [Line(title, "title"), Table(header, rows, "rrrr")]
+    return [Line(title, "title"), Table(header, rows, "r" * len(header))]
 
 
 def calibration_section(evaluation: Evaluation, model: Model) -> Section:
@@ -228,14 +241,22 @@ def calibration_section(evaluation: Evaluation, model: Model) -> Section:
     weights, _, predicted, observed = fit.curve
     names = "rows.heading", "calibration.predicted", "calibration.observed"
     rows = [
-        [count(weight), number(mean), value_text(share), interval_text(share)]
+        [count(weight), number(round(mean, 7)), value_text(share), interval_text(share)]
         for weight, mean, share in zip(
             weights, predicted, map(Estimate, *observed[:3]), strict=True
         )
     ]
-    figures = {"intercept": with_interval(fit.intercept), "slope": with_interval(fit.slope)}
+    figures = {"intercept": _coefficient(fit.intercept), "slope": _coefficient(fit.slope)}
     return [
         Line(of_model(evaluation, model, Message("result.calibration.title")), "title"),
-        Table([*_headings(*names), ""], rows, "rrrl"),
-        Line(say("result.calibration.figures", error=number(fit.error), **figures)),
+        *([Table([*_headings(*names), ""], rows, "rrrl")] if rows else []),
+        Line(say("result.calibration.figures", error=number(round(fit.error, 7)), **figures)),
     ]
+
+
+def _coefficient(estimate: Estimate) -> str:
+    """Unlike a proportion, it needs no more digits for being close to 0 or 1."""
+    if math.isnan(estimate.value + estimate.low):
+        return value_text(estimate)
+    value, low, high = (number(x, 3) for x in (estimate.value, estimate.low, estimate.high))
+    return f"{value} [{low}, {high}]"

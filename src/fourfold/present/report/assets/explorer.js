@@ -39,7 +39,7 @@ function drawStage(figure) {
 
 function moveMarker(figure) {
   const chart = current().charts[figure.dataset.stage];
-  const line = chart.series.at(-1);
+  const line = chart.marks ?? chart.series.at(-1);
   figure.style.setProperty("--x", share(chart.x, (chart.cuts ?? line.x)[state.stop]));
   // A bar that the threshold crosses may lie all on one side, so an empty cell's region is hidden.
   const empty = ["tp", "fp", "fn", "tn"].filter((cell) => current().counts[cell][state.stop] === "0");
@@ -108,7 +108,7 @@ function follow(figure, event) {
   const chart = current().charts[figure.dataset.stage];
   const box = figure.querySelector(".field").getBoundingClientRect();
   const [x, y] = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
-  const line = chart.series.at(-1);
+  const line = chart.marks ?? chart.series.at(-1);
   const distances = chart.cuts
     ? chart.cuts.map((cut) => Math.abs(share(chart.x, cut) - x))
     : line.x.map((value, i) => Math.hypot(share(chart.x, value) - x, share(chart.y, line.y[i]) - y));

@@ -34,7 +34,7 @@ function traceOf(series) {
   if (kind === "area") {
     return { ...trace, fill: "toself", fillcolor: color, line: { width: 0 }, hoverinfo: "skip" };
   }
-  trace.hovertemplate = "%{x:.3~f}, %{y:.3~f}<extra></extra>";
+  trace.hovertemplate = "%{x:.3~r}, %{y:.3~r}<extra></extra>";
   if (kind === "line" || kind === "steps") {
     const shape = kind === "steps" ? "vh" : "linear";
     return { ...trace, line: { color, width, shape, dash: dashes(series) || "solid" } };

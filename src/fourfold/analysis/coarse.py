@@ -1,0 +1,179 @@
+"""The copy of an evaluation that is saved to be sent, which describes no individual.
+
+Every step, bin and band that is tied to a score holds at least five rows, between round numbers.
+The thresholds in use and the landmarks stay exact, and so does every count that is shown.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fourfold.analysis.notes import notes_on
+from fourfold.analysis.results import (
+    Breakdown,
+    Calibration,
+    Curves,
+    Evaluation,
+    Model,
+    Note,
+    Threshold,
+)
+from fourfold.analysis.settings import Settings
+from fourfold.analysis.thresholds import matrix_estimates
+from fourfold.core.cut import Cut
+from fourfold.core.definitions import COUNT_METRICS
+from fourfold.inputs.columns import Array
+from fourfold.language import Message
+from fourfold.stats.benefit import DecisionCurve, Gains
+from fourfold.stats.calibration import curve_of
+from fourfold.stats.count_intervals import value_of
+from fourfold.stats.estimate import Estimates, Methods
+from fourfold.stats.grid import FEWEST_ROWS, Grid, grid_of, spaced
+from fourfold.stats.outline import Outline
+
+POOL = Message("result.groups.pool", fewest=FEWEST_ROWS)  # the value of the pooled group
+
+
+def exact_cuts(curves: Curves, threshold: Threshold) -> tuple[list[Cut], list[Cut]]:
+    """The thresholds whose counts are saved as they are: those on the slider, and the others."""
+    named = [threshold.cut, *(point.cut for point in curves.landmarks.values())]
+    others = [threshold.as_observed.cut] if threshold.as_observed else []
+    if curves.calibration:
+        others += [end.cut for end in curves.calibration.certain]
+    return named, others
+
+
+def wanted_risks(curves: Curves) -> list[float]:
+    return curves.decision.risk.tolist() if curves.decision else []
+
+
+def with_coarse_scores(evaluation: Evaluation) -> Evaluation:
+    models = tuple(_coarse_model(model, evaluation.settings.methods) for model in evaluation.models)
+    return replace(evaluation, models=models, is_coarse=True)
+
+
+def _coarse_model(model: Model, methods: Methods) -> Model:
+    curves, threshold = model.curves, model.threshold
+    if not (curves and curves.at_round_numbers and threshold):
+        return model
+    named, others = exact_cuts(curves, threshold)
+    wanted, lower = wanted_risks(curves), model.lower_is_positive
+    grid = grid_of(curves.outline, curves.at_round_numbers, wanted, named, others, lower)
+    prevalence = model.metrics["prevalence"].value
+    curves = replace(
+        curves,
+        grid=grid,
+        gains=curves.gains and _gains(curves.gains, curves.outline, methods),
+        calibration=curves.calibration and _calibration(curves.calibration, curves, methods),
+        decision=curves.decision and _decision(curves.decision, grid, prevalence),
+    )
+    return replace(model, curves=curves, threshold=_threshold(threshold, grid))
+
+
+def _threshold(threshold: Threshold, grid: Grid) -> Threshold:
+    """The resampled range runs from one row's score to another's, so it widens to the grid."""
+    if threshold.as_observed:
+        threshold = replace(threshold, as_observed=_threshold(threshold.as_observed, grid))
+    if not threshold.resampled:
+        return threshold
+    low, high = (np.array([end]) for end in threshold.resampled)
+    public = [Cut.of(text, lower_is_positive=False).value for text in grid.texts]
+    if threshold.rule.endswith("="):
+        public.append(threshold.value)
+    below = max(value for value in public if Cut(value, ">=").flags(low)[0])
+    above = min(value for value in public if Cut(value, "<=").flags(high)[0])
+    return replace(threshold, resampled=(below, above))
+
+
+def _gains(gains: Gains, outline: Outline, methods: Methods) -> Gains:
+    """Only the shares that have enough rows between them, the deciles before the finer ones."""
+    flagged = value_of(COUNT_METRICS["predicted_positive_rate"], outline.counts, methods.prevalence)
+    shares = np.append(0, gains.flagged)
+    rows = np.interp(shares, flagged, outline.fewest_rows).round(6)
+    first = int(shares.searchsorted(0.1))
+    deciles = np.r_[0, first : len(shares)]
+    deciles = deciles[spaced(rows[deciles])]
+    finer = spaced(rows[: first + 1]) if first in deciles else []
+    kept = np.union1d(deciles, finer).astype(int)[1:] - 1
+    return Gains.of(gains.flagged[kept], gains.captured[kept])
+
+
+def _calibration(fit: Calibration, curves: Curves, methods: Methods) -> Calibration:
+    """Small bins join their neighbours, and a few rows at 0 or 1 go uncounted."""
+    counted = curves.at_round_numbers
+    assert counted
+    weighted, flagged = counted.counts.weighted, counted.fewest_rows
+    rows = fit.bins.fewest_rows(weighted)
+    bins = fit.bins.merged(spaced(rows)[:-1] if rows[-1] >= FEWEST_ROWS else [])
+    certain = []
+    for end in fit.certain:
+        above = flagged[int(counted.entry_of(end.cut))]
+        few = (above if end.predicted else flagged[-1] - above) < FEWEST_ROWS
+        certain.append(end._replace(rows=math.nan, wrong=math.nan) if few else end)
+    return replace(fit, bins=bins, curve=curve_of(bins, weighted, methods), certain=tuple(certain))
+
+
+def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCurve:
+    """A risk stays if its counts tell no more than the grid's. Others move to its nearest."""
+    values, risks = grid.values, curve.risk
+    reached = (values[1:, None] >= risks).sum(axis=0)  # the last threshold at or above each risk
+    beyond_ends = (risks > values[0]) | (risks <= values[-1])
+    within_tie = grid.tied.take(reached, mode="clip")
+    stays = np.isin(risks, values[1:]) | beyond_ends | within_tie
+
+    places = 1 + np.flatnonzero((values[1:] > 0) & (values[1:] < 1))
+    if len(places):
+        places = np.unique(places[abs(values[places, None] - risks[~stays]).argmin(axis=0)])
+    cells = grid.counts.map(lambda cell: cell[places]).cells
+    recall, fpr = (COUNT_METRICS[key](cells) for key in ("recall", "fpr"))
+    moved = DecisionCurve.of(values[places], recall, fpr, prevalence)
+    columns = np.hstack([np.array(curve)[:, stays], moved])
+    return DecisionCurve(*columns[:, np.unique(columns[0], return_index=True)[1]])
+
+
+def with_small_groups_pooled(evaluation: Evaluation) -> Evaluation:
+    """For pages that people read. The notes on groups are written again, without the small ones."""
+    models = tuple(
+        replace(m, breakdowns=tuple(_pooled(b, m, evaluation.settings) for b in m.breakdowns))
+        for m in evaluation.models
+    )
+    if not any(breakdown.pooled for breakdown in models[0].breakdowns):
+        return evaluation
+    notes = [note for note in evaluation.notes if not _is_about_groups(note)]
+    notes += [note for note in notes_on(evaluation.data, models) if _is_about_groups(note)]
+    return replace(evaluation, models=models, notes=tuple(notes))
+
+
+def _is_about_groups(note: Note) -> bool:
+    return "by" in note.message.values
+
+
+def _pooled(breakdown: Breakdown, model: Model, settings: Settings) -> Breakdown:
+    """The small groups as one last group, or not at all if even together they are too few."""
+    small = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS
+    if not small.any():
+        return breakdown
+    kept = np.flatnonzero(~small).tolist()
+    size = len(kept) + int(breakdown.class_rows[small].sum() >= FEWEST_ROWS)
+
+    def with_pool(column: Array) -> Array:
+        return np.concatenate([column[kept], column[small].sum(axis=0, keepdims=True)])[:size]
+
+    total = breakdown.counts.map(lambda cell: cell[small].sum(keepdims=True))
+    of_pool = matrix_estimates(settings.count_metrics, total, settings.methods, model.optimism)
+    unknown = Estimates(math.nan, math.nan, math.nan, "")  # score metrics would need the rows
+    estimates = {}
+    for key, own in breakdown.estimates.items():
+        parts = zip(own, of_pool.get(key, unknown), strict=True)
+        columns = (np.append(np.broadcast_to(a, small.shape)[kept], b)[:size] for a, b in parts)
+        estimates[key] = Estimates(*columns)
+    return replace(
+        breakdown,
+        values=[*(breakdown.values[place] for place in kept), POOL][:size],
+        class_rows=with_pool(breakdown.class_rows),
+        counts=breakdown.counts.map(with_pool),
+        estimates=estimates,
+        weak={new: breakdown.weak[old] for new, old in enumerate(kept) if old in breakdown.weak},
+        pooled=int(small.sum()),
+    )

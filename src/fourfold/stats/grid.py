@@ -1,0 +1,152 @@
+"""Round thresholds with at least five rows between them, which describe no individual.
+
+The slider, the histogram and the decision curve of a saved result all come from one such grid, so
+that setting one against another singles nobody out either.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.core.cut import Cut, threshold_text
+from fourfold.core.ranking import Ranking
+from fourfold.core.steps import Counts, counts_from
+from fourfold.inputs.columns import Array, Mask
+from fourfold.stats.outline import Outline, outline_around, spread_along
+from fourfold.stats.rounding import decimal_of, round_ends, roundest_between, roundness, text_of
+
+FEWEST_ROWS = 5
+_MOST_CANDIDATES = 300
+
+
+class Grid(NamedTuple):
+    """Exact counts at each threshold. The first flags nothing, and the last flags everything."""
+
+    texts: list[str]  # numbers. The first goes with the strict rule
+    running: tuple[Array, ...]
+    tied: Mask  # for each step between two thresholds, whether its rows all share one score
+    places: Mapping[Cut, float]  # of the named thresholds, with a half if between two of these
+
+    @property
+    def values(self) -> Array:
+        return np.array([float(text) for text in self.texts])
+
+    @property
+    def counts(self) -> Counts:
+        return counts_from(self.running, [part[-1] for part in self.running])
+
+
+def spaced(rows: Array) -> list[int]:
+    """Places in a running count of rows, both ends among them, that have enough rows between.
+
+    >>> spaced(np.array([0, 3, 6, 9, 12, 15]))
+    [0, 2, 5]
+    """
+    counts, kept = rows.tolist(), [0]
+    for place, count in enumerate(counts):
+        if min(count - counts[kept[-1]], counts[-1] - count) >= FEWEST_ROWS:
+            kept.append(place)
+    return [*kept, len(counts) - 1]
+
+
+def round_candidates(outline: Outline, wanted: Iterable[float]) -> list[Decimal]:
+    """The ``wanted`` numbers, and the roundest one in each stretch of five rows or more."""
+    entries = np.array(spread_along(outline.running, _MOST_CANDIDATES))
+    scores = outline.scores[entries[spaced(outline.fewest_rows[entries])]]
+    bounds = [decimal_of(score) for score in scores[np.isfinite(scores)]]
+    found = [roundest_between(a, b) for a, b in pairwise(bounds) if a != b]
+    return [*found, *(Decimal(str(number)) for number in wanted)]
+
+
+def counted_at_candidates(
+    ranking: Ranking, outline: Outline, wanted: Iterable[float], exact: Iterable[Cut]
+) -> Outline:
+    """All that ``grid_of`` needs of the rows, which are gone by the time a result is saved."""
+    if outline.is_complete:
+        return outline
+    values: list[Decimal | float] = [*round_candidates(outline, wanted)]
+    values += [cut.value for cut in exact]
+    return outline_around(ranking, values)
+
+
+def grid_of(
+    outline: Outline,
+    counted: Outline,
+    wanted: Iterable[float],
+    named: Sequence[Cut],
+    others: Sequence[Cut],
+    lower_is_positive: bool,
+) -> Grid:
+    """Take the candidates that leave enough rows on both sides, the roundest first.
+
+    The ``named`` thresholds, which the slider stops at, and the ``others`` are shown whatever they
+    reveal, so the grid keeps clear of them too.
+    A score that enough rows share describes nobody, and is the most natural threshold of all.
+    """
+    rows, last = counted.fewest_rows, len(counted.scores) - 1
+    shared = np.r_[False, (np.diff(counted.distinct) == 1) & (np.diff(rows) >= FEWEST_ROWS)]
+    candidates = []
+    if counted.is_complete:
+        for entry in np.flatnonzero(shared).tolist():
+            candidates.append((entry, threshold_text(counted.scores[entry], counted.beyond[entry])))
+    for value in sorted(round_candidates(outline, wanted), key=roundness):
+        candidates += _placed(counted, shared, text_of(value), lower_is_positive)
+
+    fixed = {cut: counted.entry_of(cut) for cut in named}
+    exact = {int(counted.entry_of(cut)) for cut in (*named, *others)}
+    texts = dict(zip((0, last), _ends(outline, counted, shared, lower_is_positive), strict=True))
+    for entry, text in candidates:
+        # Where the slider stops anyway, a round number for the same rows adds no step to it.
+        neighbours = [*texts, *(() if entry in fixed.values() else exact - {entry})]
+        if abs(rows[neighbours] - rows[entry]).min() >= FEWEST_ROWS:
+            texts[entry] = text
+
+    entries = sorted(texts)
+    return Grid(
+        [texts[entry] for entry in entries],
+        tuple(part[entries] for part in counted.running),
+        np.diff(counted.distinct[entries]) == 1,
+        {cut: bisect_left(entries, at) - 0.5 * (at not in texts) for cut, at in fixed.items()},
+    )
+
+
+def _placed(counted: Outline, shared: Mask, text: str, lower: bool) -> list[tuple[int, str]]:
+    """The entry of a round threshold, if it has one, and a text that is nobody's own score."""
+    cut = Cut.of(text, lower)
+    place = counted.entry_of(cut)
+    if place != (entry := int(place)) or not 0 < entry < len(counted.scores) - 1:
+        return []
+    gap = np.array([counted.scores[entry], counted.beyond[entry]])
+
+    def inside(cut: Cut) -> bool:
+        return bool(cut._replace(rule=cut.rule[0]).flags(gap)[0] and not cut.flags(gap)[1])
+
+    if shared[entry] or inside(cut):
+        return [(entry, text)]
+    if not np.isfinite(gap).all():
+        return []
+    # Among rounded scores, such as ages, every round number is someone's: 49.5 stands in for 50.
+    text = text_of(roundest_between(*map(decimal_of, gap)))
+    return [(entry, text)] if inside(Cut.of(text, lower)) else []
+
+
+def _ends(outline: Outline, counted: Outline, shared: Mask, lower: bool) -> list[str]:
+    """The numbers for flagging nothing and everything."""
+    scores = np.r_[outline.scores, outline.beyond]
+    finite = scores[np.isfinite(scores)]
+    span = [decimal_of(end) for end in (finite.min(), finite.max())] if len(finite) else []
+    ends = []
+    for entry, is_highest in ((1, not lower), (-1, lower)):
+        score = counted.scores[entry]
+        if shared[entry] or not np.isfinite(score):
+            ends.append(threshold_text(score))
+        else:
+            end = round_ends(*span)[is_highest]
+            if scores.dtype.kind != "f":  # a huge integer with a fraction could not be typed back
+                end = end.to_integral_value(ROUND_CEILING if is_highest else ROUND_FLOOR)
+            ends.append(text_of(end))
+    return ends
