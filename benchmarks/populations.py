@@ -75,7 +75,8 @@ class Population:
     def __str__(self):
         weights = f", {self.weigh.__name__} weights" if self.weigh else ""
         sizes = f"{self.positives:,}/{self.negatives:,}"
-        return f"{sizes}, {self.shape.__name__} {self.auc:.2g}{weights}"
+        auc = self.auc if self.auc > 0.99 else round(self.auc, 2)
+        return f"{sizes}, {self.shape.__name__} {auc:g}{weights}"
 
     def scores(self, z, actual):
         return expit(self.shape(z, actual, self.auc))

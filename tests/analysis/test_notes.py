@@ -83,3 +83,11 @@ def test_small_calibrated_samples_are_seldom_called_miscalibrated():
 )
 def test_a_note_appears_where_it_applies(code, labels, scores):
     assert code in codes(ff.evaluate(labels, scores, drop_missing=True))
+
+
+def test_following_the_advice_on_hard_predictions_keeps_the_counts():
+    flags = np.where(LOGITS > 0, -1, 1)  # as outlier detectors write them
+    scored = ff.evaluate(ACTUAL, flags, lower_is_positive=True)
+    assert "pred_positive" in text(scored, "hard_predictions")
+    followed = ff.evaluate(ACTUAL, y_pred=flags, pred_positive=-1)
+    assert followed.model().confusion.cells == scored.model().confusion.cells

@@ -1,6 +1,7 @@
 """What is concluded in words, where a plain reading of the numbers would mislead."""
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.special import expit
 
@@ -146,3 +147,11 @@ def test_a_small_p_without_a_winner_is_explained():
     assert recall.p_value < 0.05 < recall.p_adjusted and recall.difference.low > 0
     assert said(result) == ["unclear.pair", "unclear.by_chance"]
     assert "Adjusted p" in words(result) and "Holm" in prose.methods(result)
+
+
+def test_a_different_threshold_makes_no_winner_from_disk(tmp_path):
+    frame = pl.DataFrame({"y": Y, "a": SCORES, "b": SCORES**2, "cut": SCORES > 0.8})
+    pl.concat([frame] * 30).write_parquet(path := tmp_path / "rows.parquet")
+    result = ff.evaluate("y", ["a", "b"], y_pred="cut", data=path, memory="1MB")
+    assert "left_out" in codes(result) and not winners(result)
+    assert set(said(result)) == {"withheld.same_curve", "withheld.cut"}
