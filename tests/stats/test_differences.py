@@ -33,7 +33,7 @@ def test_the_default_interval_becomes_delongs_in_large_samples(noise):
     actual, a, _ = sample(5000, digits=9)
     b = a + np.random.default_rng(1).normal(0, noise, len(a))
     ours, delong = (
-        compared(actual, a, b, auc_interval=method)["roc_auc"].difference
+        compared(actual, a, b, auc_interval=method, threshold=0.5)["roc_auc"].difference
         for method in ("score", "delong")
     )
     assert limits(ours) == close(limits(delong), 0.02 * (delong.high - delong.low))
