@@ -103,6 +103,7 @@ def test_the_fit_is_that_of_the_other_rows(blocks):
     found = calibration(np.r_[actual, 1, 0, 0], np.r_[scores, 0, 1e-300, 1])
     assert limits(found.slope) == close(limits(others.slope), 1e-5)
     assert [(end.rows, end.wrong) for end in found.certain] == [(2, 1), (1, 1)]
+    assert not found.is_often_wrong_when_certain
 
 
 def test_being_often_wrong_at_0_and_1_is_told_from_being_seldom_wrong():

@@ -20,6 +20,7 @@ from fourfold.stats.outline import Outline, fewest_rows
 BINS = 10
 _CLIPPED = 1.1e-5  # programs clip probabilities this near to 0 and 1, or nearer
 _OFTEN_WRONG = 0.05
+_STRAY_ROWS = 2
 
 
 def bins_part(steps: Steps) -> Array:
@@ -117,21 +118,19 @@ def certain_rows(ranking: Ranking, outline: Outline, methods: Methods) -> tuple[
         tied = (np.diff(outline.distinct) == 1) & (np.diff(outline.fewest_rows) > 1)
         low = max(low, lowest) if tied[-1] and lowest < _CLIPPED else low
         high = min(high, highest) if tied[0] and highest > 1 - _CLIPPED else high
-    prevalence = ranking.positives / (ranking.positives + ranking.negatives)
-    found = []
-    if lowest <= low:
-        counts = ranking.at(cut := Cut(low, ">"))
-        wrong, right = float(counts.cells.fn), float(counts.cells.tn)
-        least = 1 - _in_sample("npv", counts, methods).high
-        often = least > min(_OFTEN_WRONG, prevalence / 4)
-        found.append(Certain(0, cut, wrong + right, wrong, bool(often)))
-    if highest >= high:
-        counts = ranking.at(cut := Cut(high, ">="))
-        wrong, right = float(counts.cells.fp), float(counts.cells.tp)
-        least = 1 - _in_sample("precision", counts, methods).high
-        often = least > min(_OFTEN_WRONG, (1 - prevalence) / 4)
-        found.append(Certain(1, cut, wrong + right, wrong, bool(often)))
-    return tuple(found)
+    ends = {0: Cut(low, ">")} if lowest <= low else {}
+    ends |= {1: Cut(high, ">=")} if highest >= high else {}
+    return tuple(_certain(end, cut, ranking.at(cut), methods) for end, cut in ends.items())
+
+
+def _certain(predicted: int, cut: Cut, counts: Counts, methods: Methods) -> Certain:
+    key, right, wrong = ("precision", "tp", "fp") if predicted else ("npv", "tn", "fn")
+    hits, mistakes = (float(getattr(counts.cells, cell)) for cell in (right, wrong))
+    guessing = abs(predicted - COUNT_METRICS["prevalence"](counts.cells))
+    clearly = 1 - _in_sample(key, counts, methods).high > min(_OFTEN_WRONG, guessing / 4)
+    # (Σw)² / Σw² rows: one stray row is no habit, however few stand beside it.
+    several = mistakes**2 > _STRAY_ROWS * getattr(counts.squares, wrong)
+    return Certain(predicted, cut, hits + mistakes, mistakes, bool(clearly and several))
 
 
 def _without(certain: Sequence[Certain], steps: Steps) -> Steps:
