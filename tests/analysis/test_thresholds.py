@@ -29,7 +29,7 @@ def test_intervals_allow_for_the_choice():
 
 
 def test_tests_that_would_not_allow_for_the_choice_are_left_out():
-    result = ff.evaluate(ACTUAL, {"a": A, "b": 10 * B})
+    result = ff.evaluate(ACTUAL, {"probability": A, "b": 10 * B})
     assert list(by_metric(result)) == ["roc_auc", "average_precision"]
     assert "chosen_threshold" in codes(result)
     assert "recall" in by_metric(ff.evaluate(ACTUAL, {"a": A, "b": 10 * B}, threshold={"b": 5}))

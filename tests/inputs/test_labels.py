@@ -137,3 +137,12 @@ def test_an_outlier_detector_in_scikit_learns_functions():
 def test_pred_positive_is_never_ignored(options, message):
     with pytest.raises(ff.InputError, match=message):
         ff.evaluate([1, 1, 0], pred_positive=-1, **options)
+
+
+def test_one_vs_rest_lists_what_it_counts_as_negative():
+    options = {"pos_label": "b", "one_vs_rest": True}
+    result = ff.evaluate([*"abcbba"], y_pred=[*"bbcaa", "refused"], **options)
+    assert 'Counted as negative: "a", "c" and "refused".' in str(result)
+    assert result.to_dict()["data"]["negative_labels"] == ["a", "c", "refused"]
+    batches = (ff.Sweep.from_scores([label], [0.5], **options) for label in "abcdef")
+    assert ff.evaluate_counts(sum(batches)).data.negative_labels == (*"acdef",)

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
+from fourfold.analysis import comparisons
 from fourfold.core import keys
 from fourfold.scale import files, shelf
 from tests.scale.datasets import CASES, assert_as_in_memory, table
@@ -138,3 +139,12 @@ def test_a_full_disk(tmp_path):
         assert b"cannot hold the sorted scores" in process.stderr.read()
         assert process.wait() == 2
     assert not list((tmp_path / "temp").iterdir())
+
+
+@pytest.mark.parametrize("options", [{"by": "times"}, {"y_pred": "label"}])
+def test_a_file_that_changes_between_its_two_readings(tmp_path, monkeypatch, options):
+    rows, path, usual = table(20_000), tmp_path / "data.csv", comparisons.pairing_of
+    rows.write_csv(path)
+    monkeypatch.setattr(comparisons, "pairing_of", lambda m: rows[1:].write_csv(path) or usual(m))
+    with pytest.raises(ff.InputError, match="other rows when it was read again"):
+        ff.evaluate("label", "logit", data=path, pos_label="fraud", memory="1MB", **options)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from fourfold.analysis.dataset import Dataset
+from fourfold.analysis.notes import calibration_fault
 from fourfold.analysis.results import Model
 from fourfold.core.blocks import Rows
 from fourfold.core.ranking import Ranking
@@ -173,9 +174,7 @@ def check_default_thresholds(models: Sequence[Model]) -> None:
 
 
 def _is_miscalibrated(model: Model) -> bool:
-    from fourfold.analysis.notes import _fault
-
     curves = model.curves
-    return bool(
-        curves and curves.calibration and curves.distinct_scores > 2 and _fault(curves.calibration)
-    )
+    if curves is None or curves.calibration is None or curves.distinct_scores <= 2:
+        return False
+    return calibration_fault(curves.calibration) is not None

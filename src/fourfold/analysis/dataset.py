@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from fourfold.analysis import comparisons
 from fourfold.analysis.comparisons import Pairing, Pairs
 from fourfold.analysis.groups import breakdown, group_scores
@@ -22,7 +24,7 @@ from fourfold.core.ranking import Ranking
 from fourfold.core.sweep import Sweep
 from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Roles
-from fourfold.inputs.labels import label_key
+from fourfold.inputs.labels import in_text_order, label_key
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.language.terms import term_name
@@ -50,7 +52,7 @@ def describe(census: Census, roles: Roles) -> Data:
         negatives=census.negatives,
         dropped=census.dropped,
         pos_label=census.pos_label,
-        one_vs_rest=len(census.labels) > 2,
+        negative_labels=census.rest,
         columns={role: name for role, name in named.items() if name is not None},
     )
 
@@ -95,10 +97,24 @@ def analyse(dataset: Dataset, settings: Settings) -> Evaluation:
             if isinstance(rows, Sample)
             else rows(partial(tally, cuts, pairs))
         )
+        _check_same_rows(models, counted, pairs)
         verdicts = _paired_verdicts(dataset, models, pairs, counted, methods)
         models = list(_with_groups(models, plan, counted, sample, groupings, settings))
     notes = [*([] if sample else _left_out(plan, settings)), *_not_compared(models, pairing)]
     return _concluded(dataset.data, models, verdicts, notes, settings)
+
+
+def _check_same_rows(models: Sequence[Model], counted: Tally, pairs: Pairs) -> None:
+    """A file or a Spark frame is read twice, and may have changed in between."""
+    for place, model in enumerate(models):
+        again = [[cell.sum() for cell in g.counts(place, False).cells] for g in counted.groups]
+        for pair, (table, _) in zip(pairs, counted.pairs, strict=True):
+            if place in pair:
+                (tn, fp), (fn, tp) = table.reshape(2, 2, 2).sum(axis=2 - pair.index(place))
+                again.append([tp, fp, fn, tn])
+        rounding = 1e-9 * model.counts.cells.total() if model.counts.weighted else 0
+        if not all(np.allclose(cells, model.counts.cells, 0, rounding) for cells in again):
+            raise InputError("input.unstable_rows")
 
 
 def _paired_verdicts(
@@ -140,7 +156,10 @@ def analyse_counts(
             label_key(d.pos_label): d.pos_label for d in (data, *others) if d.pos_label is not None
         }
         label = next(iter(labels.values())) if len(labels) == 1 else None
-        data = Data(pos_label=label, dropped=sum(d.dropped for d in (data, *others)))
+        rest = in_text_order({other for d in (data, *others) for other in d.negative_labels})
+        data = Data(
+            pos_label=label, negative_labels=rest, dropped=sum(d.dropped for d in (data, *others))
+        )
     verdicts = Verdicts()
     if independent:
         pairing = comparisons.pairing_of(models)

@@ -94,12 +94,12 @@ def _scores(model: Model) -> Iterator[Note]:
         yield note("chance_level", model.name, auc=number(auc.value))
     elif auc.value == 1:
         yield note("perfect_auc", model.name)
-    elif curves.calibration and not hard and (fault := _fault(curves.calibration)):
+    elif curves.calibration and not hard and (fault := calibration_fault(curves.calibration)):
         how = Message(f"notes.fault.{fault}")
         yield note("miscalibrated", model.name, fault=how, error=number(curves.calibration.error))
 
 
-def _fault(calibration: Calibration) -> str | None:
+def calibration_fault(calibration: Calibration) -> str | None:
     """How the probabilities are off, if by enough to matter and well beyond chance."""
 
     def off(estimate: Estimate, ideal: float, tolerance: float) -> bool:

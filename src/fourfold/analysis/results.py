@@ -215,7 +215,7 @@ class Data:
     negatives: int | None = None
     dropped: int = 0
     pos_label: Any = None
-    one_vs_rest: bool = False
+    negative_labels: tuple[object, ...] = ()  # only with one_vs_rest
     columns: Mapping[str, str] = field(default_factory=dict)  # "label", "weight" and "frequency"
     source: Message | None = None
     source_details: Mapping[str, object] | None = None

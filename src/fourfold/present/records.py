@@ -138,7 +138,8 @@ def as_dict(evaluation: Evaluation) -> Record:
     costs = dict(zip(("cost_fp", "cost_fn"), settings.costs or (None, None), strict=True))
     return {
         "schema": SCHEMA,
-        "data": {name: plain(getattr(data, name)) for name in fields},
+        "data": {name: plain(getattr(data, name)) for name in fields}
+        | {"negative_labels": list(data.negative_labels) or None},
         "source": data.source_details
         and {
             **data.source_details,

@@ -157,7 +157,7 @@ class _SparkStore:
             )
         results = _reports(frame.mapInArrow(task, _SCHEMA))
         if len(results) != len(wanted):
-            raise InputError("input.unstable_frame")
+            raise InputError("input.unstable_rows")
         return results
 
 

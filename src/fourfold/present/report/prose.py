@@ -161,7 +161,7 @@ def options(evaluation: Evaluation) -> list[str]:
     }
     found = {
         "pos_label": data.pos_label,
-        "one_vs_rest": data.one_vs_rest or None,
+        "one_vs_rest": bool(data.negative_labels) or None,
         "lower_is_positive": [model.name for model in models if model.lower_is_positive] or None,
         "sample_weight": data.columns.get("weight"),
         "frequency": data.columns.get("frequency"),

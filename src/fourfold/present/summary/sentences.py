@@ -37,7 +37,7 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
             label=Quoted(data.pos_label),
         )
     if data.rows is not None:
-        form = "rest" if data.one_vs_rest else "two"
+        form = "rest" if len(data.negative_labels) > 1 else "two"
         yield say(
             f"result.rows.{form}",
             count=data.rows,
@@ -47,6 +47,8 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
         )
     elif positive:
         yield say("result.positive.alone", label=Quoted(data.pos_label))
+    if data.negative_labels:
+        yield say("result.negative_labels", labels=Listing(data.negative_labels, 30))
     for role in ("weight", "frequency"):
         if role in data.columns:
             yield say(f"result.{role}", name=Quoted(data.columns[role]))
