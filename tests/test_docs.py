@@ -71,5 +71,5 @@ def test_the_reference_names_every_option_metric_and_note():
     names = [*inspect.signature(ff.evaluate).parameters, *METRICS, *ff.__all__]
     names += [f"--{name}" for name in catalogue("cli", "en")["options"]]
     names += [f"--{name}" for name in inspect.signature(learn.quiz).parameters if name != "as_json"]
-    names += catalogue("notes", "en").keys() - {"group", "fault"}
+    names += catalogue("notes", "en").keys() - {"group", "group_errors", "fault"}
     assert [name for name in names if not re.search(rf"`(ff\.)?{name}\b", reference)] == []

@@ -142,7 +142,7 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     for count in (1, 4):
         monkeypatch.setattr(threads, "THREADS", count)
         monkeypatch.setattr(keys, "THREADS", count)
-        results.append(ff.evaluate(labels, scores, sample_weight=scores, bootstrap=4).to_dict())
+        results.append(ff.evaluate(labels, scores, sample_weight=scores, bootstrap=100).to_dict())
     assert results[0] == results[1]
 
 

@@ -256,3 +256,14 @@ def test_a_path_is_saved_as_its_file_name(tmp_path):
     for name in ("report.html", "result.md", "result.json"):
         text = saved(result, tmp_path / name)
         assert "truth.csv" in text and "private-folder" not in text
+
+
+def test_a_small_group_in_json_gives_no_score_away():
+    result = ff.evaluate([1, 0] * 5 + [1], [0.8, 0.3] * 5 + [0.6137], by=["ward"] * 10 + ["home"])
+    for key in ("brier", "log_loss"):
+        home, ward = (group["metrics"][key] for group in result.to_dict()["models"][0]["groups"])
+        assert (home["value"], home["low"], home["high"]) == (None, None, None)
+        assert "five rows" in home["reason"] and ward["value"] > 0
+        assert (
+            result.to_dict(every_score=True)["models"][0]["groups"][0]["metrics"][key]["value"] > 0
+        )

@@ -112,3 +112,7 @@ def test_being_often_wrong_at_0_and_1_is_told_from_being_seldom_wrong():
     # 2% is not seldom where only 2.4% of all rows are positive.
     rare = calibration([1, 0, 1, 0], [0, 0, 0.1, 0.1], frequency=[200, 9800, 50, 450])
     assert rare.is_often_wrong_when_certain
+
+
+def test_a_model_that_is_often_wrong_when_certain_gets_the_note():
+    assert [note.code for note in with_certain_rows(wrong=75).notes] == ["miscalibrated"]

@@ -23,6 +23,7 @@ from fourfold.analysis.settings import Settings
 from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.core.cut import Cut
 from fourfold.core.definitions import COUNT_METRICS
+from fourfold.core.sums import LOSSES
 from fourfold.inputs.columns import Array
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
@@ -68,7 +69,20 @@ def _coarse_model(model: Model, methods: Methods) -> Model:
         calibration=curves.calibration and _calibration(curves.calibration, curves, methods),
         decision=curves.decision and _decision(curves.decision, grid, prevalence),
     )
-    return replace(model, curves=curves, threshold=_threshold(threshold, grid))
+    breakdowns = tuple(map(_without_own_scores, model.breakdowns))
+    return replace(
+        model, curves=curves, threshold=_threshold(threshold, grid), breakdowns=breakdowns
+    )
+
+
+def _without_own_scores(breakdown: Breakdown) -> Breakdown:
+    """The Brier score or log loss of a few rows gives their probabilities away."""
+    small, estimates = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS, dict(breakdown.estimates)
+    for key in LOSSES.keys() & estimates.keys():
+        estimates[key] = estimates[key]._replace(
+            value=np.where(small, np.nan, estimates[key].value)
+        )
+    return replace(breakdown, estimates=estimates)
 
 
 def _threshold(threshold: Threshold, grid: Grid) -> Threshold:

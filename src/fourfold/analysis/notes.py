@@ -106,6 +106,8 @@ def calibration_fault(calibration: Calibration) -> str | None:
         margin = (estimate.high - estimate.low) / 2
         return abs(estimate.value - ideal) > max(tolerance, 1.3 * margin)
 
+    if calibration.is_often_wrong_when_certain:
+        return "extreme"
     if off(calibration.slope, 1, 0.5) or not off(calibration.intercept, 0, 0.3):
         timid = calibration.slope.value > 1
         return ("timid" if timid else "extreme") if off(calibration.slope, 1, 0.25) else None

@@ -14,6 +14,7 @@ from fourfold.core.cut import Cut
 from fourfold.core.definitions import METRICS, Cells, why_undefined
 from fourfold.core.matrix import ConfusionMatrix
 from fourfold.core.steps import Counts
+from fourfold.core.sums import LOSSES
 from fourfold.inputs.arrays import complete_numbers
 from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Array, Mask
@@ -44,6 +45,8 @@ def estimates_at(
         reason = (
             None if value == value else why_undefined(METRICS.get(key), Cells(*own(counts.cells)))
         )
+        if reason and key in LOSSES:  # which is always defined, but not always saved
+            reason = Message("undefined.withheld")
         found[key] = Estimate.of(value, low, high, method, reason)
     return found
 

@@ -139,7 +139,7 @@ def as_dict(evaluation: Evaluation) -> Record:
     return {
         "schema": SCHEMA,
         "data": {name: plain(getattr(data, name)) for name in fields}
-        | {"negative_labels": list(data.negative_labels) or None},
+        | ({"negative_labels": list(data.negative_labels)} if data.negative_labels else {}),
         "source": data.source_details
         and {
             **data.source_details,
