@@ -23,10 +23,10 @@ from benchmarks.populations import (
     wide,
 )
 from benchmarks.timing import heading, machine, row
-from fourfold.core.blocks import Rows
-from fourfold.core.groups import in_group_order, scan_groups
+from fourfold.base.rows import Rows
+from fourfold.core.groups import scan_groups
 from fourfold.stats.estimate import Methods
-from fourfold.stats.influence import Spread, combine, summarise
+from fourfold.stats.influence import combine, summarise
 from fourfold.stats.score_intervals import AUC_LIMITS
 
 SIZES = (10, 10), (10, 200), (20, 20), (30, 300), (100, 100)
@@ -49,12 +49,12 @@ def auc_limits(population, samples):
     """Each method's limits in every sample, without the cost of all the other metrics."""
     rows, numbers = _samples(population, samples, fixed=True)
 
-    def spread(steps):
-        return combine("roc_auc", [summarise("roc_auc", steps)], steps.totals, fixed=False)
+    def with_variance(cumulative):
+        return combine(
+            "roc_auc", [summarise("roc_auc", cumulative)], cumulative.totals, fixed=False
+        )
 
-    auc = Spread(
-        *in_group_order(scan_groups(Rows(rows.scores, rows.actual), False, numbers, spread))
-    )
+    auc = scan_groups(Rows(rows.scores, rows.actual), False, numbers, with_variance)
     return {method: limits(auc, Methods().z) for method, limits in AUC_LIMITS.items()}
 
 

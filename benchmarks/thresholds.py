@@ -70,8 +70,8 @@ CHOICES = [
 ]
 
 
-def _true_counts(population, cut):
-    return population.sweep.ranking.at(cut)
+def _true_counts(population, rule):
+    return population.sweep.ranking.at(rule)
 
 
 class Promises(NamedTuple):
@@ -90,7 +90,7 @@ def promises(population, options, samples=1500):
         actual, _, scores, weights = population.draw(random)
         ranking = ff.Sweep.from_scores(actual, scores, sample_weight=weights).ranking
         if point := search(goal.fitted_to(ranking.totals, ranking.size), ranking):
-            truth = _true_counts(population, point.cut)
+            truth = _true_counts(population, point.decision_rule)
             values = (value_of(c.metric, truth, goal.prevalence) for c in goal.conditions)
             missed += not all(c.met_by(v) for c, v in zip(goal.conditions, values, strict=True))
             recalls.append(COUNT_METRICS["recall"](truth.cells))
@@ -121,7 +121,7 @@ def choices(population, options, samples=600):
             threshold = ff.choose_threshold(actual, scores, sample_weight=weights, **options)
         except ff.InputError:
             continue
-        truth = _true_counts(population, threshold.cut).cells
+        truth = _true_counts(population, threshold.decision_rule).cells
         plain = count_estimates(metrics, threshold.confusion.counts, Methods())
         for metric in metrics:
             key, own = metric.key, threshold.metrics[metric.key]

@@ -18,7 +18,7 @@ from sklearn import metrics as sklearn
 
 import fourfold as ff
 from benchmarks.timing import best_times, heading, machine, ms, python, row, scored, spread
-from fourfold.core.blocks import Rows
+from fourfold.base.rows import Rows
 from fourfold.stats import differences
 from fourfold.stats.bootstrap import bootstrap_scores
 from fourfold.stats.estimate import Methods
@@ -125,8 +125,8 @@ def bootstrap(folder):
     y, s = scored(10**5)
 
     def auc_alone():
-        steps = ff.Sweep.from_scores(y, s).ranking.whole()
-        return bootstrap_scores(steps, ["roc_auc"], Methods(bootstrap=1000), lambda _: None)
+        cumulative = ff.Sweep.from_scores(y, s).ranking.whole()
+        return bootstrap_scores(cumulative, ["roc_auc"], Methods(bootstrap=1000), lambda _: None)
 
     for job, ours, limits in (
         ("1,000 bootstrap draws of AUC", auc_alone, lambda found: found["roc_auc"]),

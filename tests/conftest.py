@@ -5,7 +5,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fourfold.core import keys
+from fourfold import threads
+from fourfold.base import tuning
 
 settings.register_profile(
     "seeded",
@@ -17,13 +18,34 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SMALL_SIZES = {
+    "BLOCK_ROWS": 4,
+    "SPAN_ROWS": 7,
+    "COUNTED_ROWS": 5,
+    "SHARED_SORT_ROWS": 8,
+    "DOT_LENGTH": 2,
+    "SCORE_INTERVALS": 2,
+    "REDRAWN_COUNTS": 500,
+}
+
+
+@pytest.fixture
+def shrink_blocks(monkeypatch):
+    """A function after which a few rows take every path that millions do."""
+
+    def shrink():
+        for name in filter(str.isupper, dir(tuning)):
+            monkeypatch.setattr(tuning, name, SMALL_SIZES[name])
+        monkeypatch.setattr(threads, "THREADS", 4)
+
+    return shrink
+
 
 @pytest.fixture(params=["one block", "many blocks"])
-def blocks(request, monkeypatch):
-    """Run once as usual, and once with blocks so small that a few rows take the large path."""
+def blocks(request, shrink_blocks):
+    """Run once as usual, and once with tiny blocks."""
     if request.param == "many blocks":
-        monkeypatch.setattr(keys, "BLOCK", 4)
-        monkeypatch.setattr(keys, "_SHARED_SORT", 8)
+        shrink_blocks()
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from fourfold import forks  # noqa: F401 (it has to see every fork)
 
 if TYPE_CHECKING:
+    from fourfold.analysis.matrix import ConfusionMatrix
     from fourfold.analysis.results import Estimate
-    from fourfold.core.matrix import ConfusionMatrix
-    from fourfold.core.sweep import Sweep
+    from fourfold.analysis.sweep import Sweep
     from fourfold.evaluation import (
         Result,
         choose_threshold,
@@ -44,10 +44,10 @@ __all__ = [
 
 # Names load on first use, so that `fourfold.metrics` and `fourfold --help` start quickly.
 _HOMES = {
-    "ConfusionMatrix": "core.matrix",
+    "ConfusionMatrix": "analysis.matrix",
     "Estimate": "analysis.results",
     "InputError": "language",
-    "Sweep": "core.sweep",
+    "Sweep": "analysis.sweep",
     "explain": "learn",
 }
 

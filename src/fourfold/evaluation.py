@@ -6,23 +6,24 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from fourfold.analysis.contradictions import check_columns, check_default_thresholds
 from fourfold.analysis.dataset import Dataset, Plan, analyse, analyse_counts, analyse_rates
+from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.notes import note
 from fourfold.analysis.results import Evaluation, Threshold
 from fourfold.analysis.settings import Settings
+from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.tallies import Grouping
 from fourfold.analysis.thresholds import choose
-from fourfold.core.blocks import Rows
-from fourfold.core.groups import in_group_order, scan_groups
-from fourfold.core.matrix import ConfusionMatrix
+from fourfold.base.checks import checked_number
+from fourfold.core.groups import scan_groups
 from fourfold.core.sums import STATISTICS
-from fourfold.core.sweep import Sweep
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.columns import Columns
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.options import checked_number
 from fourfold.inputs.sample import Intake
 from fourfold.inputs.tables import Arguments
 from fourfold.language import InputError, Option, speaking
@@ -275,5 +276,5 @@ def roc_auc_by(
     sample = intake.take(arguments.columns(None))
     intake.finish()
     grouping, auc = Grouping.of(sample.by[0]), STATISTICS["roc_auc"].of
-    bundles = scan_groups(Rows.of(sample), lower_is_positive, grouping.codes, auc)
-    return dict(zip(grouping.values, in_group_order(bundles).tolist(), strict=True))
+    areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, auc)
+    return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.core import keys
+from fourfold.base import tuning
 from tests.oracles import assert_same
 from tests.stats.samples import sample
 
@@ -79,18 +79,18 @@ def test_zero_weight_is_an_absent_row(options):
 
 @OPTIONS
 @pytest.mark.parametrize("weights", [{}, {"sample_weight": WEIGHTS / 3}], ids=["plain", "weighted"])
-def test_row_order_and_where_slices_are_cut(options, weights, monkeypatch):
+def test_row_order_and_where_blocks_end(options, weights, monkeypatch):
     expected = outcome(options, **weights)
-    monkeypatch.setattr(keys, "BLOCK", 16)
+    monkeypatch.setattr(tuning, "BLOCK_ROWS", 16)
     assert_alike(outcome(options, np.random.default_rng(0).permutation(150), **weights), expected)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_where_slices_are_cut_once_the_outline_leaves_thresholds_out(weighted, monkeypatch):
+def test_where_blocks_end_once_the_curve_is_thinned(weighted, monkeypatch):
     actual, scores, _ = sample(5000, digits=9)
     options = {"sample_weight": np.resize(WEIGHTS, 5000) / 3} if weighted else {}
     expected = ff.evaluate(actual, scores, require="precision>=0.6", **options).to_dict()
-    monkeypatch.setattr(keys, "BLOCK", 128)
+    monkeypatch.setattr(tuning, "BLOCK_ROWS", 128)
     assert_alike(
         ff.evaluate(actual, scores, require="precision>=0.6", **options).to_dict(), expected
     )

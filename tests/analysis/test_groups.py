@@ -12,7 +12,7 @@ from tests.stats.samples import codes, limits, sample
 @pytest.mark.parametrize(
     "options", [{}, {"prevalence": 0.05}, {"lower_is_positive": True, "auc_interval": "delong"}]
 )
-def test_a_group_gets_what_it_would_get_alone(options, weighted, digits):
+def test_a_group_gets_what_it_would_get_alone(options, weighted, digits, blocks):
     actual, scores, _ = sample(200, digits=digits)
     site = np.random.default_rng(1).permutation(np.arange(5).repeat([1, 3, 16, 60, 120]))
     weights = np.random.default_rng(2).lognormal(size=200) if weighted else np.ones(200)

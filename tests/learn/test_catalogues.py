@@ -4,7 +4,8 @@ import string
 
 import pytest
 
-from fourfold.core.definitions import CELLS, METRICS, SCORE_METRICS
+from fourfold.base.counts import CELLS
+from fourfold.core.definitions import METRICS, SCORE_METRICS
 from fourfold.language import LANGUAGES, catalogue
 from fourfold.language.terms import find_term
 from scripts.make_glossary import glossary, path_of

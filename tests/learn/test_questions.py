@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from fourfold.core.definitions import Cells
+from fourfold.base.counts import Cells
 from fourfold.language import speaking
 from fourfold.learn.questions import Choice, Number, ask_count, ask_rate
 

@@ -79,6 +79,18 @@ def test_same_values(blocks, seed):
                 assert_like(name, labels, second, sample_weight=weights, **options)
 
 
+@pytest.mark.parametrize("size", range(20, 28))
+def test_straight_stretches_are_dropped_wherever_blocks_end(blocks, size):
+    labels, scores = np.arange(size) // 5 % 2, np.arange(size) / size
+    for name in ("roc_curve", "precision_recall_curve", "det_curve"):
+        assert_like(name, labels, scores, drop_intermediate=True)
+
+
+def test_a_third_label_is_found_in_any_block(blocks):
+    with pytest.raises(InputError, match="more than two labels"):
+        ours.roc_auc_score(np.array([0, 1] * 10 + [2]), np.arange(21.0))
+
+
 @given(st.lists(st.tuples(st.booleans(), st.booleans()), max_size=20))
 def test_any_names_where_no_class_is_special(rows):
     truth, predicted = (

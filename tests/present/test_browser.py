@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import fourfold as ff
-from fourfold.core.cut import Cut
-from fourfold.core.definitions import CELLS
+from fourfold.base.counts import CELLS
+from fourfold.core.decision_rule import DecisionRule
 from scripts.make_screenshot import find_chromium, launch
 
 RANDOM = np.random.default_rng(0)
@@ -53,7 +53,7 @@ def cells(page):
 def checked_threshold(page, scores, lower=False):
     """The threshold on show, after checking the counts on show against the rows."""
     text = page.inner_text("[data-threshold]")
-    flags = Cut.of(text, lower).flags(scores)
+    flags = DecisionRule.of(text, lower).flags(scores)
     counts = (flags & Y, flags & ~Y, ~flags & Y, ~flags & ~Y)
     assert cells(page) == [f"{mask.sum():,}" for mask in counts]
     return text
@@ -188,5 +188,5 @@ def test_unusual_results_open_cleanly(show, evaluated, expected):
 def test_dragging_on_a_curve_goes_to_the_nearest_stop_and_not_to_its_nearest_point(show):
     page = show(ff.evaluate(Y, P))
     for _ in drag(page, "[data-stage=roc] .field", [0.08]):
-        flags = Cut.of(checked_threshold(page, P), False).flags(P)
+        flags = DecisionRule.of(checked_threshold(page, P), False).flags(P)
         assert (flags[~Y].mean(), flags[Y].mean()) == pytest.approx((0.06, 0.5), abs=0.03)

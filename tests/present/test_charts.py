@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.core.cut import Cut
+from fourfold.core.decision_rule import DecisionRule
 from fourfold.present.charts import KINDS, charts_of, overlaid
-from fourfold.present.charts.outcomes import ruler_for
-from fourfold.present.charts.stops import stops_of
+from fourfold.present.charts.outcomes import score_axis_for
+from fourfold.present.charts.slider import slider_thresholds
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.random(300) < 0.35
@@ -42,31 +42,31 @@ def area(series):
 @pytest.mark.parametrize("name", SCORES)
 def test_every_stop_typed_back_in_gives_its_counts(name, lower):
     model = ff.evaluate(Y, SCORES[name], lower_is_positive=lower).model()
-    stops = stops_of(model)
-    flags = np.array([Cut.of(text, lower).flags(SCORES[name]) for text in stops.texts])
-    assert np.array_equal(stops.counts.cells.tp, (flags & Y).sum(axis=1))
-    assert np.array_equal(stops.counts.cells.tn, (~flags & ~Y).sum(axis=1))
+    slider = slider_thresholds(model)
+    flags = np.array([DecisionRule.of(text, lower).flags(SCORES[name]) for text in slider.texts])
+    assert np.array_equal(slider.counts.cells.tp, (flags & Y).sum(axis=1))
+    assert np.array_equal(slider.counts.cells.tn, (~flags & ~Y).sum(axis=1))
     assert not flags[0].any() and flags[-1].all()
-    assert stops.counts.cells.tp[stops.named["chosen"]] == model.confusion.tp
+    assert slider.counts.cells.tp[slider.named["chosen"]] == model.confusion.tp
 
-    ruler = ruler_for(model)
-    cuts = ruler.cuts(stops.texts, stops.entries, lower)
-    assert (np.diff(cuts if lower else -cuts) >= 0).all()
-    assert len(ruler.ticks) >= min(2, len(set(SCORES[name])) - 1)
-    assert all(ruler.edges[0] <= tick <= ruler.edges[-1] for tick in ruler.ticks)
+    score_axis = score_axis_for(model)
+    places = score_axis.places_of(slider.texts, slider.entries, lower)
+    assert (np.diff(places if lower else -places) >= 0).all()
+    assert len(score_axis.ticks) >= min(2, len(set(SCORES[name])) - 1)
+    assert all(score_axis.edges[0] <= tick <= score_axis.edges[-1] for tick in score_axis.ticks)
 
 
 def test_few_stops_keep_the_named_ones_and_the_low_false_positive_rates():
     y = RANDOM.random(100_000) < 0.01
     scores = 1 / (1 + np.exp(3 - RANDOM.normal(size=len(y)) - 2 * y))
     model = ff.evaluate(y, scores, threshold=0.123).model()
-    stops = stops_of(model, 200)
-    assert len(stops.texts) <= 204
-    assert [stops.texts[stops.named[key]] for key in ("default", "chosen")] == ["0.5", "0.123"]
-    assert stops.counts.cells.fp.tolist() == [
-        (Cut.of(text, False).flags(scores) & ~y).sum() for text in stops.texts
+    slider = slider_thresholds(model, 200)
+    assert len(slider.texts) <= 204
+    assert [slider.texts[slider.named[key]] for key in ("default", "chosen")] == ["0.5", "0.123"]
+    assert slider.counts.cells.fp.tolist() == [
+        (DecisionRule.of(text, False).flags(scores) & ~y).sum() for text in slider.texts
     ]
-    assert (stops.counts.cells.fp < 0.001 * len(y)).sum() >= 15
+    assert (slider.counts.cells.fp < 0.001 * len(y)).sum() >= 15
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,9 @@ def test_the_areas_under_the_drawn_curves_are_the_reported_ones(options):
     result = ff.evaluate(Y, P.round(2), **options)
     (roc,), (pr,) = charts_of(result, "roc"), charts_of(result, "pr")
     assert area(roc.series[1]) == pytest.approx(result.metric("roc_auc").value)
-    chance, steps, point = pr.series
-    assert steps.kind == "steps"
-    assert np.diff(steps.x) @ steps.y[1:] == pytest.approx(result.metric("AP").value)
+    chance, cumulative, point = pr.series
+    assert cumulative.kind == "steps"
+    assert np.diff(cumulative.x) @ cumulative.y[1:] == pytest.approx(result.metric("AP").value)
     assert chance.y[0] == pytest.approx(result.metric("prevalence").value)
     assert point.y[0] == pytest.approx(result.metric("precision").value)
 
@@ -88,7 +88,7 @@ def test_the_areas_under_the_drawn_curves_are_the_reported_ones(options):
     [("signed", "linear"), ("skewed", "log"), ("grades", "order"), ("huge integers", "order")],
 )
 def test_the_axis_suits_the_scores(name, scale):
-    assert ruler_for(ff.evaluate(Y, SCORES[name]).model()).scale == scale
+    assert score_axis_for(ff.evaluate(Y, SCORES[name]).model()).scale == scale
 
 
 @pytest.mark.parametrize("lower", [False, True])

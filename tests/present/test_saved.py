@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.core.cut import Cut
+from fourfold.core.decision_rule import DecisionRule
 from tests.oracles import close
 
 
@@ -47,7 +47,7 @@ def payload(page):
 
 
 def is_someones(value, scores, times):
-    same = Cut(value, ">=").flags(scores) & Cut(value, "<=").flags(scores)
+    same = DecisionRule(value, ">=").flags(scores) & DecisionRule(value, "<=").flags(scores)
     return np.isfinite(float(value)) and 0 < times[same].sum() < 5
 
 
@@ -55,14 +55,14 @@ def check_slider(model, y, scores, times, mass):
     """Returns how many rows each stop flags."""
     exact, flagged = set(model["named"].values()), []
     for stop, text in enumerate(model["thresholds"]):
-        cut = Cut.of(text, model["lower"])
-        flags = cut.flags(scores)
+        rule = DecisionRule.of(text, model["lower"])
+        flags = rule.flags(scores)
         for cell, mask in {"tp": flags & y, "fp": flags & ~y}.items():
             shown = float(model["counts"][cell][stop].replace(",", ""))
             assert shown == (
                 close(mass[mask].sum(), 1e-3) if mass is not times else mass[mask].sum()
             )
-        assert stop in exact or not is_someones(cut.value, scores, times), text
+        assert stop in exact or not is_someones(rule.value, scores, times), text
         flagged.append(times[flags].sum())
     assert (flagged[0], flagged[-1]) == (0, times.sum())
     unavoidable = exact | {0, len(flagged) - 1}
@@ -80,13 +80,13 @@ def check_histogram(data, model, scores, times):
     edges = np.unique(chart["series"][0]["x"])[1:-1]
     if "log scale" in title:
         edges = [float(f"{10**edge:.4g}") for edge in edges]
-    cuts = [Cut(float(edge), "<=" if model["lower"] else ">=") for edge in edges]
-    flagged = sorted([0, times.sum(), *(times[cut.flags(scores)].sum() for cut in cuts)])
+    rules = [DecisionRule(float(edge), "<=" if model["lower"] else ">=") for edge in edges]
+    flagged = sorted([0, times.sum(), *(times[rule.flags(scores)].sum() for rule in rules)])
     assert min(np.diff(flagged)) >= 5
-    assert not any(is_someones(cut.value, scores, times) for cut in cuts)
+    assert not any(is_someones(rule.value, scores, times) for rule in rules)
 
 
-def check_record(model, y, scores, times, mass, stops):
+def check_record(model, y, scores, times, mass, slider):
     threshold = model["threshold"]
     for end in threshold.get("range", {}).values():
         assert end == threshold["value"] or not is_someones(
@@ -103,13 +103,13 @@ def check_record(model, y, scores, times, mass, stops):
     assert all(np.diff(np.r_[0, times[order].cumsum()][places]) >= 5)
     flagged = {0, times.sum()}
     for entry in model["decision_curve"]:
-        flags, risk = Cut(entry["risk"], ">=").flags(scores), entry["risk"]
+        flags, risk = DecisionRule(entry["risk"], ">=").flags(scores), entry["risk"]
         benefit = mass[flags & y].sum() - mass[flags & ~y].sum() * risk / (1 - risk)
         assert entry["model"] == pytest.approx(benefit / mass.sum(), rel=1e-9, abs=1e-12)
         assert not is_someones(risk, scores, times)
         flagged.add(times[flags].sum())
     assert min(np.diff(sorted(flagged))) >= 5
-    assert flagged <= set(stops)
+    assert flagged <= set(slider)
 
 
 def check(result, folder, y, scores, frequency=None, sample_weight=None, **_):
@@ -118,9 +118,9 @@ def check(result, folder, y, scores, frequency=None, sample_weight=None, **_):
     data = payload(saved(result, folder / "report.html"))
     record = json.loads(saved(result, folder / "result.json"))
     for own, drawn, listed in zip(scores, data["models"], record["models"], strict=True):
-        stops = check_slider(drawn, y, own, times, mass)
+        slider = check_slider(drawn, y, own, times, mass)
         check_histogram(data, drawn, own, times)
-        check_record(listed, y, own, times, mass, stops)
+        check_record(listed, y, own, times, mass, slider)
 
 
 @pytest.mark.parametrize("rows", [12, 60, 569, 5000])
@@ -167,7 +167,7 @@ def test_slices_and_disk_change_nothing_that_is_saved(lower, tmp_path, monkeypat
         return payload(saved(result, tmp_path / "report.html"))["models"]
 
     whole = explorer()
-    monkeypatch.setattr("fourfold.core.keys.BLOCK", 512)
+    monkeypatch.setattr("fourfold.base.tuning.BLOCK_ROWS", 512)
     assert explorer() == explorer(memory="1MB") == whole
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.analysis import comparisons
-from fourfold.core import keys
+from fourfold.base import tuning
 from fourfold.scale import files, shelf
 from tests.scale.datasets import CASES, assert_as_in_memory, table
 
@@ -24,7 +24,7 @@ def shelves(monkeypatch, tmp_path):
     monkeypatch.setattr(files, "Shelf", lambda: opened.append(shelf.Shelf()) or opened[-1])
     monkeypatch.setattr(files, "_FEWEST_SLICE_ROWS", 1)
     monkeypatch.setattr(files, "_BATCH_BYTES", 125_000)
-    monkeypatch.setattr(keys, "BLOCK", 1000)
+    monkeypatch.setattr(tuning, "BLOCK_ROWS", 1000)
     (tmp_path / "temp").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
     yield opened

@@ -67,3 +67,16 @@ def test_draws_that_differ_only_by_rounding_leave_the_default_interval(options):
 def test_too_few_draws_are_refused(draws, confidence):
     with pytest.raises(ff.InputError, match="needs at least"):
         ff.evaluate([0, 1], [0.1, 0.9], bootstrap=draws, confidence=confidence)
+
+
+def test_every_batch_of_draws_is_new_and_every_group_gets_its_own(blocks):
+    actual, scores, _ = sample(600)
+    site = np.arange(3).repeat([100, 100, 400])
+    result = ff.evaluate(actual, scores, by=site, bootstrap=400)
+    usual = ff.evaluate(actual, scores, by=site)
+    for drawn, group in zip(result.model().groups, usual.model().groups, strict=True):
+        for key in ("roc_auc", "recall", "mcc"):
+            found, expected = drawn.metrics[key], group.metrics[key]
+            assert found.method == "bootstrap"
+            width = expected.high - expected.low
+            assert found.high - found.low == pytest.approx(width, rel=0.25)

@@ -39,6 +39,16 @@ def test_the_default_interval_becomes_delongs_in_large_samples(noise):
     assert limits(ours) == close(limits(delong), 0.02 * (delong.high - delong.low))
 
 
+@pytest.mark.parametrize("options", [{}, {"prevalence": 0.1}, {"sample_weight": range(1, 121)}])
+def test_blocks_change_no_difference(options, shrink_blocks):
+    expected = compared(*sample(120), **options)
+    shrink_blocks()
+    for key, found in compared(*sample(120), **options).items():
+        usual = expected[key]
+        assert limits(found.difference) == close(limits(usual.difference), 1e-9), key
+        assert found.p_value == close(usual.p_value, 1e-9), key
+
+
 def test_unpaired_delong_agrees_with_proc():
     a = ff.Sweep.from_scores(R["label"][:40], R["scores"]["marker"][:40])
     b = ff.Sweep.from_scores(R["label"][40:], R["scores"]["rating"][40:])

@@ -21,27 +21,29 @@ from fourfold.analysis.results import (
 )
 from fourfold.analysis.settings import Settings
 from fourfold.analysis.thresholds import matrix_estimates
-from fourfold.core.cut import Cut
+from fourfold.base.arrays import Array
+from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.sums import LOSSES
-from fourfold.inputs.columns import Array
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import curve_of
 from fourfold.stats.count_intervals import value_of
-from fourfold.stats.estimate import Estimates, Methods
+from fourfold.stats.estimate import EstimateArrays, Methods
 from fourfold.stats.grid import FEWEST_ROWS, Grid, grid_of, spaced
-from fourfold.stats.outline import Outline
+from fourfold.stats.thinning import ThinnedCurve
 
 POOL = Message("result.groups.pool", fewest=FEWEST_ROWS)  # the value of the pooled group
 
 
-def exact_cuts(curves: Curves, threshold: Threshold) -> tuple[list[Cut], list[Cut]]:
+def exact_rules(
+    curves: Curves, threshold: Threshold
+) -> tuple[list[DecisionRule], list[DecisionRule]]:
     """The thresholds whose counts are saved as they are: those on the slider, and the others."""
-    named = [threshold.cut, *(point.cut for point in curves.landmarks.values())]
-    others = [threshold.as_observed.cut] if threshold.as_observed else []
+    named = [threshold.decision_rule, *(point.decision_rule for point in curves.landmarks.values())]
+    others = [threshold.as_observed.decision_rule] if threshold.as_observed else []
     if curves.calibration:
-        others += [end.cut for end in curves.calibration.certain]
+        others += [end.decision_rule for end in curves.calibration.certain]
     return named, others
 
 
@@ -58,14 +60,14 @@ def _coarse_model(model: Model, methods: Methods) -> Model:
     curves, threshold = model.curves, model.threshold
     if not (curves and curves.at_round_numbers and threshold):
         return model
-    named, others = exact_cuts(curves, threshold)
+    named, others = exact_rules(curves, threshold)
     wanted, lower = wanted_risks(curves), model.lower_is_positive
-    grid = grid_of(curves.outline, curves.at_round_numbers, wanted, named, others, lower)
+    grid = grid_of(curves.thinned, curves.at_round_numbers, wanted, named, others, lower)
     prevalence = model.metrics["prevalence"].value
     curves = replace(
         curves,
         grid=grid,
-        gains=curves.gains and _gains(curves.gains, curves.outline, methods),
+        gains=curves.gains and _gains(curves.gains, curves.thinned, methods),
         calibration=curves.calibration and _calibration(curves.calibration, curves, methods),
         decision=curves.decision and _decision(curves.decision, grid, prevalence),
     )
@@ -92,19 +94,19 @@ def _threshold(threshold: Threshold, grid: Grid) -> Threshold:
     if not threshold.resampled:
         return threshold
     low, high = (np.array([end]) for end in threshold.resampled)
-    public = [Cut.of(text, lower_is_positive=False).value for text in grid.texts]
+    public = [DecisionRule.of(text, lower_is_positive=False).value for text in grid.texts]
     if threshold.rule.endswith("="):
         public.append(threshold.value)
-    below = max(value for value in public if Cut(value, ">=").flags(low)[0])
-    above = min(value for value in public if Cut(value, "<=").flags(high)[0])
+    below = max(value for value in public if DecisionRule(value, ">=").flags(low)[0])
+    above = min(value for value in public if DecisionRule(value, "<=").flags(high)[0])
     return replace(threshold, resampled=(below, above))
 
 
-def _gains(gains: Gains, outline: Outline, methods: Methods) -> Gains:
+def _gains(gains: Gains, thinned: ThinnedCurve, methods: Methods) -> Gains:
     """Only the shares that have enough rows between them, the deciles before the finer ones."""
-    flagged = value_of(COUNT_METRICS["predicted_positive_rate"], outline.counts, methods.prevalence)
+    flagged = value_of(COUNT_METRICS["predicted_positive_rate"], thinned.counts, methods.prevalence)
     shares = np.append(0, gains.flagged)
-    rows = np.interp(shares, flagged, outline.fewest_rows).round(6)
+    rows = np.interp(shares, flagged, thinned.fewest_rows).round(6)
     first = int(shares.searchsorted(0.1))
     deciles = np.r_[0, first : len(shares)]
     deciles = deciles[spaced(rows[deciles])]
@@ -117,15 +119,14 @@ def _calibration(fit: Calibration, curves: Curves, methods: Methods) -> Calibrat
     """Small bins join their neighbours, and a few rows at 0 or 1 go uncounted."""
     counted = curves.at_round_numbers
     assert counted
-    weighted, flagged = counted.counts.weighted, counted.fewest_rows
-    rows = fit.bins.fewest_rows(weighted)
+    flagged, rows = counted.fewest_rows, fit.bins.fewest_rows
     bins = fit.bins.merged(spaced(rows)[:-1] if rows[-1] >= FEWEST_ROWS else [])
     certain = []
     for end in fit.certain:
-        above = flagged[int(counted.entry_of(end.cut))]
+        above = flagged[int(counted.entry_of(end.decision_rule))]
         few = (above if end.predicted else flagged[-1] - above) < FEWEST_ROWS
         certain.append(end._replace(rows=math.nan, wrong=math.nan) if few else end)
-    return replace(fit, bins=bins, curve=curve_of(bins, weighted, methods), certain=tuple(certain))
+    return replace(fit, bins=bins, curve=curve_of(bins, methods), certain=tuple(certain))
 
 
 def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCurve:
@@ -139,7 +140,7 @@ def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCu
     places = 1 + np.flatnonzero((values[1:] > 0) & (values[1:] < 1))
     if len(places):
         places = np.unique(places[abs(values[places, None] - risks[~stays]).argmin(axis=0)])
-    cells = grid.counts.map(lambda cell: cell[places]).cells
+    cells = grid.counts.cells.at(places)
     recall, fpr = (COUNT_METRICS[key](cells) for key in ("recall", "fpr"))
     moved = DecisionCurve.of(values[places], recall, fpr, prevalence)
     columns = np.hstack([np.array(curve)[:, stays], moved])
@@ -176,12 +177,12 @@ def _pooled(breakdown: Breakdown, model: Model, settings: Settings) -> Breakdown
 
     total = breakdown.counts.map(lambda cell: cell[small].sum(keepdims=True))
     of_pool = matrix_estimates(settings.count_metrics, total, settings.methods, model.optimism)
-    unknown = Estimates(math.nan, math.nan, math.nan, "")  # score metrics would need the rows
+    unknown = EstimateArrays(math.nan, math.nan, math.nan, "")  # score metrics would need the rows
     estimates = {}
     for key, own in breakdown.estimates.items():
         parts = zip(own, of_pool.get(key, unknown), strict=True)
         columns = (np.append(np.broadcast_to(a, small.shape)[kept], b)[:size] for a, b in parts)
-        estimates[key] = Estimates(*columns)
+        estimates[key] = EstimateArrays(*columns)
     return replace(
         breakdown,
         values=[*(breakdown.values[place] for place in kept), POOL][:size],

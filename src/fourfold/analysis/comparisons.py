@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.analysis.results import Model, estimates_at
-from fourfold.core.blocks import Rows, by_class
+from fourfold.base.arrays import Array
+from fourfold.base.counts import ClassSums
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
-from fourfold.inputs.columns import Array
 from fourfold.inputs.sample import Sample
 from fourfold.stats import differences
 from fourfold.stats.count_intervals import count_estimates, is_binomial
@@ -101,18 +101,17 @@ def paired_scores(
     if not pairs:
         return {}
     weights = sample.weights
-    amounts = (
-        [np.ones(len(sample.actual))] if weights is None else [weights.mass, weights.squares()]
-    )
-    parts = by_class(amounts, sample.actual)
-    classes = in_use = [(parts[0], parts[-2]), (parts[1], parts[-1])]
+    if weights is None:
+        amounts = in_use = ClassSums.of_rows(sample.actual, np.ones(len(sample.actual)))
+    else:
+        amounts = in_use = ClassSums.of_rows(sample.actual, weights.mass, weights.squares)
     if methods.prevalence and rankings[0].positives and rankings[0].negatives:
         factors = class_factors(rankings[0].positives, rankings[0].negatives, methods.prevalence)
-        in_use = [(w * f, ww * f * f) for (w, ww), f in zip(classes, factors, strict=True)]
+        in_use = amounts.rescaled(*factors)
 
     @lru_cache(ALL_PAIRS_UP_TO if len(models) <= ALL_PAIRS_UP_TO else 2)
     def influences(place: int) -> tuple[Array, Array, float]:
-        rows = Rows.of(sample, place)
+        rows = sample.rows(place)
         auc, precision = differences.row_influences(rows, rankings[place], methods)
         value = models[place].metrics["average_precision"].value
         return auc, precision, precision_variance(precision, value)
@@ -124,7 +123,7 @@ def paired_scores(
     found = {}
     for i, j in pairs:
         (auc_a, ap_a, var_a), (auc_b, ap_b, var_b) = influences(i), influences(j)
-        variance = differences.paired_variance("roc_auc", auc_a - auc_b, 0, classes, True)
+        variance = differences.paired_variance("roc_auc", auc_a - auc_b, 0, amounts, True)
         found[i, j, "roc_auc"] = _auc_difference(models[i], models[j], variance, methods)
         a, b = (models[place].metrics["average_precision"] for place in (i, j))
         shared = var_a + var_b - precision_variance(ap_a - ap_b, a.value - b.value)

@@ -11,10 +11,12 @@ import numpy as np
 from fourfold.analysis.dataset import Dataset
 from fourfold.analysis.notes import calibration_fault
 from fourfold.analysis.results import Model
-from fourfold.core.blocks import Rows
+from fourfold.analysis.sweep import Sweep
+from fourfold.base.arrays import Array, Mask
+from fourfold.base.rows import Rows
 from fourfold.core.ranking import Ranking
-from fourfold.core.sweep import Sweep, score_metric
-from fourfold.inputs.columns import Array, Categories, Columns, Mask, Numbers
+from fourfold.core.sums import score_metric
+from fourfold.inputs.columns import Categories, Columns, Numbers
 from fourfold.inputs.labels import LabelRule, label_key, says_positive
 from fourfold.inputs.names import sounds_like
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
@@ -65,8 +67,10 @@ def _is_cut_at_half(sweep: Sweep) -> bool:
     if not (sweep.ranking.are_probabilities and sweep.census.positives and sweep.census.negatives):
         return False
     # The blocks' totals settle it for nearly every large sample, without opening one.
-    mixed = sum(bool(head.totals[0] and head.totals[1]) for head in sweep.ranking.heads)
-    return mixed <= 1 and any(sweep.at(cut).error_rate == 0 for cut in (">=0.5", ">0.5"))
+    mixed = sum(all(summary.totals.classes) for summary in sweep.ranking.summaries)
+    return mixed <= 1 and any(
+        sweep.at(threshold).error_rate == 0 for threshold in (">=0.5", ">0.5")
+    )
 
 
 def _may_hold_predictions(name: str) -> bool:

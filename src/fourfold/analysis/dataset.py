@@ -10,18 +10,18 @@ import numpy as np
 from fourfold.analysis import comparisons
 from fourfold.analysis.comparisons import Pairing, Pairs
 from fourfold.analysis.groups import breakdown, group_scores
+from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
 from fourfold.analysis.notes import note, notes_on, prevalences_differ
 from fourfold.analysis.results import Data, Evaluation, Model, Note
 from fourfold.analysis.settings import Settings, check_models, directions
+from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.tallies import Grouping, Tally, tally
 from fourfold.analysis.tradeoffs import Tradeoffs
 from fourfold.analysis.verdicts import Verdicts, judge
-from fourfold.core.blocks import Rows
-from fourfold.core.cut import Cut
-from fourfold.core.matrix import ConfusionMatrix, count_cells
+from fourfold.core.counting import count_cells
+from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.ranking import Ranking
-from fourfold.core.sweep import Sweep
 from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.labels import in_text_order, label_key
@@ -71,7 +71,7 @@ class Dataset:
     @classmethod
     def in_memory(cls, sample: Sample, plan: Plan, census: Census, roles: Roles) -> "Dataset":
         sweeps = [
-            Sweep(Ranking.of(Rows.of(sample, model), lower), census)
+            Sweep(Ranking.of(sample.rows(model), lower), census)
             for model, lower in enumerate(plan.scores.values())
         ]
         matrices = [
@@ -91,7 +91,7 @@ def analyse(dataset: Dataset, settings: Settings) -> Evaluation:
     pairing = comparisons.pairing_of(models)
     pairs, verdicts = pairing.pairs, Verdicts()
     if pairs or plan.by:
-        cuts = [model.threshold.cut for model in models if model.threshold]
+        cuts = [model.threshold.decision_rule for model in models if model.threshold]
         counted = (
             tally(cuts, pairs, rows, groupings)
             if isinstance(rows, Sample)
@@ -107,13 +107,13 @@ def analyse(dataset: Dataset, settings: Settings) -> Evaluation:
 def _check_same_rows(models: Sequence[Model], counted: Tally, pairs: Pairs) -> None:
     """A file or a Spark frame is read twice, and may have changed in between."""
     for place, model in enumerate(models):
-        again = [[cell.sum() for cell in g.counts(place, False).cells] for g in counted.groups]
+        again = [g.counts(place, False).map(np.sum).cells.numbers for g in counted.groups]
         for pair, (table, _) in zip(pairs, counted.pairs, strict=True):
             if place in pair:
                 (tn, fp), (fn, tp) = table.reshape(2, 2, 2).sum(axis=2 - pair.index(place))
                 again.append([tp, fp, fn, tn])
         rounding = 1e-9 * model.counts.cells.total() if model.counts.weighted else 0
-        if not all(np.allclose(cells, model.counts.cells, 0, rounding) for cells in again):
+        if not all(np.allclose(cells, model.counts.cells.numbers, 0, rounding) for cells in again):
             raise InputError("input.unstable_rows")
 
 
@@ -181,7 +181,9 @@ def analyse_rates(recall: float, specificity: float, settings: Settings) -> Eval
 
 def _models(sources: Mapping[str, Sweep | ConfusionMatrix], settings: Settings) -> list[Model]:
     sweeps = {name: source for name, source in sources.items() if isinstance(source, Sweep)}
-    cuts: dict[str, Cut] = settings.cuts({name: s.lower_is_positive for name, s in sweeps.items()})
+    cuts: dict[str, DecisionRule] = settings.cuts(
+        {name: s.lower_is_positive for name, s in sweeps.items()}
+    )
     goal = settings.goal
     if goal and not sweeps and (goal.conditions or not settings.cost):
         chosen = Option("require" if goal.conditions else "maximize")
@@ -208,7 +210,7 @@ def _with_groups(
         for column, (by, groups) in enumerate(zip(plan.by, counted.groups, strict=True)):
             scores = None
             if sample and model.curves:
-                rows = Rows.of(sample, place)
+                rows = sample.rows(place)
                 scores = group_scores(rows, model, groupings[column].codes, settings.methods)
             counts = groups.counts(place, model.counts.weighted)
             breakdowns.append(breakdown(by, model, counts, groups, scores, settings, tests))
@@ -216,7 +218,7 @@ def _with_groups(
 
 
 def _left_out(plan: Plan, settings: Settings) -> list[Note]:
-    """What needs every row at hand, and so is not computed from slices."""
+    """What needs every row at hand, and so is not computed from blocks."""
     wanted = {
         "paired": len(plan.scores) > 1,
         "groups": plan.scores and plan.by,

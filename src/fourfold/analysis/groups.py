@@ -1,7 +1,6 @@
 """Each group's results at the shared threshold, and which groups are clearly worse."""
 
 from collections.abc import Mapping
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,19 +9,19 @@ from fourfold.analysis.results import Breakdown, Model
 from fourfold.analysis.settings import Settings
 from fourfold.analysis.tallies import GroupCounts
 from fourfold.analysis.thresholds import matrix_estimates
-from fourfold.core.blocks import Rows
+from fourfold.base.arrays import Array, Mask, ratio
+from fourfold.base.counts import Counts
+from fourfold.base.rows import Rows
+from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
-from fourfold.core.groups import in_group_order, scan_groups
-from fourfold.core.steps import Counts, Steps
-from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array, Mask
+from fourfold.core.groups import scan_groups
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.stats.bootstrap import bootstrap_scores, with_limits
-from fourfold.stats.estimate import Estimates, Methods, z_of
-from fourfold.stats.influence import INFLUENCES, Spread
+from fourfold.stats.estimate import EstimateArrays, Methods, z_of
+from fourfold.stats.influence import INFLUENCES, ValueAndVariance
 from fourfold.stats.proportions import Proportion
-from fourfold.stats.score_intervals import AUC_LIMITS, score_estimates, score_parts, score_spreads
+from fourfold.stats.score_intervals import AUC_LIMITS, score_estimates, score_parts, score_variances
 
 WATCHED = ("recall", "specificity", "roc_auc")
 # With millions of rows every gap is significant. One is worth naming if it is this wide, or if
@@ -33,8 +32,8 @@ _FEWEST_FOR_AUC = 10  # rows of each class. With fewer, its limits do not hold t
 
 
 class GroupScores(NamedTuple):
-    estimates: Mapping[str, Estimates]
-    auc: Spread
+    estimates: Mapping[str, EstimateArrays]
+    auc: ValueAndVariance
 
 
 def breakdown(
@@ -78,13 +77,13 @@ def _behind_in_rate(key: str, counts: Counts, tail: float) -> Array:
     metric, others = COUNT_METRICS[key], of_the_others(counts)
     own, rest = metric(counts.cells), metric(others.cells)
     at = _worth_naming(own, rest)  # exact limits are slow, and only these need them
-    behind, ahead = (Proportion.of(metric, c.map(itemgetter(at))) for c in (counts, others))
+    behind, ahead = (Proportion.of(metric, c.at(at)) for c in (counts, others))
     high, low = behind.limits(tail, exact=True)[1], ahead.limits(tail, exact=True)[0]
     clear: Mask = (rest - own)[at] > np.hypot(high - own[at], rest[at] - low)
     return at[clear]
 
 
-def _behind_in_auc(auc: Spread, tail: float) -> Array:
+def _behind_in_auc(auc: ValueAndVariance, tail: float) -> Array:
     """The groups whose AUC is clearly below the mean of the others', weighted by their sizes.
 
     The AUC of the other rows together would not do: it also ranks rows of different groups, and so
@@ -93,7 +92,7 @@ def _behind_in_auc(auc: Spread, tail: float) -> Array:
     large = np.flatnonzero(np.minimum(auc.positives, auc.negatives) >= _FEWEST_FOR_AUC - 1e-6)
     if len(large) < 2:
         return large[:0]
-    auc = Spread(*(part[large] for part in auc))
+    auc = ValueAndVariance(*(part[large] for part in auc))
     with np.errstate(divide="ignore", invalid="ignore"):
         low, high = AUC_LIMITS["score"](auc, z_of(tail))
     size = 1 / (1 / auc.positives + 1 / auc.negatives)
@@ -119,13 +118,13 @@ def group_scores(rows: Rows, model: Model, codes: Array, methods: Methods) -> Gr
     works = score_parts(methods, "brier" in model.metrics)
     keys = [key for key in SCORE_METRICS if key in model.metrics]
 
-    def summary(steps: Steps) -> dict[str, Any]:
-        found = {name: work(steps) for name, work in works.items()}
+    def summary(cumulative: CumulativeCounts) -> dict[str, Any]:
+        found = {name: work(cumulative) for name, work in works.items()}
         parts = {name: [part] for name, part in found.items()}
-        found |= score_spreads(parts, steps.totals, methods.prevalence)
-        found["totals"] = steps.totals
+        found |= score_variances(parts, cumulative.totals, methods.prevalence)
+        found["totals"] = cumulative.totals
         if methods.bootstrap:
-            groups = map(steps.of_group, range(len(steps.tp)))
+            groups = map(cumulative.of_group, range(len(cumulative.tp)))
             limits = [bootstrap_scores(group, keys, methods, advance) for group in groups]
             found |= {f"{key} limits": np.transpose([some[key] for some in limits]) for key in keys}
         return found
@@ -133,13 +132,10 @@ def group_scores(rows: Rows, model: Model, codes: Array, methods: Methods) -> Gr
     draws = methods.bootstrap * (int(codes.max()) + 1)
     task = Message("result.resampling" if draws else "result.grouping")
     with progress(task, draws or None) as advance:
-        bundles = scan_groups(rows, model.lower_is_positive, codes, summary)
-    found = {
-        name: in_group_order([(at, part[name]) for at, part in bundles]) for name in bundles[0][1]
-    }
+        found = scan_groups(rows, model.lower_is_positive, codes, summary)
     parts = {name: [found[name]] for name in works}
-    spreads = {key: Spread(*found[key]) for key in works if key in INFLUENCES}
-    estimates = score_estimates(parts, spreads, tuple(found["totals"]), methods)
+    variances = {key: found[key] for key in works if key in INFLUENCES}
+    estimates = score_estimates(parts, variances, found["totals"], methods)
     if methods.bootstrap:
         estimates = {key: with_limits(estimates[key], *found[f"{key} limits"]) for key in keys}
-    return GroupScores({key: estimates[key] for key in keys}, spreads["roc_auc"])
+    return GroupScores({key: estimates[key] for key in keys}, variances["roc_auc"])

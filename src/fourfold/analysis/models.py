@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.analysis.coarse import exact_cuts, wanted_risks
+from fourfold.analysis.coarse import exact_rules, wanted_risks
+from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Calibration, Curves, Model, Threshold, estimates_at
 from fourfold.analysis.settings import Settings
+from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.thresholds import (
     YOUDEN,
     choose,
@@ -19,24 +21,22 @@ from fourfold.analysis.thresholds import (
     point_at,
     threshold_at,
 )
-from fourfold.core.cut import Cut
-from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS, Cells
-from fourfold.core.matrix import ConfusionMatrix
+from fourfold.base.counts import Cells, Counts
+from fourfold.core.decision_rule import DecisionRule
+from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
 from fourfold.core.ranking import MemoryStore, Ranking
-from fourfold.core.steps import Counts
-from fourfold.core.sweep import Sweep
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.stats import benefit, calibration
 from fourfold.stats.bootstrap import bootstrap_scores, with_limits
 from fourfold.stats.choice import Goal, Point, search_part, search_result
 from fourfold.stats.count_intervals import value_of
-from fourfold.stats.estimate import Estimate, Estimates, Methods
+from fourfold.stats.estimate import Estimate, EstimateArrays, Methods
 from fourfold.stats.grid import counted_at_candidates
-from fourfold.stats.outline import Outline, chart_marks, outline_from, outline_part
-from fourfold.stats.score_intervals import score_estimates, score_parts, score_spreads
+from fourfold.stats.score_intervals import score_estimates, score_parts, score_variances
+from fourfold.stats.thinning import ThinnedCurve, chart_targets, thinned_from, thinned_part
 
-DEFAULT_CUT = Cut(0.5, ">=")
+DEFAULT_RULE = DecisionRule(0.5, ">=")
 
 
 def model_of_matrix(name: str, matrix: ConfusionMatrix, settings: Settings) -> Model:
@@ -49,22 +49,22 @@ def model_of_rates(name: str, recall: float, specificity: float, settings: Setti
     """With no counts there are no intervals, and with no prevalence no metric that needs one."""
     prevalence = settings.methods.prevalence
     cells = Cells(recall / 2, (1 - specificity) / 2, (1 - recall) / 2, specificity / 2)
-    counts = Counts(cells, cells)
+    counts = Counts(cells)
     estimates = {
-        metric.key: Estimates(value_of(metric, counts, prevalence), math.nan, math.nan, None)
+        metric.key: EstimateArrays(value_of(metric, counts, prevalence), math.nan, math.nan, None)
         for metric in settings.count_metrics
         if prevalence or not metric.depends_on_prevalence
     }
     return Model(name=name, counts=counts, confusion=None, metrics=estimates_at(estimates, counts))
 
 
-def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings) -> Model:
+def model_of_sweep(name: str, sweep: Sweep, rule: DecisionRule | None, settings: Settings) -> Model:
     """Everything that sorted scores give, nearly all of it from one pass over them."""
     ranking, methods = sweep.ranking, settings.methods
     goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), methods.prevalence)}
     parts = ranking.gather(_survey(ranking, goals, methods))
-    spreads = score_spreads(parts, ranking.totals, methods.prevalence)
-    estimates = usual = score_estimates(parts, spreads, ranking.totals, methods)
+    variances = score_variances(parts, ranking.totals, methods.prevalence)
+    estimates = usual = score_estimates(parts, variances, ranking.totals, methods)
     if methods.bootstrap and isinstance(ranking.store, MemoryStore):
         with progress(Message("result.resampling"), methods.bootstrap) as advance:
             limits = bootstrap_scores(ranking.whole(), estimates, methods, advance)
@@ -73,11 +73,11 @@ def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings)
     found = {key: search_result(goal, ranking, parts[key]) for key, goal in goals.items()}
     landmarks = {key: point for key, point in found.items() if point}
     if ranking.are_probabilities:
-        landmarks["default"] = point_at(ranking, DEFAULT_CUT)
-    threshold = _threshold(name, sweep, cut, landmarks, settings)
+        landmarks["default"] = point_at(ranking, DEFAULT_RULE)
+    threshold = _threshold(name, sweep, rule, landmarks, settings)
 
-    outline = outline_from(ranking, parts["outline"], range(len(ranking.heads)))
-    curves = Curves(outline, landmarks, ranking.size, spreads["roc_auc"], usual)
+    thinned = thinned_from(ranking, parts["thinned"], range(len(ranking.summaries)))
+    curves = Curves(thinned, landmarks, ranking.size, variances["roc_auc"], usual)
     if "gains" in parts:
         shares = benefit.flagged_shares(_rarest(ranking, methods))
         curves = replace(curves, gains=benefit.gains_from(shares, parts["gains"]))
@@ -86,10 +86,10 @@ def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings)
         decision = benefit.decision_from(
             risks, parts["decision"], ranking.totals, methods.prevalence
         )
-        fit = _calibration(ranking, parts["bins"], outline, methods)
+        fit = _calibration(ranking, parts["bins"], thinned, methods)
         curves = replace(curves, calibration=fit, decision=decision)
-    named, others = exact_cuts(curves, threshold)
-    counted = counted_at_candidates(ranking, outline, wanted_risks(curves), named + others)
+    named, others = exact_rules(curves, threshold)
+    counted = counted_at_candidates(ranking, thinned, wanted_risks(curves), named + others)
     curves = replace(curves, at_round_numbers=counted)
     counts = threshold.confusion.counts
     ordered = {key: estimates[key] for key in SCORE_METRICS if key in estimates}
@@ -104,9 +104,9 @@ def model_of_sweep(name: str, sweep: Sweep, cut: Cut | None, settings: Settings)
 
 
 def _survey(ranking: Ranking, goals: Mapping[str, Goal], methods: Methods) -> dict[str, Any]:
-    """What to compute on every slice."""
+    """What to compute on every block."""
     parts = score_parts(methods, ranking.are_probabilities)
-    parts["outline"] = partial(outline_part, chart_marks(ranking))
+    parts["thinned"] = partial(thinned_part, chart_targets(ranking))
     parts |= {key: partial(search_part, goal) for key, goal in goals.items()}
     if ranking.positives and ranking.negatives:
         share = _rarest(ranking, methods)
@@ -124,11 +124,15 @@ def _rarest(ranking: Ranking, methods: Methods) -> float:
 
 
 def _threshold(
-    name: str, sweep: Sweep, cut: Cut | None, landmarks: Mapping[str, Point], settings: Settings
+    name: str,
+    sweep: Sweep,
+    rule: DecisionRule | None,
+    landmarks: Mapping[str, Point],
+    settings: Settings,
 ) -> Threshold:
     ranking = sweep.ranking
-    if cut is not None:
-        return threshold_at(point_at(ranking, cut), sweep, settings, "given")
+    if rule is not None:
+        return threshold_at(point_at(ranking, rule), sweep, settings, "given")
     if settings.goal is not None:
         return choose(name, sweep, settings)
     if "default" in landmarks:
@@ -136,16 +140,16 @@ def _threshold(
     if "youden" in landmarks:
         return chosen_threshold(landmarks["youden"], YOUDEN, sweep, settings, "youden")
     # With one class no threshold is better than another, and flagging nothing claims the least.
-    return threshold_at(point_at(ranking, ranking.cut_at()), sweep, settings, "one_class")
+    return threshold_at(point_at(ranking, ranking.rule_at()), sweep, settings, "one_class")
 
 
 def _calibration(
-    ranking: Ranking, parts: list[Any], outline: Outline, methods: Methods
+    ranking: Ranking, parts: list[Any], thinned: ThinnedCurve, methods: Methods
 ) -> Calibration:
     bins = calibration.Bins.of(parts)
-    curve = calibration.curve_of(bins, ranking.weighted, methods)
-    certain = calibration.certain_rows(ranking, outline, methods)
+    curve = calibration.curve_of(bins, methods)
+    certain = calibration.certain_rows(ranking, thinned, methods)
     with np.errstate(invalid="ignore", over="ignore"):
-        fits = calibration.intercept_and_slope(ranking, outline, certain, methods)
+        fits = calibration.intercept_and_slope(ranking, thinned, certain, methods)
     intercept, slope = (Estimate.of(*fit, Message("undefined.no_fit")) for fit in fits)
     return Calibration(bins, curve, curve.error, intercept, slope, certain)

@@ -84,7 +84,7 @@ def _scores(model: Model) -> Iterator[Note]:
     if model.curves is None:
         return
     auc, curves = model.metrics["roc_auc"], model.curves
-    hard = curves.distinct_scores == 2 and sorted(curves.outline.scores[1:]) in ([0, 1], [-1, 1])
+    hard = curves.distinct_scores == 2 and sorted(curves.thinned.scores[1:]) in ([0, 1], [-1, 1])
     if hard:
         yield note("hard_predictions", model.name)
     if looks_reversed(model):
@@ -117,7 +117,7 @@ def calibration_fault(calibration: Calibration) -> str | None:
 def _threshold(model: Model) -> Iterator[Note]:
     if model.threshold is None or model.threshold.chosen_by != "default":
         return
-    tp, fp, fn, tn = model.counts.cells
+    tp, fp, fn, tn = model.counts.cells.numbers
     if not (tp + fn and fp + tn):
         return
     share = percent((tp + fp) / math.fsum(model.counts.cells))

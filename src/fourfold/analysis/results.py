@@ -9,30 +9,30 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.settings import Settings
-from fourfold.core.cut import Cut
-from fourfold.core.definitions import METRICS, Cells, why_undefined
-from fourfold.core.matrix import ConfusionMatrix
-from fourfold.core.steps import Counts
+from fourfold.base.arrays import Array, Mask
+from fourfold.base.counts import Cells, Counts
+from fourfold.core.decision_rule import DecisionRule
+from fourfold.core.definitions import METRICS, why_undefined
 from fourfold.core.sums import LOSSES
 from fourfold.inputs.arrays import complete_numbers
 from fourfold.inputs.census import Census
-from fourfold.inputs.columns import Array, Mask
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, Certain, Curve
 from fourfold.stats.choice import Point
-from fourfold.stats.estimate import Estimate, Estimates
+from fourfold.stats.estimate import Estimate, EstimateArrays
 from fourfold.stats.grid import Grid
-from fourfold.stats.influence import Spread
-from fourfold.stats.outline import Outline
+from fourfold.stats.influence import ValueAndVariance
 from fourfold.stats.resampling import Optimism
+from fourfold.stats.thinning import ThinnedCurve
 
 __all__ = ["Estimate"]
 
 
 def estimates_at(
-    estimates: Mapping[str, Estimates], counts: Counts, at: Any = ()
+    estimates: Mapping[str, EstimateArrays], counts: Counts, at: Any = ()
 ) -> dict[str, Estimate]:
     """One matrix's estimates, each undefined one with its reason."""
 
@@ -73,12 +73,12 @@ class Threshold:
     as_observed: "Threshold | None" = None  # the one that meets the conditions with no margin
 
     @property
-    def cut(self) -> Cut:
-        return Cut(self.value, self.rule)
+    def decision_rule(self) -> DecisionRule:
+        return DecisionRule(self.value, self.rule)
 
     def predict(self, y_score: Any) -> Mask:
         """Which of these scores are predicted positive. A missing score is an error."""
-        return self.cut.flags(complete_numbers(y_score, "y_score"))
+        return self.decision_rule.flags(complete_numbers(y_score, "y_score"))
 
     def __repr__(self) -> str:
         shown: dict[str, Any] = {"value": self.value, "rule": self.rule, "reason": str(self.reason)}
@@ -109,7 +109,7 @@ class Breakdown:
     values: list[Any]
     class_rows: Array  # each group's positive and negative rows
     counts: Counts
-    estimates: Mapping[str, Estimates]
+    estimates: Mapping[str, EstimateArrays]
     weak: Mapping[int, tuple[str, ...]]  # the clearly worse groups, and in which metrics
     pooled: int = field(default=0, kw_only=True)  # how many small groups a coarse copy hides
 
@@ -121,7 +121,7 @@ class Breakdown:
 
     def __getitem__(self, place: int) -> Group:
         census = Census(*self.class_rows[place].tolist())
-        matrix = ConfusionMatrix.of(self.counts.map(lambda cell: cell[place]), census)
+        matrix = ConfusionMatrix.of(self.counts.at(place), census)
         metrics = estimates_at(self.estimates, self.counts, place)
         return Group(self.by, self.values[place], census.rows, matrix, metrics)
 
@@ -147,15 +147,15 @@ class Calibration:
 class Curves:
     """What the scores give beyond single numbers."""
 
-    outline: Outline
+    thinned: ThinnedCurve
     landmarks: Mapping[str, Point]  # "youden" and "f1", and "default" for probabilities
     distinct_scores: int
-    auc: Spread
-    usual_estimates: Mapping[str, Estimates]  # of the score metrics, whatever the bootstrap gave
+    auc: ValueAndVariance
+    usual_estimates: Mapping[str, EstimateArrays]  # of the score metrics, without the bootstrap
     gains: Gains | None = None
     calibration: Calibration | None = None
     decision: DecisionCurve | None = None
-    at_round_numbers: Outline | None = None  # what the grid of a saved result is chosen from
+    at_round_numbers: ThinnedCurve | None = None  # what the grid of a saved result is chosen from
     grid: Grid | None = None  # only in a coarse copy, where it replaces every other threshold
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fourfold.core.cut import Cut
+from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric
 from fourfold.inputs.columns import find_column
 from fourfold.language import InputError, Listing, Option, Quoted
@@ -52,7 +52,7 @@ class Settings:
             named += [self.goal.objective, *(c.metric for c in self.goal.conditions)]
         return list({**COUNT_METRICS, **{m.key: m for m in named if m}}.values())
 
-    def cuts(self, lower_is_positive: Mapping[str, bool]) -> dict[str, Cut]:
+    def cuts(self, lower_is_positive: Mapping[str, bool]) -> dict[str, DecisionRule]:
         """The given thresholds of these scores, by name."""
         names, given = list(lower_is_positive), self.threshold
         if given is None:
@@ -62,7 +62,9 @@ class Settings:
         if not isinstance(given, Mapping):
             given = dict.fromkeys(names, given)
         found = {find_model(name, names, "threshold"): value for name, value in given.items()}
-        return {name: Cut.of(value, lower_is_positive[name]) for name, value in found.items()}
+        return {
+            name: DecisionRule.of(value, lower_is_positive[name]) for name, value in found.items()
+        }
 
 
 def find_model(name: object, names: Sequence[str], option: str) -> str:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.core.cut import Cut
-from fourfold.core.definitions import Cells
-from fourfold.core.matrix import count_groups
-from fourfold.core.steps import Counts
-from fourfold.inputs.columns import Array, Categories, Mask
+from fourfold.base.arrays import Array, Mask
+from fourfold.base.counts import Cells, Counts
+from fourfold.core.counting import count_groups
+from fourfold.core.decision_rule import DecisionRule
+from fourfold.inputs.columns import Categories
 from fourfold.inputs.labels import group_name
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError
@@ -92,7 +92,7 @@ class GroupCounts:
     def counts(self, model: int, weighted: bool) -> Counts:
         columns = self.table[:, 2 + 8 * model :].T
         cells = Cells(*columns[:4].copy())
-        return Counts(cells, Cells(*columns[4:8].copy()) if weighted else cells)
+        return Counts(cells, Cells(*columns[4:8].copy()) if weighted else None)
 
 
 @dataclass(frozen=True)
@@ -106,13 +106,13 @@ class Tally:
 
 
 def tally(
-    cuts: Sequence[Cut],
+    cuts: Sequence[DecisionRule],
     pairs: Sequence[tuple[int, int]],
     sample: Sample,
     groupings: Sequence[Grouping] | None = None,
 ) -> Tally:
     """Count one batch by group and by pair of models. The scores come before the predictions."""
-    flags = [*map(Cut.flags, cuts, sample.scores), *sample.predicted]
+    flags = [*map(DecisionRule.flags, cuts, sample.scores), *sample.predicted]
     groups = [
         _group_counts(column, grouping, flags, sample)
         for column, grouping in zip(
@@ -120,7 +120,7 @@ def tally(
         )
     ]
     weights, tables = sample.weights, []
-    amounts = [weights.mass, weights.squares()] if weights else [None]
+    amounts = [weights.mass, weights.squares] if weights else [None]
     for a, b in pairs:
         cell = sample.actual.view(np.uint8) * 4 + flags[a].view(np.uint8) * 2 + flags[b]
         sums = [np.bincount(cell, amount, 8) for amount in amounts]

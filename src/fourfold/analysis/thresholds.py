@@ -3,30 +3,30 @@
 from dataclasses import replace
 from typing import Any
 
+from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Threshold, estimates_at
 from fourfold.analysis.settings import Settings
-from fourfold.core.cut import Cut
+from fourfold.analysis.sweep import Sweep
+from fourfold.base.counts import Counts
+from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, why_undefined
-from fourfold.core.matrix import ConfusionMatrix
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Counts
-from fourfold.core.sweep import Sweep
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.numbers import given_percent
 from fourfold.stats.bootstrap import bootstrap_counts
 from fourfold.stats.choice import Goal, Point, nearest_attainable, search
 from fourfold.stats.conditions import metric_name
 from fourfold.stats.count_intervals import count_estimates, hull, value_of
-from fourfold.stats.estimate import Estimates, Methods
-from fourfold.stats.outline import chart_marks, marks_around, outline
+from fourfold.stats.estimate import EstimateArrays, Methods
 from fourfold.stats.resampling import Optimism, resample_choice
+from fourfold.stats.thinning import chart_targets, targets_around, thinned_curve
 
 YOUDEN = Goal(COUNT_METRICS["youden"])
 
 
 def matrix_estimates(
     metrics: list[CountMetric], counts: Counts, methods: Methods, optimism: Optimism | None = None
-) -> dict[str, Estimates]:
+) -> dict[str, EstimateArrays]:
     """Values and intervals. At a chosen threshold these take in the held-out matrix's as well."""
     estimates = count_estimates(metrics, counts, methods)
     if methods.bootstrap:
@@ -40,8 +40,8 @@ def matrix_estimates(
     }
 
 
-def point_at(ranking: Ranking, cut: Cut) -> Point:
-    return Point(cut, str(cut.value).removesuffix(".0"), ranking.at(cut))
+def point_at(ranking: Ranking, rule: DecisionRule) -> Point:
+    return Point(rule, str(rule.value).removesuffix(".0"), ranking.at(rule))
 
 
 def threshold_at(
@@ -54,8 +54,8 @@ def threshold_at(
 ) -> Threshold:
     estimates = matrix_estimates(settings.count_metrics, point.counts, settings.methods, optimism)
     return Threshold(
-        value=point.cut.value,
-        rule=point.cut.rule,
+        value=point.decision_rule.value,
+        rule=point.decision_rule.sign,
         text=point.text,
         chosen_by=chosen_by,
         reason=reason or Message(f"choice.by.{chosen_by}"),
@@ -70,7 +70,7 @@ def chosen_threshold(
 ) -> Threshold:
     """A threshold that came from the data, with what to expect of it on new data."""
     ranking, methods = sweep.ranking, settings.methods
-    around = outline(ranking, marks_around(ranking, point.counts))
+    around = thinned_curve(ranking, targets_around(ranking, point.counts))
     optimism, resampled = resample_choice(goal, around, point.counts, methods)
     expected = optimism.removed_from(point.counts)
     held_out = {
@@ -103,11 +103,11 @@ def choose(name: str | None, sweep: Sweep, settings: Settings) -> Threshold:
 
 def _refusal(goal: Goal, as_observed: Goal, observed: Point | None, ranking: Ranking) -> Message:
     if not (ranking.positives and ranking.negatives):
-        cells = ranking.at(ranking.cut_at()).cells
+        cells = ranking.at(ranking.rule_at()).cells
         return Message("choice.one_class", reason=why_undefined(YOUDEN.objective, cells))
     if not goal.conditions:
         return Message("choice.never_defined", name=metric_name(goal.objective.key))
-    rough = outline(ranking, chart_marks(ranking))
+    rough = thinned_curve(ranking, chart_targets(ranking))
 
     def nearest(aim: Goal, key: str) -> Any:
         eased = nearest_attainable(aim, ranking, rough)
@@ -127,7 +127,7 @@ def _refusal(goal: Goal, as_observed: Goal, observed: Point | None, ranking: Ran
         )
     else:
         way_out = Message(
-            "choice.way_out", option=option, rule=observed.cut.rule, value=observed.text
+            "choice.way_out", option=option, rule=observed.decision_rule.sign, value=observed.text
         )
     values |= {"confidence": given_percent(1 - goal.risk), "way_out": way_out}
     return Message("choice.no_promise", **values, best=nearest(goal, "choice.best_promise"))

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourfold.analysis.results import Model
+from fourfold.base.arrays import Array
+from fourfold.base.counts import ClassSums
 from fourfold.core.ranking import Ranking
-from fourfold.inputs.columns import Array
 from fourfold.stats.differences import FIRST, SECOND
-from fourfold.stats.outline import outline
+from fourfold.stats.thinning import thinned_curve
 
 _LEFT_OVER = 0.25  # the share of a difference that may remain once the threshold has been moved
 _ROUNDING = 1e-10
@@ -34,9 +35,12 @@ class Tradeoffs:
         if not self._nested(i, j):
             return None
         if a.curves and b.curves:
-            ours, theirs = a.curves.outline.running, b.curves.outline.running
+            ours, theirs = (
+                np.array([*flagged.classes, *flagged.squares.classes])
+                for flagged in (a.curves.thinned.flagged, b.curves.thinned.flagged)
+            )
             same = (
-                len(ours[0]) == len(theirs[0])
+                ours.shape == theirs.shape
                 and np.allclose(ours, theirs, rtol=_ROUNDING, atol=0)
                 and abs(a.curves.auc.value - b.curves.auc.value) < _ROUNDING
             )
@@ -70,7 +74,7 @@ class Tradeoffs:
         slack = left_over * abs(end - start) + _ROUNDING
         low, high = (end - slack)[:, None] * totals, (end + slack)[:, None] * totals
         # Counts only grow, so the first threshold to reach both lower limits is the one to try.
-        cells = outline(ranking, list(low)).counts.cells
+        cells = thinned_curve(ranking, ClassSums(*low)).counts.cells
         flagged = np.array([cells.tp, cells.fp])
         return bool(((low <= flagged) & (flagged <= high)).all(axis=0).any())
 

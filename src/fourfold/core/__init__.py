@@ -1,1 +1,1 @@
-"""The confusion matrix, the metric definitions, and counts at every threshold."""
+"""The metric definitions, sorting, and the counts at every threshold."""

@@ -4,32 +4,40 @@ A formula takes the four cells as fractions, floats or arrays alike. So it gives
 the value at every threshold, the interval, the worked example and the quiz's answer.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from math import inf
-from typing import Any, Literal, NamedTuple
+from operator import add
+from typing import Literal, Protocol, Self, SupportsIndex, TypeVar
 
 import numpy as np
 
+from fourfold.base.arrays import Array
+from fourfold.base.checks import checked_number
+from fourfold.base.counts import CELLS, Cells
 from fourfold.language import Message
 from fourfold.language.terms import find_term
 
-CELLS = ("tp", "fp", "fn", "tn")
+
+class Operand(Protocol):
+    """The arithmetic that a formula may do on its cells."""
+
+    def __add__(self, other: Self, /) -> Self: ...
+    def __sub__(self, other: Self, /) -> Self: ...
+    def __mul__(self, other: Self, /) -> Self: ...
+    def __rmul__(self, factor: float, /) -> Self: ...
+    def __truediv__(self, other: Self | int, /) -> Self: ...
+    def __pow__(self, exponent: float, /) -> Self: ...
 
 
-class Cells(NamedTuple):
-    """The four cells of one matrix as numbers, or of many as arrays."""
+X = TypeVar("X", bound=Operand)
 
-    tp: Any
-    fp: Any
-    fn: Any
-    tn: Any
 
-    def total(self, names: tuple[str, ...] = CELLS) -> Any:
-        """The sum of the named cells."""
-        first, *others = (getattr(self, name) for name in names)
-        return sum(others, first)
+class Formula(Protocol):
+    def __call__(self, tp: X, fp: X, fn: X, tn: X, /) -> X: ...
+
+
+Better = Literal["higher", "lower"] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +47,7 @@ class Metric:
     key: str
     low: float = 0
     high: float = 1
-    better: Literal["higher", "lower"] | None = "higher"
+    better: Better = "higher"
     depends_on_prevalence: bool = True
 
 
@@ -47,16 +55,16 @@ class Metric:
 class CountMetric(Metric):
     """A metric of the confusion matrix. A proportion also names the cells above and below."""
 
-    formula: Callable[[Any, Any, Any, Any], Any]
+    formula: Formula
     numerator: tuple[str, ...] = ()
     denominator: tuple[str, ...] = ()
 
-    def __call__(self, cells: Cells) -> Any:
+    def __call__(self, cells: Cells) -> Array:
         """The value in floating point, where 0/0 is NaN and 1/0 is infinite."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.formula(*(np.asarray(cell, dtype=np.float64) for cell in cells))
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[object, ...]:
         """A defined metric pickles as its key, since a lambda cannot."""
         defined = COUNT_METRICS.get(self.key) is self
         return (count_metric, (self.key,)) if defined else super().__reduce_ex__(protocol)
@@ -67,36 +75,54 @@ class CountMetric(Metric):
         return tuple(cell for cell in self.denominator if cell not in self.numerator)
 
 
-def _proportion(key: str, above: str, below: str, **traits: Any) -> CountMetric:
+def _proportion(
+    key: str, above: str, below: str, better: Better = "higher", depends_on_prevalence: bool = True
+) -> CountMetric:
     numerator, denominator = tuple(above.split()), tuple(below.split())
 
-    def formula(*cells: Any) -> Any:
-        return Cells(*cells).total(numerator) / Cells(*cells).total(denominator)
+    def formula(tp: X, fp: X, fn: X, tn: X) -> X:
+        cells = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+        hits: X = reduce(add, [cells[name] for name in numerator])
+        return hits / reduce(add, [cells[name] for name in denominator])
 
     return CountMetric(
-        key=key, formula=formula, numerator=numerator, denominator=denominator, **traits
+        key=key,
+        formula=formula,
+        numerator=numerator,
+        denominator=denominator,
+        better=better,
+        depends_on_prevalence=depends_on_prevalence,
     )
 
 
-def _f(r: float, p: float, tp: Any, fp: Any, fn: Any, tn: Any) -> Any:
-    return (r + p) * tp / ((r + p) * tp + p * fp + r * fn)
+def _f(recall_weight: float, precision_weight: float, tp: X, fp: X, fn: X, tn: X) -> X:
+    both = recall_weight + precision_weight
+    return both * tp / (both * tp + precision_weight * fp + recall_weight * fn)
 
 
-def f_score(key: str, recall_weight: float, precision_weight: float = 1) -> CountMetric:
-    """The weighted harmonic mean of recall and precision. F-beta gives recall the weight beta²."""
+def _f_score(key: str, recall_weight: float, precision_weight: float = 1) -> CountMetric:
+    """The weighted harmonic mean of recall and precision."""
     return CountMetric(key=key, formula=partial(_f, recall_weight, precision_weight))
 
 
-def _mcc(tp: Any, fp: Any, fn: Any, tn: Any) -> Any:
+def f_beta(beta: float) -> CountMetric:
+    """(1 + β²)TP / ((1 + β²)TP + β²FN + FP). As β grows it becomes recall."""
+    if beta == inf:
+        return COUNT_METRICS["recall"]
+    beta = checked_number("beta", beta, "amount")
+    key = f"f{beta:g}"
+    return _f_score(key, beta**2) if beta <= 1 else _f_score(key, 1, beta**-2)  # β² can overflow
+
+
+def _mcc(tp: X, fp: X, fn: X, tn: X) -> X:
     return (tp * tn - fp * fn) / (((tp + fp) * (fn + tn)) ** 0.5 * ((tp + fn) * (fp + tn)) ** 0.5)
 
 
-def _kappa(tp: Any, fp: Any, fn: Any, tn: Any) -> Any:
+def _kappa(tp: X, fp: X, fn: X, tn: X) -> X:
     return 2 * (tp * tn - fp * fn) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
 
 
 _ALL = "tp fp fn tn"
-_WITHIN_CLASSES: dict[str, Any] = {"depends_on_prevalence": False}
 
 COUNT_METRICS = {
     metric.key: metric
@@ -106,19 +132,19 @@ COUNT_METRICS = {
         CountMetric(
             key="balanced_accuracy",
             formula=lambda tp, fp, fn, tn: (tp / (tp + fn) + tn / (tn + fp)) / 2,
-            **_WITHIN_CLASSES,
+            depends_on_prevalence=False,
         ),
         _proportion("precision", "tp", "tp fp"),
-        _proportion("recall", "tp", "tp fn", **_WITHIN_CLASSES),
-        _proportion("specificity", "tn", "tn fp", **_WITHIN_CLASSES),
+        _proportion("recall", "tp", "tp fn", depends_on_prevalence=False),
+        _proportion("specificity", "tn", "tn fp", depends_on_prevalence=False),
         _proportion("npv", "tn", "tn fn"),
-        _proportion("fpr", "fp", "fp tn", better="lower", **_WITHIN_CLASSES),
-        _proportion("fnr", "fn", "fn tp", better="lower", **_WITHIN_CLASSES),
+        _proportion("fpr", "fp", "fp tn", better="lower", depends_on_prevalence=False),
+        _proportion("fnr", "fn", "fn tp", better="lower", depends_on_prevalence=False),
         _proportion("fdr", "fp", "fp tp", better="lower"),
         _proportion("false_omission_rate", "fn", "fn tn", better="lower"),
-        f_score("f1", 1),
-        f_score("f0_5", 1, 4),
-        f_score("f2", 4),
+        _f_score("f1", 1),
+        _f_score("f0_5", 1, 4),
+        _f_score("f2", 4),
         CountMetric(key="mcc", formula=_mcc, low=-1),
         CountMetric(key="kappa", formula=_kappa, low=-1),
         _proportion("jaccard", "tp", "tp fp fn"),
@@ -126,26 +152,26 @@ COUNT_METRICS = {
             key="youden",
             formula=lambda tp, fp, fn, tn: tp / (tp + fn) - fp / (fp + tn),
             low=-1,
-            **_WITHIN_CLASSES,
+            depends_on_prevalence=False,
         ),
         CountMetric(
             key="lr_positive",
             formula=lambda tp, fp, fn, tn: (tp / (tp + fn)) / (fp / (fp + tn)),
             high=inf,
-            **_WITHIN_CLASSES,
+            depends_on_prevalence=False,
         ),
         CountMetric(
             key="lr_negative",
             formula=lambda tp, fp, fn, tn: (fn / (tp + fn)) / (tn / (fp + tn)),
             high=inf,
             better="lower",
-            **_WITHIN_CLASSES,
+            depends_on_prevalence=False,
         ),
         CountMetric(
             key="diagnostic_odds_ratio",
             formula=lambda tp, fp, fn, tn: (tp * tn) / (fp * fn),
             high=inf,
-            **_WITHIN_CLASSES,
+            depends_on_prevalence=False,
         ),
         _proportion("prevalence", "tp fn", _ALL, better=None),
         _proportion("predicted_positive_rate", "tp fp", _ALL, better=None),
@@ -156,10 +182,10 @@ COUNT_METRICS = {
 SCORE_METRICS = {
     metric.key: metric
     for metric in (
-        Metric(key="roc_auc", **_WITHIN_CLASSES),
+        Metric(key="roc_auc", depends_on_prevalence=False),
         Metric(key="average_precision"),
-        Metric(key="gini", low=-1, **_WITHIN_CLASSES),
-        Metric(key="ks", **_WITHIN_CLASSES),
+        Metric(key="gini", low=-1, depends_on_prevalence=False),
+        Metric(key="ks", depends_on_prevalence=False),
         Metric(key="brier", better="lower"),
         Metric(key="log_loss", high=inf, better="lower"),
     )

@@ -1,25 +1,29 @@
-"""The steps of many groups at once, with the groups along a leading axis."""
+"""The cumulative counts of many groups at once, with the groups along a leading axis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.core.blocks import Rows, by_class
-from fourfold.core.keys import BLOCK, order_of
-from fourfold.core.steps import Steps, steps_from
-from fourfold.inputs.columns import Array
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, Mask
+from fourfold.base.counts import ClassSums
+from fourfold.base.rows import Rows
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.keys import order_of
 from fourfold.threads import each
 
 R = TypeVar("R")
 
 
 def scan_groups(
-    rows: Rows, lower_is_positive: bool, codes: Array, work: Callable[[Steps], R]
-) -> list[tuple[Array, R]]:
-    """``work`` done on bundles of groups of about one size: their codes, and its results.
+    rows: Rows, lower_is_positive: bool, codes: Array, work: Callable[[CumulativeCounts], R]
+) -> R:
+    """``work`` done on every group. ``codes`` has each row's group.
 
-    The smaller groups of a bundle are padded with empty steps.
+    It is given bundles of groups of about one size, the smaller ones padded with scores that no row
+    has. It returns arrays with the groups along their last axis, or named tuples, dictionaries or
+    class sums of those. The result has the same form, with every group in the order of the codes.
     """
     order, _ = order_of(rows.scores, lower_is_positive)
     sizes = np.bincount(codes)
@@ -27,48 +31,58 @@ def scan_groups(
     order = order.take(small.take(order).argsort(kind="stable"))
     starts = sizes.cumsum() - sizes
 
-    def bundle(groups: Array) -> tuple[Array, R]:
-        columns = np.arange(sizes[groups].max())
+    def work_on(groups: Array) -> R:
+        ranks = np.arange(sizes[groups].max())
         last = sizes[groups, None] - 1
-        picked = order.take(starts[groups, None] + np.minimum(columns, last))
-        scores, amounts = rows.scores.take(picked), [(columns <= last).astype(np.int32)]
-        if rows.weights is not None:
-            amounts = [amounts[0] * rows.weights.mass.take(picked)]
-            if rows.weights.weight is not None:
-                amounts.append(amounts[0] * rows.weights.weight.take(picked))
-        parts = by_class(amounts, rows.actual.take(picked))
+        present = ranks <= last
+        picked = order.take(starts[groups, None] + np.minimum(ranks, last))
+        scores, amounts = rows.scores.take(picked), rows.amounts(picked, present)
         changes = scores[:, 1:] != scores[:, :-1]
-        if not (changes | (columns[1:] > last)).all():
-            parts, scores = _merge_ties(parts, scores, changes)
-        return groups, work(steps_from(parts, scores))
+        if (present[:, 1:] & ~changes).any():
+            amounts, scores = _ties_merged(amounts, scores, changes)
+        return work(CumulativeCounts.of(amounts, scores))
 
-    return each(bundle, _bundles(sizes))
-
-
-def in_group_order(bundles: list[tuple[Array, Any]]) -> Array:
-    """The bundles' results as one array, with every group in its place along the last axis."""
-    groups, results = zip(*bundles, strict=True)
-    return np.concatenate(results, axis=-1)[..., np.concatenate(groups).argsort()]
-
-
-def _merge_ties(parts: list[Array], scores: Array, changes: Array) -> tuple[list[Array], Array]:
-    step = np.zeros(scores.shape, np.intp)
-    step[:, 1:] = changes.cumsum(axis=1)
-    shape = len(scores), int(step.max()) + 1
-    places = (step + shape[1] * np.arange(shape[0])[:, None]).ravel()
-    distinct = np.repeat(scores[:, -1:], shape[1], axis=1)
-    distinct.ravel()[places] = scores.ravel()
-    return [
-        np.bincount(places, part.ravel(), distinct.size).reshape(shape).astype(part.dtype)
-        for part in parts
-    ], distinct
+    bundles = _bundles(sizes)
+    result: R = _joined(each(work_on, bundles), np.concatenate(bundles).argsort())
+    return result
 
 
 def _bundles(sizes: Array) -> list[Array]:
+    """The groups that have rows, largest first, as many at a time as fill a block."""
     groups = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     bundles, start = [], 0
     while start < len(groups):
-        count = max(BLOCK // int(sizes[groups[start]]), 1)
+        count = max(tuning.BLOCK_ROWS // int(sizes[groups[start]]), 1)
         bundles.append(groups[start : start + count])
         start += count
     return bundles
+
+
+def _ties_merged(
+    amounts: ClassSums[Array], scores: Array, changes: Mask
+) -> tuple[ClassSums[Array], Array]:
+    """One entry for each distinct score of a group, from one for each row."""
+    entry = np.zeros(scores.shape, np.intp)
+    entry[:, 1:] = changes.cumsum(axis=1)
+    groups, width = len(scores), int(entry.max()) + 1
+    places = (entry + width * np.arange(groups)[:, None]).ravel()
+    distinct = np.repeat(scores[:, -1:], width, axis=1)
+    distinct.ravel()[places] = scores.ravel()
+
+    def summed(amount: Array) -> Array:
+        sums = np.bincount(places, amount.ravel(), distinct.size)
+        return sums.reshape(groups, width).astype(amount.dtype)
+
+    return amounts.map(summed), distinct
+
+
+def _joined(results: Sequence[Any], order: Array) -> Any:
+    """The bundles' results as one, whatever holds their arrays."""
+    first = results[0]
+    if isinstance(first, dict):
+        return {name: _joined([result[name] for result in results], order) for name in first}
+    if isinstance(first, tuple):
+        return type(first)(*(_joined(field, order) for field in zip(*results, strict=True)))
+    if isinstance(first, ClassSums):
+        return ClassSums.joined(results, lambda sums: _joined(sums, order))
+    return np.concatenate(results, axis=-1)[..., order]

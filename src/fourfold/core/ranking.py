@@ -1,18 +1,20 @@
-"""Sorted scores, read slice by slice wherever the slices are kept."""
+"""Sorted scores, read block by block wherever the blocks are kept."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
-from operator import add
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from fourfold.core.blocks import Block, CountBlock, Head, Rows, sort_rows
-from fourfold.core.cut import Cut
-from fourfold.core.steps import Counts, Steps, counts_from
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array, DType, Score
+from fourfold.base.counts import ClassSums, Counts
+from fourfold.base.rows import Rows
+from fourfold.core.blocks import Block, BlockSummary, sort_rows
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.decision_rule import DecisionRule
 from fourfold.threads import each
 
 R = TypeVar("R")
@@ -35,55 +37,59 @@ class MemoryStore:
         return each(lambda number: work(number, self.blocks[number]), numbers)
 
 
-def _on_steps(
-    work: Callable[[int, Steps], R], above: list[tuple[float, ...]], number: int, block: Block
+def _on_block(
+    work: Callable[[int, CumulativeCounts], R],
+    above: list[ClassSums[float]],
+    number: int,
+    block: Block,
 ) -> R:
-    return work(number, block.steps(above[number], above[-1]))
+    """Not a method, so that a cluster is sent these sums and not the whole ranking."""
+    return work(number, block.cumulative(above[number], totals=above[-1]))
 
 
 class Ranking:
     """One model's counts at every distinct score."""
 
     def __init__(
-        self, store: Store, heads: list[Head], dtype: np.dtype[Any], lower_is_positive: bool
+        self, store: Store, summaries: list[BlockSummary], dtype: DType, lower_is_positive: bool
     ) -> None:
-        self.store, self.heads = store, heads
+        self.store, self.summaries = store, summaries
         self.dtype, self.lower_is_positive = dtype, lower_is_positive
-        self.above: list[tuple[float, ...]] = [(0,) * (len(heads[0].totals) if heads else 2)]
-        for head in heads:
-            self.above.append(tuple(map(add, self.above[-1], head.totals)))
+        self.weighted = any(summary.totals.weighted for summary in summaries)
+        nothing: ClassSums[float] = ClassSums(0, 0, ClassSums(0, 0) if self.weighted else None)
+        # The rows that come before each block, and lastly all of them.
+        self.above = list(accumulate((summary.totals for summary in summaries), initial=nothing))
         self.totals = self.above[-1]
-        self.positives, self.negatives = self.totals[:2]
+        self.positives, self.negatives = self.totals.classes
 
     @classmethod
     def of(cls, rows: Rows, lower_is_positive: bool = False) -> "Ranking":
-        blocks, heads = sort_rows(rows, lower_is_positive)
-        return cls(MemoryStore(blocks), heads, rows.scores.dtype, lower_is_positive)
+        blocks, summaries = sort_rows(rows, lower_is_positive)
+        return cls(MemoryStore(blocks), summaries, rows.scores.dtype, lower_is_positive)
 
-    def visit(self, work: Callable[[int, Steps], R], numbers: Sequence[int]) -> list[R]:
-        """``work`` done on some of the slices, with their numbers."""
-        return self.store.map(partial(_on_steps, work, self.above), numbers)
+    def visit(
+        self, work: Callable[[int, CumulativeCounts], R], numbers: Sequence[int] | None = None
+    ) -> list[R]:
+        """``work`` done on these blocks, or on all, with their numbers."""
+        numbers = range(len(self.summaries)) if numbers is None else numbers
+        return self.store.map(partial(_on_block, work, self.above), numbers)
 
-    def scan(self, work: Callable[[Steps], R]) -> list[R]:
-        """``work`` done on every slice, strictest first."""
-        return self.visit(lambda _, steps: work(steps), range(len(self.heads)))
+    def scan(self, work: Callable[[CumulativeCounts], R]) -> list[R]:
+        """``work`` done on every block, strictest first."""
+        return self.visit(lambda _, cumulative: work(cumulative))
 
-    def gather(self, parts: Mapping[str, Callable[[Steps], Any]]) -> dict[str, list[Any]]:
+    def gather(self, works: Mapping[str, Callable[[CumulativeCounts], R]]) -> dict[str, list[R]]:
         """Several scans in one pass."""
-        done = self.scan(lambda steps: [work(steps) for work in parts.values()])
-        return {name: [results[i] for results in done] for i, name in enumerate(parts)}
-
-    @property
-    def weighted(self) -> bool:
-        return len(self.totals) == 4
+        done = self.scan(lambda cumulative: {key: work(cumulative) for key, work in works.items()})
+        return {key: [results[key] for results in done] for key in works}
 
     @cached_property
     def starts(self) -> list[int]:
-        """How many distinct scores come before each slice, and lastly how many there are."""
-        return [0, *accumulate(head.size for head in self.heads)]
+        """How many distinct scores come before each block, and lastly how many there are."""
+        return [0, *accumulate(summary.size for summary in self.summaries)]
 
     def span(self, number: int) -> slice:
-        """A slice's place among all the distinct scores."""
+        """A block's place among all the distinct scores."""
         return slice(self.starts[number], self.starts[number + 1])
 
     @property
@@ -91,57 +97,66 @@ class Ranking:
         return self.starts[-1]
 
     @property
-    def extremes(self) -> tuple[Any, Any]:
+    def extremes(self) -> tuple[Score, Score]:
         """The lowest and the highest score."""
-        ends = self.heads[0].first, self.heads[-1].last
-        return min(ends), max(ends)
+        strictest, laxest = self.summaries[0].first, self.summaries[-1].last
+        return (strictest, laxest) if self.lower_is_positive else (laxest, strictest)
 
     @property
     def are_probabilities(self) -> bool:
         """Whether the scores lie within [0, 1] but for rounding, higher meaning positive."""
-        if self.lower_is_positive or not self.heads:
+        if self.lower_is_positive or not self.summaries:
             return not self.lower_is_positive
         low, high = map(float, self.extremes)
         return low >= -_ROUNDING * high and high <= 1 + _ROUNDING
 
-    def cut_at(self, score: Any = None) -> Cut:
-        """The threshold at one of the scores. With none, the one that flags nothing."""
-        rule = "<=" if self.lower_is_positive else ">="
-        return (
-            Cut(self.heads[0].first.item(), rule[0]) if score is None else Cut(score.item(), rule)
-        )
+    def rule_at(self, score: Score | None = None) -> DecisionRule:
+        """The rule whose threshold is one of the scores. With none, the one that flags nothing."""
+        strict = "<" if self.lower_is_positive else ">"
+        if score is None:
+            return DecisionRule(self.summaries[0].first.item(), strict)
+        return DecisionRule(score.item(), strict + "=")
 
-    def at(self, cut: Cut) -> Counts:
-        """The matrix at a threshold. Only the slice that it falls in is read."""
-        cut = cut.cast_to(self.dtype)
-        firsts = np.array([head.first for head in self.heads], self.dtype)
-        reached = int(np.count_nonzero(cut.flags(firsts)))
+    def at(self, rule: DecisionRule) -> Counts:
+        """The matrix at a threshold. Only the block that it falls in is read."""
+        rule = rule.cast_to(self.dtype)
+        firsts = np.array([summary.first for summary in self.summaries], self.dtype)
+        reached = int(np.count_nonzero(rule.flags(firsts)))
         if not reached:
-            return counts_from(self.above[0], self.totals)
-        return self.visit(
-            lambda _, steps: steps.counts(np.count_nonzero(cut.flags(steps.scores))), [reached - 1]
-        )[0]
+            return Counts.of(self.above[0], self.totals)
 
-    def columns(self, values: Callable[[Steps], Sequence[Array]], dtypes: list[Any]) -> list[Array]:
+        def counts(_: int, cumulative: CumulativeCounts) -> Counts:
+            return cumulative.counts(int(np.count_nonzero(rule.flags(cumulative.scores))))
+
+        return self.visit(counts, [reached - 1])[0]
+
+    def columns(
+        self, values: Callable[[CumulativeCounts], Sequence[Array]], dtypes: Sequence[DTypeLike]
+    ) -> list[Array]:
         """Arrays with an entry for every distinct score after a first one, which is left zero.
 
-        ``values`` gives their entries for one slice. The store must be in memory.
+        ``values`` gives their entries for one block. The store must be in memory.
         """
         columns = [np.empty(self.size + 1, dtype) for dtype in dtypes]
 
-        def fill(number: int, steps: Steps) -> None:
-            for column, part in zip(columns, values(steps), strict=True):
+        def fill(number: int, cumulative: CumulativeCounts) -> None:
+            for column, part in zip(columns, values(cumulative), strict=True):
                 column[1:][self.span(number)] = part
 
-        self.visit(fill, range(len(self.heads)))
+        self.visit(fill)
         for column in columns:
             column[0] = 0
         return columns
 
-    def whole(self) -> Steps:
-        """All the slices as one."""
-        scores, *running = self.columns(
-            lambda steps: [steps.scores, *(part[1:] for part in steps.running)],
-            [self.dtype, *[np.float64] * len(self.totals)],
-        )
-        return CountBlock(scores[1:], tuple(running)).steps(self.above[0], self.totals)
+    def whole(self) -> CumulativeCounts:
+        """All the blocks as one. The store must be in memory."""
+
+        def values(cumulative: CumulativeCounts) -> list[Array]:
+            flagged = cumulative.flagged.at(slice(1, None))
+            squares = flagged.squares.classes if self.weighted else ()
+            return [cumulative.scores, *flagged.classes, *squares]
+
+        floats = [np.float64] * (4 if self.weighted else 2)
+        scores, tp, fp, *squares = self.columns(values, [self.dtype, *floats])
+        flagged = ClassSums(tp, fp, ClassSums(squares[0], squares[1]) if self.weighted else None)
+        return CumulativeCounts(flagged, self.totals, lambda: scores[1:])

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fourfold.core.definitions import CELLS, CountMetric
+from fourfold.base.counts import CELLS
+from fourfold.core.definitions import CountMetric
 
 _SUM, _QUOTIENT, _PRODUCT, _ATOM = range(4)
 
@@ -46,7 +47,7 @@ def spell(metric: CountMetric, cells: Sequence[object] = ("TP", "FP", "FN", "TN"
     >>> spell(COUNT_METRICS["recall"], (50, 10, 25, 75))
     '50 / (50 + 25)'
     """
-    return str(metric.formula(*(_Term(str(cell)) for cell in cells)).text)
+    return metric.formula(*(_Term(str(cell)) for cell in cells)).text
 
 
 def roles_of(metric: CountMetric) -> dict[str, tuple[str, ...]]:

@@ -7,26 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.base import tuning
+from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask
 from fourfold.forks import refuse_stranded_polars
-from fourfold.inputs.columns import (
-    BFLOAT16,
-    Array,
-    Categories,
-    Locator,
-    Mask,
-    Numbers,
-    position,
-    without_gaps,
-)
+from fourfold.inputs.columns import Categories, Locator, Numbers, position, without_gaps
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Quoted
 from fourfold.language.text import fold
 from fourfold.threads import each, spans
 
-EXACT_IN_FLOAT = 2**53
 _BEYOND_NUMPY = ("Int128", "UInt128", "Object")  # types of Polars
-_SPAN = 1 << 17
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _DENSE_RANGE = 1 << 20  # whole numbers this close together are numbered without sorting
 
@@ -220,7 +211,7 @@ def zeros_and_ones(array: Array) -> Mask | None:
     if kind not in "iu":
         return _plain_booleans(array) if kind == "b" else None
     unsigned = array.view(_UNSIGNED[array.itemsize])  # in which -1 is large
-    if len(array) <= _SPAN:
+    if len(array) <= tuning.SPAN_ROWS:
         return array.astype(bool) if unsigned.item(unsigned.argmax()) <= 1 else None
     ones = np.empty(len(array), bool)
 
@@ -228,7 +219,7 @@ def zeros_and_ones(array: Array) -> Mask | None:
         ones[span] = array[span]
         return int(unsigned[span].max())
 
-    return ones if max(each(largest, spans(len(array), _SPAN))) <= 1 else None
+    return ones if max(each(largest, spans(len(array), tuning.SPAN_ROWS))) <= 1 else None
 
 
 def _number_array(array: Array, column: Categories) -> tuple[Array, list[Any]]:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.inputs.arrays import EXACT_IN_FLOAT
-from fourfold.inputs.columns import Array, Categories
-from fourfold.inputs.sample import Sample, Weights
+from fourfold.base.arrays import EXACT_IN_FLOAT, Array
+from fourfold.base.counts import Weights
+from fourfold.inputs.columns import Categories
+from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Message, Quoted
 
 

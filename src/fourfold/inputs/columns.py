@@ -5,17 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fourfold.base.arrays import Array, Mask
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold, near_matches
 
-Array: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[np.bool_]
 Locator: TypeAlias = Callable[[int], Message]  # a row's place in its source. It may be slow
-
-# NumPy has no bfloat16. Such scores are held exactly as float32, in a type that remembers it.
-BFLOAT16 = np.dtype(np.float32, metadata={"bfloat16": True})
 
 
 def position(index: int) -> Message:

@@ -4,19 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from fourfold.inputs.arrays import (
-    EXACT_IN_FLOAT,
-    as_categories,
-    as_numbers,
-    check_indexes,
-    zeros_and_ones,
-)
+from fourfold.base.arrays import EXACT_IN_FLOAT, Array, Mask
+from fourfold.base.counts import Weights
+from fourfold.base.rows import Rows
+from fourfold.inputs.arrays import as_categories, as_numbers, check_indexes, zeros_and_ones
 from fourfold.inputs.census import Census
-from fourfold.inputs.columns import Array, Categories, Columns, Mask, Numbers
+from fourfold.inputs.columns import Categories, Columns, Numbers
 from fourfold.inputs.labels import (
     LabelRule,
     Title,
@@ -32,23 +29,6 @@ _PLAIN_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _WEIGHT_LIMIT = 1e50  # variances multiply four sums of weights, which must still fit a float
 
 
-class Weights(NamedTuple):
-    """How much each row counts. Every entry is finite and above zero."""
-
-    mass: Array  # what the row adds to a cell: weight × frequency
-    weight: Array | None = None  # None if the masses are plain counts of rows
-    frequency: Array | None = None
-
-    @classmethod
-    def of(cls, weight: Array | None, frequency: Array | None) -> "Weights | None":
-        factors = [factor for factor in (weight, frequency) if factor is not None]
-        return cls(reduce(np.multiply, factors), weight, frequency) if factors else None
-
-    def squares(self) -> Array:
-        """What the row adds to a cell's variance: weight² × frequency."""
-        return self.mass if self.weight is None else self.mass * self.weight
-
-
 @dataclass(slots=True)
 class Sample:
     """Rows with no missing value, no bad weight and two classes."""
@@ -58,6 +38,10 @@ class Sample:
     predicted: Sequence[Mask] = ()
     weights: Weights | None = None
     by: Sequence[Categories] = ()
+
+    def rows(self, model: int = 0) -> Rows:
+        """One model's scores with the truth."""
+        return Rows(self.scores[model], self.actual, self.weights)
 
 
 @dataclass(slots=True)

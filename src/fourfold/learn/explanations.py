@@ -7,7 +7,8 @@ from typing import Any
 
 from rich.console import Console, ConsoleOptions, RenderResult
 
-from fourfold.core.definitions import CELLS, COUNT_METRICS, SCORE_METRICS, Cells
+from fourfold.base.counts import CELLS, Cells
+from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
 from fourfold.core.spelling import roles_of, spell
 from fourfold.language import InputError, Listing, Option, catalogue, say, speaking
 from fourfold.language.terms import find_term, meanings_of, term_name
@@ -112,7 +113,7 @@ def _checked(counts: dict[str, Any]) -> Cells | None:
         return None
     if missing:
         raise InputError("explain.errors.some_cells", missing=Listing(missing))
-    from fourfold.core.matrix import ConfusionMatrix  # slow to import, and seldom needed
+    from fourfold.analysis.matrix import ConfusionMatrix  # slow to import, and seldom needed
 
     return ConfusionMatrix(**counts).cells
 

@@ -6,8 +6,8 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from fourfold.core.definitions import CELLS, Cells
-from fourfold.core.sweep import Sweep
+from fourfold.analysis.sweep import Sweep
+from fourfold.base.counts import CELLS, Cells
 from fourfold.language import Quoted, catalogue, say
 from fourfold.language.terms import term_name
 from fourfold.learn.explanations import formulas
@@ -53,8 +53,8 @@ class Draw(NamedTuple):
 
 def _plausible(cells: Cells) -> bool:
     """Clearly better than chance, with four different counts, so that a mix-up shows."""
-    tp, fp, fn, tn = cells
-    return min(cells) > 0 and tn > fp and tp * tn > 2 * fp * fn and len(set(cells)) == 4
+    tp, fp, fn, tn = cells.numbers
+    return min(tp, fp, fn, tn) > 0 and tn > fp and tp * tn > 2 * fp * fn and len(set(cells)) == 4
 
 
 def _apart(values: Iterable[Fraction]) -> bool:
@@ -75,7 +75,9 @@ Parts = tuple[list[Block | str], list[Question], list[Block | str]]
 def matrix(draw: Draw) -> Parts:
     layout, rare = draw.layout(), draw.random.random() < 1 / 3
     if rare:  # more false alarms than catches: worse than never flagging
-        cells = draw.cells(lambda c: c.fp > c.tp + 10 and c.tp + c.fn <= sum(c) / 10, rare=True)
+        cells = draw.cells(
+            lambda c: bool(c.fp > c.tp + 10 and c.tp + c.fn <= sum(c) / 10), rare=True
+        )
     else:
         cells = draw.cells()
     keys = ["accuracy", "recall", "precision"] if rare else draw.random.sample(_ASKED, 3)
@@ -136,7 +138,7 @@ def threshold(draw: Draw) -> Parts:
     while True:
         before = draw.cells(lambda c: c.tp % 10 == c.fp % 10 == 0)
         tp, fp = draw.random.choices((10, 20, 30, 40, 50), k=2)
-        after = _moved(before, sign * before.tp * tp // 100, sign * before.fp * fp // 100)
+        after = _moved(before, sign * int(before.tp) * tp // 100, sign * int(before.fp) * fp // 100)
         precisions = {exact("precision", before), exact("precision", after)}
         if _plausible(after) and _apart([*precisions, exact("recall", after)]):
             break

@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from rich.cells import cell_len
 
-from fourfold.core.sweep import Sweep
+from fourfold.analysis.sweep import Sweep
 from fourfold.language import say
 from fourfold.language.terms import term_name
 from fourfold.learn.names import title

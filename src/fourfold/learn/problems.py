@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from fourfold.inputs.options import checked_whole
+from fourfold.base.checks import checked_whole
 from fourfold.language import InputError, Listing, Quoted, catalogue, say, speaking
 from fourfold.language.text import fold
 from fourfold.learn.kinds import KINDS, Draw

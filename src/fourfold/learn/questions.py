@@ -8,7 +8,8 @@ from fractions import Fraction
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from fourfold.core.definitions import CELLS, COUNT_METRICS, Cells
+from fourfold.base.counts import CELLS, Cells
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import LANGUAGES, catalogue, say
 from fourfold.language.terms import term_name
 from fourfold.language.text import fold

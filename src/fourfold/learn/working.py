@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
-from fourfold.core.definitions import COUNT_METRICS, Cells, why_undefined
+from fourfold.base.counts import Cells
+from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.core.spelling import spell
 from fourfold.language import Message, say
 from fourfold.language.terms import term_name
@@ -55,7 +56,8 @@ def named_count(cells: Cells, cell: str) -> str:
 
 def exact(key: str, cells: Cells) -> Fraction:
     """A count metric as a fraction. It raises ZeroDivisionError where that has no meaning."""
-    value = COUNT_METRICS[key].formula(*map(Fraction, cells))
+    fractions: list[Any] = [Fraction(cell) for cell in cells.numbers]
+    value = COUNT_METRICS[key].formula(*fractions)
     # A square root is taken in floating point, and its last digits are noise.
     return value if isinstance(value, Fraction) else round(Fraction(value), 12)
 

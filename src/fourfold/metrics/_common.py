@@ -2,16 +2,20 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection, Iterable
+from typing import TypeAlias
 
-from fourfold.core.blocks import Rows
-from fourfold.core.definitions import METRICS, Cells, Metric, why_undefined
-from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Steps
+import numpy as np
+
+from fourfold.base.arrays import ColumnLike, Numeric
+from fourfold.base.counts import Cells, ClassSums, Weights
+from fourfold.base.rows import Rows
+from fourfold.core.definitions import METRICS, Metric, why_undefined
 from fourfold.inputs.labels import SOME_LABEL, LabelRule, distinct_labels, opposite_label
-from fourfold.inputs.sample import Intake, Weights, array_columns, plainly_valid
+from fourfold.inputs.sample import Intake, array_columns, plainly_valid
 from fourfold.language import InputError, Listing, Option, Quoted, say
+
+Labels: TypeAlias = Collection[object]
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -26,18 +30,18 @@ def warn_undefined(metric: Metric, cells: Cells) -> None:
     warnings.warn(text, UndefinedMetricWarning, stacklevel=level)
 
 
-def warn_if_one_class(ranking: Ranking | Steps, *keys: str) -> None:
+def warn_if_one_class(totals: ClassSums[Numeric], *keys: str) -> None:
     """Warn of each metric that needs the class which these rows lack."""
-    positives, negatives = ranking.positives, ranking.negatives
+    positives, negatives = totals.positives, totals.negatives
     if positives and negatives:
         return
     for key in keys:
-        needs_negatives = key in ("roc_auc", "fpr")
-        if (not positives and key != "fpr") or (not negatives and needs_negatives):
+        needs_positives, needs_negatives = key != "fpr", key in ("roc_auc", "fpr")
+        if (needs_positives and not positives) or (needs_negatives and not negatives):
             warn_undefined(METRICS[key], Cells(positives, negatives, positives, negatives))
 
 
-def in_order(values: Iterable[Any]) -> list[Any]:
+def in_order(values: Iterable[object]) -> list[object]:
     """The labels as scikit-learn sorts them. Half of a known pair brings the other half."""
     labels = list(distinct_labels(value for value in values if value is not None).values())
     if len(labels) == 1 and (other := opposite_label(labels[0])) is not None:
@@ -48,11 +52,16 @@ def in_order(values: Iterable[Any]) -> list[Any]:
         return sorted(labels, key=str)
 
 
-def scored_rows(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> Rows:
+def scored_rows(
+    y_true: ColumnLike,
+    y_score: ColumnLike | None,
+    pos_label: object,
+    sample_weight: ColumnLike | None,
+) -> Rows:
     """Checked rows whose scores are known to speak of the positive class."""
     unnamed = pos_label is None and sample_weight is None
     if unnamed and (actual := plainly_valid(y_true, y_score)) is not None:
-        return Rows(y_score, actual)
+        return Rows(np.asarray(y_score), actual)
     intake = Intake(LabelRule(pos_label, None), None)
     columns = array_columns(y_true, y_score, None, sample_weight)
     sample = intake.take(columns)

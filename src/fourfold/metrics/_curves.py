@@ -1,16 +1,12 @@
 """Curves, in scikit-learn's order and with its end points."""
 
-from typing import Any
-
 import numpy as np
 
-from fourfold.core.keys import BLOCK
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, ColumnLike, Mask, increments, ratio
+from fourfold.core.curves import tabulate
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import increments
-from fourfold.core.sums import ratio
-from fourfold.core.sweep import tabulate
 from fourfold.inputs.arrays import as_numbers
-from fourfold.inputs.columns import Array
 from fourfold.language import InputError
 from fourfold.metrics._common import scored_rows, warn_if_one_class
 from fourfold.threads import each, spans
@@ -19,11 +15,11 @@ Curve = tuple[Array, Array, Array]
 
 
 def roc_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: object = None,
+    sample_weight: ColumnLike | None = None,
     drop_intermediate: bool = True,
 ) -> Curve:
     """False positive rates, true positive rates and falling thresholds, from (0, 0).
@@ -32,17 +28,10 @@ def roc_curve(
     (array([0., 0., 1.]), array([0., 1., 1.]), array([inf, 0.9, 0.2]))
     """
     ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight))
-    warn_if_one_class(ranking, "fpr", "recall")
+    warn_if_one_class(ranking.totals, "fpr", "recall")
     thresholds, tp, fp = _counts(ranking)
     if drop_intermediate:
-        keep = np.ones(len(tp), bool)
-
-        def mark_changes(span: slice) -> None:
-            pos, neg = (increments(counts[1:][span.start : span.stop + 2]) for counts in (tp, fp))
-            keep[2:][span] = (pos[1:] != pos[:-1]) | (neg[1:] != neg[:-1])
-
-        each(mark_changes, spans(len(tp) - 3, BLOCK))
-        thresholds, tp, fp = _only(keep, thresholds, tp, fp)
+        thresholds, tp, fp = _only(_corners(tp, fp), thresholds, tp, fp)
     with np.errstate(invalid="ignore"):  # in place, since new memory is what costs the most here
         fp /= ranking.negatives
         tp /= ranking.positives
@@ -50,11 +39,11 @@ def roc_curve(
 
 
 def precision_recall_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: object = None,
+    sample_weight: ColumnLike | None = None,
     drop_intermediate: bool = False,
 ) -> Curve:
     """Precisions, recalls and rising thresholds. The end point (1, 0) has no threshold.
@@ -63,7 +52,7 @@ def precision_recall_curve(
     (array([0.5, 1. , 1. ]), array([1., 1., 0.]), array([0.2, 0.9]))
     """
     ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight))
-    warn_if_one_class(ranking, "recall")
+    warn_if_one_class(ranking.totals, "recall")
     thresholds, precision, recall = tabulate(ranking, ["precision", "recall"])
     precision[0], recall[0] = 1, 0
     if drop_intermediate:
@@ -73,10 +62,10 @@ def precision_recall_curve(
 
 
 def det_curve(
-    y_true: Any,
-    y_score: Any,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
+    pos_label: object = None,
+    sample_weight: ColumnLike | None = None,
     drop_intermediate: bool = False,
 ) -> Curve:
     """False positive rates, false negative rates and rising thresholds, where both can change.
@@ -85,7 +74,7 @@ def det_curve(
     (array([1., 1., 0.]), array([0. , 0.5, 0.5]), array([0.2, 0.5, 0.9]))
     """
     ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight))
-    warn_if_one_class(ranking, "fpr", "fnr")
+    warn_if_one_class(ranking.totals, "fpr", "fnr")
     thresholds, tp, fp = _counts(ranking)
     if drop_intermediate:
         thresholds, tp, fp = _only(_ends_of_plateaus(tp), thresholds, tp, fp)
@@ -97,19 +86,23 @@ def det_curve(
 
 
 def confusion_matrix_at_thresholds(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ColumnLike,
+    y_score: ColumnLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ColumnLike | None = None,
 ) -> tuple[Array, Array, Array, Array, Array]:
     """TN, FP, FN and TP at each distinct score, and those scores, highest first.
 
     >>> confusion_matrix_at_thresholds([1, 0], [0.9, 0.2])[:2]
     (array([1., 0.]), array([0., 1.]))
     """
-    steps = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight)).whole()
-    tp, fp, fn, tn = steps.counts(slice(1, None)).cells
-    return tn, fp, fn, tp, steps.scores
+    whole = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight)).whole()
+    tp, fp = whole.tp[1:], whole.fp[1:]
+    return whole.negatives - fp, fp, whole.positives - tp, tp, whole.scores
 
 
-def auc(x: Any, y: Any) -> float:
+def auc(x: ColumnLike, y: ColumnLike) -> float:
     """The area under straight lines between points. Not for precision against recall.
 
     It is NaN if a value is missing.
@@ -124,7 +117,7 @@ def auc(x: Any, y: Any) -> float:
     return float((abs(widths) * (ys[1:] + ys[:-1])).sum() / 2)
 
 
-def _floats(values: Any, name: str) -> Array:
+def _floats(values: ColumnLike, name: str) -> Array:
     column = as_numbers(values, name)
     floats = column.values.astype(np.float64, copy=False)
     return floats if column.nulls is None else np.where(column.nulls, np.nan, floats)
@@ -133,21 +126,35 @@ def _floats(values: Any, name: str) -> Array:
 def _counts(ranking: Ranking) -> Curve:
     """Thresholds from infinity down, with the true and the false positives at each."""
     thresholds, tp, fp = ranking.columns(
-        lambda steps: (steps.scores, steps.tp[1:], steps.fp[1:]), [np.float64] * 3
+        lambda block: (block.scores, block.tp[1:], block.fp[1:]), [np.float64] * 3
     )
     thresholds[0] = np.inf
     return thresholds, tp, fp
 
 
-def _ends_of_plateaus(values: Array) -> Array:
+def _corners(tp: Array, fp: Array) -> Mask:
+    """Where the step to a point differs from the step after it. The first two and the last stay."""
+    keep = np.ones(len(tp), bool)
+
+    def mark(span: slice) -> None:
+        with_neighbours = slice(span.start + 1, span.stop + 3)
+        pos, neg = increments(tp[with_neighbours]), increments(fp[with_neighbours])
+        keep[2:-1][span] = (pos[1:] != pos[:-1]) | (neg[1:] != neg[:-1])
+
+    each(mark, spans(len(tp) - 3, tuning.BLOCK_ROWS))
+    return keep
+
+
+def _ends_of_plateaus(values: Array) -> Mask:
+    """All but the values that equal both their neighbours."""
     keep = np.ones(len(values), bool)
     keep[1:-1] = values[:-2] != values[2:]
     return keep
 
 
-def _only(keep: Array, *columns: Array) -> list[Array]:
+def _only(keep: Mask, *columns: Array) -> list[Array]:
     """The kept entries, moved to the front of their own arrays."""
-    rows = [span.start + np.flatnonzero(keep[span]) for span in spans(len(keep), BLOCK)]
+    rows = [span.start + np.flatnonzero(keep[span]) for span in spans(len(keep), tuning.BLOCK_ROWS)]
 
     def pack(column: Array) -> Array:
         end = 0

@@ -3,27 +3,28 @@
 import math
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.core.definitions import COUNT_METRICS, Cells, CountMetric
-from fourfold.core.matrix import count_cells, f_beta
-from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array, ColumnLike, Numeric, ratio
+from fourfold.base.checks import check_choice
+from fourfold.base.counts import Cells
+from fourfold.core.counting import count_cells
+from fourfold.core.definitions import COUNT_METRICS, CountMetric, f_beta
+from fourfold.inputs.columns import Columns
 from fourfold.inputs.labels import LabelRule, check_not_scores, distinct_labels, label_key
-from fourfold.inputs.options import check_choice
 from fourfold.inputs.sample import Intake, array_columns
 from fourfold.language import InputError, Listing, Option, say
-from fourfold.metrics._common import UndefinedMetricWarning, in_order, warn_undefined
+from fourfold.metrics._common import Labels, UndefinedMetricWarning, in_order, warn_undefined
 
 _RULE = LabelRule(one_vs_rest=None)
 
 
-def _cells(y_true: Any, y_pred: Any, pos_label: Any, sample_weight: Any) -> Cells:
+def _cells(columns: Columns, pos_label: object) -> Cells:
     """The matrix for a positive class that is named, or that names itself."""
     intake = Intake(LabelRule(pos_label, None), None)
-    sample = intake.take(array_columns(y_true, None, y_pred, sample_weight))
+    sample = intake.take(columns)
     intake.finish()
     return count_cells(sample.actual, sample.predicted[0], sample.weights).cells
 
@@ -31,12 +32,14 @@ def _cells(y_true: Any, y_pred: Any, pos_label: Any, sample_weight: Any) -> Cell
 class _Table(NamedTuple):
     """The matrix when neither class is the positive one."""
 
-    labels: list[Any]  # in scikit-learn's order
-    present: list[Any]  # those that occur
+    labels: list[object]  # in scikit-learn's order
+    present: list[object]  # those that occur
     cells: Cells  # with the last label as positive
 
     @classmethod
-    def of(cls, y_true: Any, y_pred: Any, sample_weight: Any) -> "_Table":
+    def of(
+        cls, y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike | None
+    ) -> "_Table":
         columns = array_columns(y_true, None, y_pred, sample_weight)
         truth, predicted = (
             distinct_labels(value for value in column.values[:100] if value is not None)
@@ -46,37 +49,38 @@ class _Table(NamedTuple):
         check_not_scores("y_pred", predicted, truth)
         _RULE.check_count("y_true + y_pred", both := {**predicted, **truth})
         labels = in_order(both.values())
-        intake = Intake(LabelRule(labels[-1] if labels else None, None), None)
-        sample = intake.take(columns)
-        intake.finish()
-        cells = count_cells(sample.actual, sample.predicted[0], sample.weights).cells
+        cells = _cells(columns, labels[-1] if labels else None)
         return cls(labels, [label for label in labels if label_key(label) in both], cells)
 
-    def place(self, label: Any) -> int:
-        """0 for the first of two labels, 1 for the last label, 2 for any other."""
-        places = zip(map(label_key, reversed(self.labels)), (1, 0), strict=False)
-        return dict(places).get(label_key(label), 2)
+    def _is_last(self, label: object) -> bool | None:
+        """Whether it is the last label or the one before it. ``None`` if it is neither."""
+        keys = [label_key(known) for known in self.labels]
+        return label_key(label) == keys[-1] if label_key(label) in keys else None
 
-    def counts(self, labels: Any) -> Array:
+    def counts(self, labels: Labels) -> Array:
         """Actual down and predicted across, in the order of ``labels``."""
         _RULE.check_count("labels", distinct_labels(labels))
-        tp, fp, fn, tn = self.cells
-        places = [self.place(label) for label in labels]
-        if set(places) <= {2}:
+        sides = [self._is_last(label) for label in labels]
+        if all(side is None for side in sides):
             given = Listing(list(labels))
             raise InputError("input.labels_do_not_occur", labels=given, option=Option("labels"))
-        return np.array([[tn, fp, 0], [fn, tp, 0], [0, 0, 0]])[places][:, places]
+        tp, fp, fn, tn = self.cells
+        table: dict[tuple[bool | None, bool | None], Numeric]
+        table = {(True, True): tp, (False, True): fp, (True, False): fn, (False, False): tn}
+        return np.array([[table.get((actual, said), 0) for said in sides] for actual in sides])
 
-    def seen_from(self, label: Any) -> Cells:
+    def seen_from(self, label: object) -> Cells:
         """The cells with ``label`` as the positive class."""
-        return (Cells(*self.cells[::-1]), self.cells, Cells(0, 0, 0, self.cells.total()))[
-            self.place(label)
-        ]
+        is_last, (tp, fp, fn, tn) = self._is_last(label), self.cells
+        if is_last is None:
+            return Cells(tp=0, fp=0, fn=0, tn=self.cells.total())
+        return self.cells if is_last else Cells(tp=tn, fp=fn, fn=fp, tn=tp)
 
 
-def _value(metric: CountMetric, cells: Cells, instead: Any = "warn") -> float:
+def _value(metric: CountMetric, cells: Cells, instead: str | float = "warn") -> float:
+    """The metric, or for 0/0 the number given ``instead``, or NaN with a warning."""
     value = float(metric(cells))
-    if value == value:
+    if not math.isnan(value):
         return value
     if instead == "warn":
         warn_undefined(metric, cells)
@@ -84,16 +88,18 @@ def _value(metric: CountMetric, cells: Cells, instead: Any = "warn") -> float:
     return float(instead)
 
 
-def _of_both_classes(key: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
+def _of_both_classes(
+    key: str, y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike | None
+) -> float:
     return _value(COUNT_METRICS[key], _Table.of(y_true, y_pred, sample_weight).cells)
 
 
 def confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: Labels | None = None,
+    sample_weight: ColumnLike | None = None,
     normalize: str | None = None,
 ) -> Array:
     """Counts with the actual class down and the predicted one across, in the labels' sort order.
@@ -117,7 +123,11 @@ def confusion_matrix(
 
 
 def accuracy_score(
-    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
+    *,
+    normalize: bool = True,
+    sample_weight: ColumnLike | None = None,
 ) -> float:
     """The share of rows predicted correctly, or their number without ``normalize``.
 
@@ -129,7 +139,11 @@ def accuracy_score(
 
 
 def balanced_accuracy_score(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
+    *,
+    sample_weight: ColumnLike | None = None,
+    adjusted: bool = False,
 ) -> float:
     """The mean of recall and specificity. ``adjusted`` makes chance 0. Undefined with one class.
 
@@ -140,7 +154,9 @@ def balanced_accuracy_score(
     return _of_both_classes(key, y_true, y_pred, sample_weight)
 
 
-def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+def matthews_corrcoef(
+    y_true: ColumnLike, y_pred: ColumnLike, *, sample_weight: ColumnLike | None = None
+) -> float:
     """The correlation of truth and prediction. Undefined if either has one class.
 
     >>> round(matthews_corrcoef([0, 0, 1], [0, 1, 1]), 4)
@@ -150,12 +166,12 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
 
 
 def cohen_kappa_score(
-    y1: Any,
-    y2: Any,
+    y1: ColumnLike,
+    y2: ColumnLike,
     *,
-    labels: Any = None,
+    labels: Labels | None = None,
     weights: str | None = None,
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
     replace_undefined_by: float = math.nan,
 ) -> float:
     """Agreement beyond chance. Undefined if both always give the same label.
@@ -175,13 +191,13 @@ def cohen_kappa_score(
 
 
 def class_likelihood_ratios(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: Labels | None = None,
+    sample_weight: ColumnLike | None = None,
     replace_undefined_by: float | Mapping[str, float] = math.nan,
-    pos_label: Any = None,
+    pos_label: object = None,
 ) -> tuple[float, float]:
     """LR+ and LR−. ``labels`` may name the classes as ``[negative, positive]``.
 
@@ -192,7 +208,7 @@ def class_likelihood_ratios(
     """
     if pos_label is None and labels is not None:
         pos_label = list(labels)[-1]
-    cells, ratios = _cells(y_true, y_pred, pos_label, sample_weight), []
+    cells, ratios = _cells(array_columns(y_true, None, y_pred, sample_weight), pos_label), []
     for key, name in (("lr_positive", "LR+"), ("lr_negative", "LR-")):
         given = replace_undefined_by
         instead = _warn_for_nan(given.get(name, math.nan) if isinstance(given, Mapping) else given)
@@ -201,36 +217,35 @@ def class_likelihood_ratios(
     return ratios[0], ratios[1]
 
 
-def _warn_for_nan(instead: float) -> Any:
+def _warn_for_nan(instead: float) -> str | float:
     return "warn" if math.isnan(instead) else instead
 
 
 def _of_one_class(
     metric: CountMetric,
-    y_true: Any,
-    y_pred: Any,
-    labels: Any,
-    pos_label: Any,
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
+    labels: Labels | None,
+    pos_label: object,
     average: str | None,
-    sample_weight: Any,
-    zero_division: Any,
-) -> Any:
+    sample_weight: ColumnLike | None,
+    zero_division: str | float,
+) -> Numeric:
     """The metric for the positive class, or for each class in turn, averaged."""
     check_choice("average", average, ("binary", None, "micro", "macro", "weighted"))
     if zero_division == zero_division:
         check_choice("zero_division", zero_division, ("warn", 0, 1, math.nan))
     if average == "binary":
-        return _value(metric, _cells(y_true, y_pred, pos_label, sample_weight), zero_division)
+        cells = _cells(array_columns(y_true, None, y_pred, sample_weight), pos_label)
+        return _value(metric, cells, zero_division)
     table = _Table.of(y_true, y_pred, sample_weight)
     views = [table.seen_from(label) for label in (table.present if labels is None else labels)]
     if average == "micro":
-        return _value(metric, Cells(*np.sum(views, axis=0)), zero_division)
-    support = [view.tp + view.fn if average == "weighted" else 1 for view in views]
-    if any(support):
-        views, support = (
-            [v for v, s in zip(views, support, strict=True) if s],
-            list(filter(None, support)),
-        )
+        return _value(metric, Cells(*np.array(views).sum(axis=0)), zero_division)
+    support = [float(view.tp + view.fn) if average == "weighted" else 1 for view in views]
+    if any(support):  # a label that is never the truth has no say, even if its value is undefined
+        views = [view for view, rows in zip(views, support, strict=True) if rows]
+        support = [rows for rows in support if rows]
     values = np.array([_value(metric, view, zero_division) for view in views])
     if average is None:
         return values
@@ -239,17 +254,17 @@ def _of_one_class(
     return float(ratio((values[counted] * shares).sum(), shares.sum()))
 
 
-def _function_for(key: str, meaning: str) -> Callable[..., Any]:
+def _function_for(key: str, meaning: str) -> Callable[..., Numeric]:
     def score(
-        y_true: Any,
-        y_pred: Any,
+        y_true: ColumnLike,
+        y_pred: ColumnLike,
         *,
-        labels: Any = None,
-        pos_label: Any = None,
+        labels: Labels | None = None,
+        pos_label: object = None,
         average: str | None = "binary",
-        sample_weight: Any = None,
+        sample_weight: ColumnLike | None = None,
         zero_division: str | float = "warn",
-    ) -> Any:
+    ) -> Numeric:
         options = labels, pos_label, average, sample_weight, zero_division
         return _of_one_class(COUNT_METRICS[key], y_true, y_pred, *options)
 
@@ -275,16 +290,16 @@ jaccard_score = _function_for(
 
 
 def fbeta_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
     *,
     beta: float,
-    labels: Any = None,
-    pos_label: Any = None,
+    labels: Labels | None = None,
+    pos_label: object = None,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
     zero_division: str | float = "warn",
-) -> Any:
+) -> Numeric:
     """The F-score that holds recall ``beta`` times as important as precision.
 
     >>> fbeta_score([1, 1, 0], [1, 0, 0], beta=0)

@@ -1,34 +1,33 @@
 """Single numbers from scores and probabilities."""
 
-from typing import Any
-
 import numpy as np
 
-from fourfold.core.blocks import Rows, only_steps
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, ColumnLike, dot
+from fourfold.base.checks import check_choice
+from fourfold.base.rows import Rows
+from fourfold.core.blocks import cumulative_if_few
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import dot
-from fourfold.core.sums import LOSSES, STATISTICS
-from fourfold.core.sweep import not_probabilities, partial_auc, score_metric
+from fourfold.core.sums import LOSSES, STATISTICS, not_probabilities, partial_auc, score_metric
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.labels import LabelRule, distinct_labels
-from fourfold.inputs.options import check_choice
 from fourfold.language import InputError, Listing, Option
-from fourfold.metrics._common import in_order, scored_rows, warn_if_one_class
+from fourfold.metrics._common import Labels, in_order, scored_rows, warn_if_one_class
 from fourfold.threads import each, spans
 
 _AVERAGES = (None, "micro", "macro", "weighted", "samples")
 
 
 def roc_auc_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     average: str | None = "macro",
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
     max_fpr: float | None = None,
     multi_class: str = "raise",
-    labels: Any = None,
-    pos_label: Any = None,
+    labels: Labels | None = None,
+    pos_label: object = None,
 ) -> float:
     """The chance that a random positive outscores a random negative. Ties count half.
 
@@ -42,17 +41,18 @@ def roc_auc_score(
     rows = scored_rows(y_true, y_score, pos_label, sample_weight)
     if max_fpr is None:
         return _area("roc_auc", rows)
-    warn_if_one_class(ranking := Ranking.of(rows), "roc_auc")
+    ranking = Ranking.of(rows)
+    warn_if_one_class(ranking.totals, "roc_auc")
     return partial_auc(ranking, max_fpr, standardized=True)
 
 
 def average_precision_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     average: str | None = "macro",
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: object = None,
+    sample_weight: ColumnLike | None = None,
 ) -> float:
     """The mean, over the positives, of the precision at their score. Undefined with no positives.
 
@@ -64,20 +64,21 @@ def average_precision_score(
 
 
 def _area(key: str, rows: Rows) -> float:
-    if steps := only_steps(rows):
-        warn_if_one_class(steps, key)
-        return float(STATISTICS[key].of(steps))
-    warn_if_one_class(ranking := Ranking.of(rows), key)
+    if cumulative := cumulative_if_few(rows):
+        warn_if_one_class(cumulative.totals, key)
+        return float(STATISTICS[key].of(cumulative))
+    ranking = Ranking.of(rows)
+    warn_if_one_class(ranking.totals, key)
     return score_metric(key, ranking)
 
 
 def brier_score_loss(
-    y_true: Any,
-    y_proba: Any,
+    y_true: ColumnLike,
+    y_proba: ColumnLike,
     *,
-    sample_weight: Any = None,
-    pos_label: Any = None,
-    labels: Any = None,
+    sample_weight: ColumnLike | None = None,
+    pos_label: object = None,
+    labels: Labels | None = None,
     scale_by_half: bool | str = "auto",
 ) -> float:
     """The mean of (probability − label)², or twice that without ``scale_by_half``.
@@ -86,19 +87,19 @@ def brier_score_loss(
     0.125
     """
     check_choice("scale_by_half", scale_by_half, ("auto", True, False))
-    loss, rows = _total_loss("brier", y_true, y_proba, pos_label, labels, sample_weight)
-    return loss / rows * (1 if scale_by_half else 2)
+    loss, weight = _total_loss("brier", y_true, y_proba, pos_label, labels, sample_weight)
+    return loss / weight * (1 if scale_by_half else 2)
 
 
 def log_loss(
-    y_true: Any,
-    y_proba: Any = None,
+    y_true: ColumnLike,
+    y_proba: ColumnLike | None = None,
     *,
     normalize: bool = True,
-    sample_weight: Any = None,
-    labels: Any = None,
-    y_pred: Any = None,
-    pos_label: Any = None,
+    sample_weight: ColumnLike | None = None,
+    labels: Labels | None = None,
+    y_pred: ColumnLike | None = None,
+    pos_label: object = None,
 ) -> float:
     """The mean, or else the sum, of −ln(the probability given to the true class).
 
@@ -108,47 +109,58 @@ def log_loss(
     0.6931
     """
     y_proba = y_pred if y_proba is None else y_proba
-    loss, rows = _total_loss("log_loss", y_true, y_proba, pos_label, labels, sample_weight)
-    return loss / rows if normalize else loss
+    loss, weight = _total_loss("log_loss", y_true, y_proba, pos_label, labels, sample_weight)
+    return loss / weight if normalize else loss
 
 
 def _total_loss(
-    key: str, y_true: Any, y_proba: Any, pos_label: Any, labels: Any, sample_weight: Any
+    key: str,
+    y_true: ColumnLike,
+    y_proba: ColumnLike | None,
+    pos_label: object,
+    labels: Labels | None,
+    sample_weight: ColumnLike | None,
 ) -> tuple[float, float]:
     """The summed loss, and the weight of the rows."""
-    if np.ndim(y_proba[:1] if isinstance(y_proba, list) else y_proba) == 2:
-        check_indexes([("y_true", y_true), ("y_proba", y_proba)])
-        y_proba = np.asarray(y_proba)
-    if getattr(y_proba, "shape", ())[1:] == (2,):
+    table = _as_table(y_true, y_proba)
+    if table is not None and table.shape[1] == 2:
         last = _last_label(y_true, labels)
-        first, rows = (scored_rows(y_true, column, last, sample_weight) for column in y_proba.T)
+        first, rows = (scored_rows(y_true, column, last, sample_weight) for column in table.T)
         if abs(first.scores + rows.scores - 1).max() > 1e-3:
             raise InputError("input.rows_do_not_sum")
     else:
-        first, rows = None, scored_rows(y_true, y_proba, pos_label, sample_weight)
+        first = None
+        rows = scored_rows(y_true, y_proba if table is None else table, pos_label, sample_weight)
     scores, actual, weights = rows
     low, high = scores.min(), scores.max()
     if low < 0 or high > 1:
         raise not_probabilities(key, low, high)
 
     def loss(span: slice) -> float:
-        belief = _belief(rows, first, span)
-        each_row = LOSSES[key](belief, scores.dtype)
+        probability = scores[span].astype(np.float64)
+        if first is None:
+            of_true_class = abs(~actual[span] - probability)  # p or 1 − p, faster than np.where
+        else:
+            of_true_class = np.where(actual[span], probability, first.scores[span])
+        each_row = LOSSES[key](of_true_class, scores.dtype)
         return float(each_row.sum() if weights is None else dot(each_row, weights.mass[span]))
 
     total = len(actual) if weights is None else float(weights.mass.sum())
-    return sum(each(loss, spans(len(actual), 1 << 16))), total
+    return sum(each(loss, spans(len(actual), tuning.BLOCK_ROWS))), total
 
 
-def _belief(rows: Rows, first: Rows | None, span: slice) -> Any:
-    """The probability that each row gave its true class."""
-    probability, actual = rows.scores[span].astype(np.float64), rows.actual[span]
-    if first is None:
-        return abs(~actual - probability)
-    return np.where(actual, probability, first.scores[span])
+def _as_table(y_true: ColumnLike, y_proba: ColumnLike | None) -> Array | None:
+    """The probabilities as an array, if they come in columns as from ``predict_proba``."""
+    dimensions = getattr(y_proba, "ndim", None)
+    if dimensions is None:  # one row of a list shows it, and converting them all is slow
+        dimensions = np.asarray(y_proba[:1] if isinstance(y_proba, list) else y_proba).ndim
+    if dimensions != 2:
+        return None
+    check_indexes([("y_true", y_true), ("y_proba", y_proba)])
+    return np.asarray(y_proba)
 
 
-def _last_label(y_true: Any, labels: Any) -> Any:
+def _last_label(y_true: ColumnLike, labels: Labels | None) -> object:
     """The label of ``predict_proba``'s second column."""
     found = in_order([*as_categories(y_true, "y_true").values, *(() if labels is None else labels)])
     LabelRule(one_vs_rest=None).check_count("y_true", distinct_labels(found))

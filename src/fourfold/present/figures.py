@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.analysis.results import Evaluation, Model
-from fourfold.inputs.options import check_choice
+from fourfold.base.checks import check_choice
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.present.charts import KINDS, charts_of
 from fourfold.present.charts.shapes import Axis, Chart, Series

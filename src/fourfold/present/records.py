@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.analysis.results import Breakdown, Curves, Estimate, Evaluation, Model, Threshold
-from fourfold.core.definitions import CELLS
+from fourfold.base.counts import CELLS
 from fourfold.language.text import UNPRINTABLE
 from fourfold.present.summary.sentences import in_frequencies, note_text
 
@@ -18,7 +18,7 @@ SCHEMA = 1
 Record = dict[str, Any]
 
 
-def plain(value: Any) -> Any:
+def json_value(value: Any) -> Any:
     """A number that strict JSON can hold: NaN is null, and infinity is text."""
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, float) and not math.isfinite(value):
@@ -33,9 +33,9 @@ def without_controls(text: str) -> str:
 
 def _estimate(estimate: Estimate) -> Record:
     record = {
-        "value": plain(estimate.value),
-        "low": plain(estimate.low),
-        "high": plain(estimate.high),
+        "value": json_value(estimate.value),
+        "low": json_value(estimate.low),
+        "high": json_value(estimate.high),
         "method": estimate.method,
     }
     return {**record, "reason": estimate.reason.text()} if estimate.reason else record
@@ -47,22 +47,24 @@ def _estimates(estimates: Mapping[str, Estimate]) -> Record:
 
 def _rows(columns: Mapping[str, Any]) -> list[Record]:
     return [
-        dict(zip(columns, map(plain, row), strict=True))
+        dict(zip(columns, map(json_value, row), strict=True))
         for row in zip(*columns.values(), strict=True)
     ]
 
 
 def _threshold(threshold: Threshold) -> Record:
     record: Record = {
-        "value": plain(threshold.value),
+        "value": json_value(threshold.value),
         "rule": threshold.rule,
         "chosen_by": threshold.chosen_by,
     }
     record["text"], record["description"] = threshold.text, threshold.reason.text()
     if threshold.held_out is not None:
-        record["held_out"] = {key: plain(value) for key, value in threshold.held_out.items()}
+        record["held_out"] = {key: json_value(value) for key, value in threshold.held_out.items()}
     if threshold.resampled:
-        record["range"] = dict(zip(("low", "high"), map(plain, threshold.resampled), strict=True))
+        record["range"] = dict(
+            zip(("low", "high"), map(json_value, threshold.resampled), strict=True)
+        )
     if other := threshold.as_observed:
         confusion, metrics = other.confusion.cells._asdict(), _estimates(other.metrics)
         record["as_observed"] = {**_threshold(other), "confusion": confusion, "metrics": metrics}
@@ -79,7 +81,11 @@ def _curves(curves: Curves) -> Record:
             **_estimates({"intercept": fit.intercept, "slope": fit.slope}),
             "bins": _rows({**bins, "low": low, "high": high}),
             "certain": [
-                {"predicted": end.predicted, "rows": plain(end.rows), "wrong": plain(end.wrong)}
+                {
+                    "predicted": end.predicted,
+                    "rows": json_value(end.rows),
+                    "wrong": json_value(end.wrong),
+                }
                 for end in fit.certain
             ],
         }
@@ -105,7 +111,7 @@ def _groups(breakdown: Breakdown) -> Iterator[Record]:
         for place in np.flatnonzero(~usable).tolist():
             columns[key][place] = _estimate(breakdown.estimate(key, place))
     whole = np.float64 if breakdown.counts.weighted else np.int64
-    matrices = np.transpose(breakdown.counts.cells).astype(whole).tolist()
+    matrices = np.array(breakdown.counts.cells).T.astype(whole).tolist()
     for place, (rows, metrics) in enumerate(
         zip(breakdown.class_rows.tolist(), zip(*columns.values(), strict=True), strict=True)
     ):
@@ -138,7 +144,7 @@ def as_dict(evaluation: Evaluation) -> Record:
     costs = dict(zip(("cost_fp", "cost_fn"), settings.costs or (None, None), strict=True))
     return {
         "schema": SCHEMA,
-        "data": {name: plain(getattr(data, name)) for name in fields}
+        "data": {name: json_value(getattr(data, name)) for name in fields}
         | ({"negative_labels": list(data.negative_labels)} if data.negative_labels else {}),
         "source": data.source_details
         and {
@@ -150,7 +156,7 @@ def as_dict(evaluation: Evaluation) -> Record:
         "models": [_model(evaluation, model) for model in evaluation.models],
         "comparisons": [
             {
-                name: _estimate(v) if isinstance(v, Estimate) else plain(v)
+                name: _estimate(v) if isinstance(v, Estimate) else json_value(v)
                 for name, v in vars(c).items()
             }
             for c in evaluation.comparisons

@@ -11,7 +11,7 @@ from fourfold.analysis.coarse import with_coarse_scores, with_small_groups_poole
 from fourfold.analysis.gate import estimate_of, failures
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.settings import find_model
-from fourfold.inputs.options import check_choice
+from fourfold.base.checks import check_choice
 from fourfold.language import InputError, Listing, Option, Quoted, speaking
 from fourfold.present import records
 from fourfold.present.saving import replacing

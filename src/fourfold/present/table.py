@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from fourfold.analysis.settings import Settings
-from fourfold.core.steps import Steps
-from fourfold.core.sweep import Sweep
+from fourfold.analysis.sweep import Sweep
+from fourfold.core.cumulative import CumulativeCounts
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.language.text import fold_width, printable
@@ -29,12 +29,12 @@ def inert(text: str) -> str:
     return "'" + text if fold_width(text).lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _columns(settings: Settings, number: int, steps: Steps) -> dict[str, Any]:
-    first = 0 if number == 0 else 1  # only the first slice has the entry that flags nothing
-    counts = steps.counts(slice(first, None))
+def _columns(settings: Settings, number: int, cumulative: CumulativeCounts) -> dict[str, Any]:
+    first = 0 if number == 0 else 1  # only the first block has the entry that flags nothing
+    counts = cumulative.counts(slice(first, None))
     cells = counts.map(lambda cell: cell if counts.weighted else cell.astype(np.int64)).cells
     return {
-        "threshold": np.concatenate([steps.scores[: 1 - first], steps.scores]),
+        "threshold": np.concatenate([cumulative.scores[: 1 - first], cumulative.scores]),
         **cells._asdict(),
         **{m.key: value_of(m, counts, settings.methods.prevalence) for m in settings.count_metrics},
     }
@@ -42,13 +42,13 @@ def _columns(settings: Settings, number: int, steps: Steps) -> dict[str, Any]:
 
 def write_table(file: IO[bytes], sweeps: Mapping[str, Sweep], settings: Settings) -> None:
     """One row for each model and threshold, strictest first. Undefined values are left empty."""
-    total = sum(len(sweep.ranking.heads) for sweep in sweeps.values())
+    total = sum(len(sweep.ranking.summaries) for sweep in sweeps.values())
     with progress(Message("result.writing"), total) as advance:
         file.write(codecs.BOM_UTF8)  # or Excel would read a name in the system's own encoding
         file.flush()  # Polars writes past Python's buffer
         for place, (name, sweep) in enumerate(sweeps.items()):
-            rule = sweep.ranking.cut_at().rule
-            for number in range(len(sweep.ranking.heads)):
+            rule = sweep.ranking.rule_at().sign
+            for number in range(len(sweep.ranking.summaries)):
                 (columns,) = sweep.ranking.visit(partial(_columns, settings), [number])
                 rows = pl.DataFrame(columns, nan_to_null=True)
                 strict = (pl.int_range(pl.len()) == 0) & (number == 0)

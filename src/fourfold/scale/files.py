@@ -11,7 +11,7 @@ from typing import Any
 from fourfold.analysis.contradictions import check_columns
 from fourfold.analysis.dataset import Dataset, Plan
 from fourfold.analysis.tallies import Grouping, Tally
-from fourfold.core.blocks import Head
+from fourfold.core.blocks import BlockSummary
 from fourfold.core.ranking import Ranking
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.batches import ScoreType, join_samples
@@ -80,7 +80,7 @@ class _Reader:
         self.budget, self.cleanup = budget, cleanup
         self.types = [ScoreType(name) for name in plan.scores]
         self.totals = Totals()
-        self.runs: list[tuple[Shelf, list[Head]]] = []  # each model's blocks, run after run
+        self.runs: list[tuple[Shelf, list[BlockSummary]]] = []  # each model's blocks, run after run
 
     def _samples(self, intake: Intake) -> Iterator[Sample]:
         batches = self.file.batches(_BATCH_BYTES)

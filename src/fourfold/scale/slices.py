@@ -11,19 +11,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.analysis.dataset import Dataset, Plan, describe
-from fourfold.core.blocks import Block, Head, Rows, joined, sort_rows
-from fourfold.core.matrix import ConfusionMatrix, add_counts, count_cells
+from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.sweep import Sweep
+from fourfold.base.arrays import Array
+from fourfold.base.counts import Counts, Weights
+from fourfold.base.rows import Rows, joined
+from fourfold.core.blocks import Block, BlockSummary, sort_rows
+from fourfold.core.counting import count_cells
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Counts
-from fourfold.core.sweep import Sweep
 from fourfold.inputs.census import Census
-from fourfold.inputs.columns import Array, Roles
-from fourfold.inputs.sample import Sample, Weights
+from fourfold.inputs.columns import Roles
+from fourfold.inputs.sample import Sample
 
 _MARKS_PER_RUN = 1024
 
 
-class Marks(NamedTuple):
+class RunQuantiles(NamedTuple):
     """Evenly spaced scores of a sorted run. Each stands for ``stride`` rows of its blocks."""
 
     scores: Array
@@ -35,7 +38,7 @@ class Totals:
     """What is remembered of the rows once their scores are put away."""
 
     cells: list[Counts] = field(default_factory=list)  # of each model of hard predictions
-    marks: list[list[Marks]] = field(default_factory=list)  # by model of scores, then run
+    marks: list[list[RunQuantiles]] = field(default_factory=list)  # by model of scores, then run
 
     def __bool__(self) -> bool:
         return bool(self.cells or self.marks)
@@ -44,7 +47,7 @@ class Totals:
         if not self:
             self.cells, self.marks = other.cells, other.marks
         elif other:
-            self.cells = list(map(add_counts, self.cells, other.cells))
+            self.cells = list(map(add, self.cells, other.cells))
             self.marks = list(map(add, self.marks, other.marks))
 
     def dataset(
@@ -55,15 +58,19 @@ class Totals:
         return Dataset(describe(census, roles), plan, sweeps, matrices, tally)
 
 
-def sorted_runs(sample: Sample, plan: Plan, totals: Totals) -> Iterator[tuple[int, Block, Head]]:
+def sorted_runs(
+    sample: Sample, plan: Plan, totals: Totals
+) -> Iterator[tuple[int, Block, BlockSummary]]:
     """Sort each model's scores, and add the rest of the sample to ``totals``."""
     if not len(sample.actual):
         return
     marks = []
     for model, lower in enumerate(plan.scores.values()):
-        blocks, heads = sort_rows(Rows.of(sample, model), lower)
+        blocks, heads = sort_rows(sample.rows(model), lower)
         stride = max(sum(map(len, blocks)) // _MARKS_PER_RUN, 16)
-        marks.append([Marks(np.concatenate([block.every(stride) for block in blocks]), stride)])
+        marks.append(
+            [RunQuantiles(np.concatenate([block.every(stride) for block in blocks]), stride)]
+        )
         yield from ((model, block, head) for block, head in zip(blocks, heads, strict=True))
     counts = (count_cells(sample.actual, flagged, sample.weights) for flagged in sample.predicted)
     totals.absorb(Totals(list(counts), marks))
@@ -76,7 +83,9 @@ class Slicer(NamedTuple):
     lower_is_positive: bool
 
     @classmethod
-    def of(cls, marks: Sequence[Marks], rows: int, dtype: Any, lower_is_positive: bool) -> "Slicer":
+    def of(
+        cls, marks: Sequence[RunQuantiles], rows: int, dtype: Any, lower_is_positive: bool
+    ) -> "Slicer":
         scores = np.concatenate([run.scores for run in marks], dtype=dtype, casting="unsafe")
         order = scores.argsort()
         reached = np.concatenate([np.full(len(run.scores), run.stride) for run in marks])[
@@ -89,7 +98,7 @@ class Slicer(NamedTuple):
     def size(self) -> int:
         return len(self.bounds) + 1
 
-    def slices_of(self, head: Head) -> range:
+    def slices_of(self, head: BlockSummary) -> range:
         """The slices that a block reaches into."""
         ends = self.bounds.searchsorted(
             np.array([head.first, head.last], self.bounds.dtype), side="right"
@@ -120,7 +129,7 @@ class Slicer(NamedTuple):
 
 def merged(
     pieces: Iterable[Rows], rows: int, lower_is_positive: bool
-) -> tuple[list[Block], list[Head]]:
+) -> tuple[list[Block], list[BlockSummary]]:
     """Sort one slice. A score that is tied in every run cannot be cut, but can be counted early."""
     waiting: list[Rows] = []
     limit, size = 2 * rows, 0

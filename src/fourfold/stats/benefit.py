@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.core.steps import Steps
-from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array, ratio
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CumulativeCounts
 from fourfold.stats.score_intervals import in_use
 
 DECILES = np.arange(1, 11) / 10
@@ -39,9 +39,9 @@ def risks_for(prevalence: float) -> Array:
     return np.union1d(_round_shares(prevalence / 10, RARE, range(10, 100, 5)), RISKS)
 
 
-def gains_part(shares: Array, prevalence: float | None, steps: Steps) -> Array:
-    """The slice's part of the recall at each share. Tied rows share a boundary evenly."""
-    used = in_use(steps, prevalence)
+def gains_part(shares: Array, prevalence: float | None, cumulative: CumulativeCounts) -> Array:
+    """The block's part of the recall at each share. Tied rows share a boundary evenly."""
+    used = in_use(cumulative, prevalence)
     found = np.interp(shares * (used.positives + used.negatives), used.tp + used.fp, used.tp)
     return np.asarray(ratio(found - used.tp[0], used.positives))
 
@@ -66,15 +66,17 @@ class Gains(NamedTuple):
 
 def gains_from(shares: Array, parts: Sequence[Array]) -> Gains:
     captured = np.sum(parts, axis=0)
-    captured[captured > 1 - 1e-12] = 1  # the slices' shares are rounded
+    captured[captured > 1 - 1e-12] = 1  # the blocks' shares are rounded
     return Gains.of(shares, captured)
 
 
-def decision_part(risks: Array, steps: Steps) -> Array:
+def decision_part(risks: Array, cumulative: CumulativeCounts) -> Array:
     """The true and false positives at each risk threshold, or zero if no row here reaches it."""
-    below = steps.scores[::-1].searchsorted(risks.astype(np.result_type(steps.scores, np.float16)))
-    entries = len(steps.scores) - below
-    return np.where(entries > 0, [steps.tp[entries], steps.fp[entries]], 0)
+    below = cumulative.scores[::-1].searchsorted(
+        risks.astype(np.result_type(cumulative.scores, np.float16))
+    )
+    entries = len(cumulative.scores) - below
+    return np.where(entries > 0, [cumulative.tp[entries], cumulative.fp[entries]], 0)
 
 
 class DecisionCurve(NamedTuple):
@@ -92,9 +94,9 @@ class DecisionCurve(NamedTuple):
 
 
 def decision_from(
-    risks: Array, parts: Sequence[Array], totals: Sequence[float], prevalence: float | None
+    risks: Array, parts: Sequence[Array], totals: ClassSums[float], prevalence: float | None
 ) -> DecisionCurve:
-    positives, negatives = totals[:2]
+    positives, negatives = totals.classes
     tp, fp = np.max(parts, axis=0)
     share = prevalence or positives / (positives + negatives)
     return DecisionCurve.of(risks, tp / positives, fp / negatives, share)

@@ -4,22 +4,21 @@ The class totals are held fixed only for metrics that do not depend on prevalenc
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from fourfold.core.definitions import METRICS, Cells, CountMetric
-from fourfold.core.steps import Counts, Steps, dot
-from fourfold.core.sums import LOSSES, STATISTICS, losses, ratio
-from fourfold.inputs.columns import Array
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, dot, ratio
+from fourfold.base.counts import Cells, ClassSums, Counts
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.definitions import METRICS, CountMetric
+from fourfold.core.sums import LOSSES, STATISTICS, losses
 from fourfold.stats.count_intervals import is_within_classes, value_of
-from fourfold.stats.estimate import Estimates, Methods
-from fourfold.stats.resampling import class_rows, effective_rows, steps_of_rows
+from fourfold.stats.estimate import EstimateArrays, Methods
+from fourfold.stats.resampling import EffectiveRows, effective_rows
 from fourfold.stats.score_intervals import in_use
 from fourfold.threads import each, spans
-
-_AT_ONCE = 1 << 16  # redrawn counts worked on together
 
 
 def percentiles(draws: Array, methods: Methods) -> Array:
@@ -32,10 +31,10 @@ def percentiles(draws: Array, methods: Methods) -> Array:
     )
 
 
-def with_limits(usual: Estimates, low: Any, high: Any) -> Estimates:
+def with_limits(usual: EstimateArrays, low: Any, high: Any) -> EstimateArrays:
     """The bootstrap's limits, except where every draw was the same and says nothing."""
     varied = low < high * (1 - 1e-9 * np.sign(high))  # with weights, equal draws round differently
-    return Estimates(
+    return EstimateArrays(
         usual.value,
         np.where(varied, np.minimum(low, usual.value), usual.low),
         np.where(varied, np.maximum(high, usual.value), usual.high),
@@ -45,7 +44,7 @@ def with_limits(usual: Estimates, low: Any, high: Any) -> Estimates:
 
 def _redrawn(counts: Counts, draws: int, random: np.random.Generator, *, fixed: bool) -> Counts:
     """Resampled matrices, along a new last axis. ``fixed`` keeps the class totals."""
-    counts = counts.map(lambda cell: cell[:, None])
+    counts = counts.at((..., None))
     (tp, fp, fn, tn), units = zip(*map(effective_rows, counts.cells, counts.squares), strict=True)
     size, total = (len(tp), draws), tp + fp + fn + tn
     positives = tp + fn if fixed else random.binomial(total, (tp + fn) / np.maximum(total, 1), size)
@@ -53,17 +52,20 @@ def _redrawn(counts: Counts, draws: int, random: np.random.Generator, *, fixed: 
     alarms = random.binomial(total - positives, fp / np.maximum(fp + tn, 1), size)
     drawn = hits, alarms, positives - hits, total - positives - alarms
     cells = Cells(*map(np.multiply, drawn, units))
-    return Counts(cells, cells)
+    return Counts(cells)
 
 
 def bootstrap_counts(
-    metrics: Iterable[CountMetric], counts: Counts, usual: Mapping[str, Estimates], methods: Methods
-) -> dict[str, Estimates]:
+    metrics: Iterable[CountMetric],
+    counts: Counts,
+    usual: Mapping[str, EstimateArrays],
+    methods: Methods,
+) -> dict[str, EstimateArrays]:
     """Redraw the four cells of each matrix."""
     metrics, flat = list(metrics), counts.map(lambda cell: np.ravel(cell).astype(np.float64))
 
     def limits(span: slice) -> Array:
-        random, some = np.random.default_rng([methods.seed, span.start]), flat.map(itemgetter(span))
+        random, some = np.random.default_rng([methods.seed, span.start]), flat.at(span)
         drawn = {
             fixed: _redrawn(some, methods.bootstrap, random, fixed=fixed) for fixed in (True, False)
         }
@@ -72,7 +74,9 @@ def bootstrap_counts(
         )
         return np.array([percentiles(draws, methods) for draws in values])
 
-    parts = each(limits, spans(len(flat.cells.tp), max(_AT_ONCE // methods.bootstrap, 1)))
+    parts = each(
+        limits, spans(np.size(flat.cells.tp), max(tuning.REDRAWN_COUNTS // methods.bootstrap, 1))
+    )
     found = np.concatenate(parts, axis=-1).reshape(len(metrics), 2, *np.shape(counts.cells.tp))
     return {
         m.key: usual[m.key]
@@ -87,10 +91,10 @@ def _drawer(rows: Array) -> "Callable[[np.random.Generator, int], Array]":
     total, size = int(rows.sum()), len(rows)
     if total > 16 * size:
         return lambda random, draws: random.multinomial(total, rows / total, draws)
-    step_of_row = np.repeat(np.arange(size), rows)
+    score_of_row = np.repeat(np.arange(size), rows)
 
     def draw(random: np.random.Generator, draws: int) -> Array:
-        picked = step_of_row.take(random.integers(0, max(total, 1), (draws, total)))
+        picked = score_of_row.take(random.integers(0, max(total, 1), (draws, total)))
         if draws > 1:
             picked += size * np.arange(draws)[:, None]
         return np.bincount(picked.ravel(), minlength=draws * size).reshape(draws, size)
@@ -99,18 +103,22 @@ def _drawer(rows: Array) -> "Callable[[np.random.Generator, int], Array]":
 
 
 def bootstrap_scores(
-    steps: Steps, keys: Iterable[str], methods: Methods, advance: Callable[[float], None]
+    cumulative: CumulativeCounts,
+    keys: Iterable[str],
+    methods: Methods,
+    advance: Callable[[float], None],
 ) -> dict[str, Array]:
-    """The limits of these score metrics, by key. ``steps`` covers all the rows."""
+    """The limits of these score metrics, by key. ``cumulative`` covers all the rows."""
     keys = list(keys)
-    rows, units = class_rows(steps)
-    drawers, (positives, negatives) = [_drawer(some) for some in rows], (int(r.sum()) for r in rows)
-    loss = {key: losses(key, steps.scores) for key in keys if key in LOSSES}
+    effective = EffectiveRows.of(cumulative)
+    draw_positives, draw_negatives = map(_drawer, effective.rows.classes)
+    positives, negatives = (int(rows.sum()) for rows in effective.rows.classes)
+    loss = {key: losses(key, cumulative.scores) for key in keys if key in LOSSES}
 
     def values(span: slice) -> Array:
         random, draws = np.random.default_rng([methods.seed, span.start]), span.stop - span.start
-        drawn = [draw(random, draws) for draw in drawers]
-        fixed = steps_of_rows(drawn, units, steps)
+        drawn = ClassSums(draw_positives(random, draws), draw_negatives(random, draws))
+        fixed = effective.counted(drawn)
         # Letting the class totals vary is a matter of one more draw.
         redrawn = random.binomial(total := positives + negatives, positives / total, draws)
         factors = redrawn / max(positives, 1), (total - redrawn) / max(negatives, 1)
@@ -131,6 +139,10 @@ def bootstrap_scores(
         advance(draws)
         return np.array(list(found.values()))
 
-    at_once = max(_AT_ONCE // min(positives + negatives + len(steps.pos), 32 * len(steps.pos)), 1)
+    at_once = max(
+        tuning.REDRAWN_COUNTS
+        // min(positives + negatives + len(cumulative.pos), 32 * len(cumulative.pos)),
+        1,
+    )
     draws = np.concatenate(each(values, spans(methods.bootstrap, at_once)), axis=-1)
     return dict(zip(keys, percentiles(draws, methods).T, strict=True))

@@ -4,24 +4,24 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.core.cut import Cut, threshold_text
-from fourfold.core.definitions import COUNT_METRICS, CountMetric
+from fourfold.base.arrays import Array, Score
+from fourfold.base.checks import checked_number
+from fourfold.base.counts import ClassSums, Counts
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.decision_rule import DecisionRule, threshold_text
+from fourfold.core.definitions import COUNT_METRICS, CountMetric, X
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Counts, Steps, counts_from
-from fourfold.inputs.columns import Array
-from fourfold.inputs.options import checked_number
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.numbers import given_percent
 from fourfold.stats.conditions import Condition, find_metric, metric_name, parse_all, priced
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Methods, tail_of
-from fourfold.stats.outline import Outline
 from fourfold.stats.proportions import Proportion, at_prevalence
+from fourfold.stats.thinning import ThinnedCurve
 
 # Metrics that a laxer threshold lowers, and metrics that it raises, as a rule.
 _FALLING = {"precision", "specificity", "fnr", "false_omission_rate", "lr_positive", "lr_negative"}
@@ -30,7 +30,7 @@ _RISING = {"recall", "fpr", "fdr", "npv", "predicted_positive_rate"}
 _MONOTONE = {"recall", "fnr", "specificity", "fpr", "predicted_positive_rate", "prevalence"}
 
 
-def _cost(cost_fp: float, cost_fn: float, tp: Any, fp: Any, fn: Any, tn: Any) -> Any:
+def _cost(cost_fp: float, cost_fn: float, tp: X, fp: X, fn: X, tn: X) -> X:
     return (cost_fp * fp + cost_fn * fn) / (tp + fp + fn + tn)
 
 
@@ -80,7 +80,7 @@ class Goal:
         risk = 1 - methods.confidence if conditions and not as_observed else None
         return cls(objective or _counterpart(conditions), conditions, methods.prevalence, risk)
 
-    def fitted_to(self, totals: tuple[Any, ...], thresholds: int) -> "Goal":
+    def fitted_to(self, totals: ClassSums[float], thresholds: int) -> "Goal":
         """The goal with its risk shared out over the conditions and this many thresholds."""
         if self.risk is None:
             return self
@@ -100,9 +100,7 @@ class Goal:
         if qualifies is None:
             return merit
         for condition, tail in zip(self.conditions, self.tails, strict=False):
-            qualifies[qualifies] = self._promised(
-                condition, counts.map(itemgetter(qualifies)), tail
-            )
+            qualifies[qualifies] = self._promised(condition, counts.at(qualifies), tail)
         return np.where(qualifies, merit, np.nan)
 
     def best_entries(self, merit: Array, fp: Array, weighted: bool) -> Array:
@@ -161,7 +159,7 @@ def _counterpart(conditions: Sequence[Condition]) -> CountMetric:
     return COUNT_METRICS["youden"]
 
 
-def _tail(condition: Condition, risk: float, totals: tuple[Any, ...], thresholds: int) -> float:
+def _tail(condition: Condition, risk: float, totals: ClassSums[float], thresholds: int) -> float:
     """The error rate to allow at each threshold, so that the whole search errs with ``risk``."""
     if condition.metric.key in _MONOTONE:
         return risk  # it moves one way, so the first false promise is the only one that counts
@@ -170,9 +168,8 @@ def _tail(condition: Condition, risk: float, totals: tuple[Any, ...], thresholds
     target = condition.target if condition.at_least else 1 - condition.target
     if not 0 < target < 1:
         return risk
-    rows = sum(
-        total**2 / square for total, square in zip(totals[:2], totals[-2:], strict=True) if square
-    )
+    classes = zip(totals.classes, totals.squares.classes, strict=True)
+    rows = sum(total**2 / square for total, square in classes if square)
     first = max(math.log(risk / 10) / math.log(target), 1)  # fewer rows can promise nothing
     watched = math.log(max(rows / first, math.e))
     low, high = 1.0, 10.0
@@ -186,58 +183,60 @@ def _tail(condition: Condition, risk: float, totals: tuple[Any, ...], thresholds
 class Point(NamedTuple):
     """A threshold with its matrix."""
 
-    cut: Cut
+    decision_rule: DecisionRule
     text: str  # the shortest number that gives the same matrix
     counts: Counts
 
 
 class Candidate(NamedTuple):
-    """The best entry of one slice."""
+    """The best entry of one block."""
 
     merit: float
     entry: int
-    score: Any
-    beyond: Any  # the next score
-    running: list[Any]
+    score: Score
+    beyond: Score  # the next score
+    counts: Counts
 
 
-def search_part(goal: Goal, steps: Steps) -> Candidate | None:
-    merit = goal.merit(steps.counts())
-    entry = int(goal.best_entries(merit, steps.fp, steps.weighted))
+def search_part(goal: Goal, cumulative: CumulativeCounts) -> Candidate | None:
+    merit = goal.merit(cumulative.counts())
+    entry = int(goal.best_entries(merit, cumulative.fp, cumulative.weighted))
     if entry < 0:
         return None
-    score, beyond = steps.scores.take([entry - 1, entry], mode="clip")
-    return Candidate(merit[entry], entry, score, beyond, [part[entry] for part in steps.running])
+    score, beyond = cumulative.scores.take([entry - 1, entry], mode="clip")
+    return Candidate(merit[entry], entry, score, beyond, cumulative.counts(entry))
 
 
 def search_result(goal: Goal, ranking: Ranking, parts: Sequence[Candidate | None]) -> Point | None:
-    """The best of the slices' best."""
+    """The best of the blocks' best."""
     found = [(number, part) for number, part in enumerate(parts) if part is not None]
     if not found:
         return None
-    merit, fp = np.transpose([(part.merit, part.running[1]) for _, part in found])
+    merit, fp = np.transpose([(part.merit, part.counts.cells.fp) for _, part in found])
     number, best = found[int(goal.best_entries(merit, fp, ranking.weighted))]
-    _, entry, score, beyond, running = best
-    counts, heads = counts_from(running, ranking.totals), ranking.heads
+    entry, score, beyond, counts = best.entry, best.score, best.beyond, best.counts
+    summaries = ranking.summaries
     if entry == number == 0:
-        return Point(ranking.cut_at(), threshold_text(score), counts)
+        return Point(ranking.rule_at(), threshold_text(score), counts)
     if entry == 0:
-        score = heads[number - 1].last
-    elif entry == heads[number].size and number + 1 < len(heads):
-        beyond = heads[number + 1].first
-    return Point(ranking.cut_at(score), threshold_text(score, beyond), counts)
+        score = summaries[number - 1].last
+    elif entry == summaries[number].size and number + 1 < len(summaries):
+        beyond = summaries[number + 1].first
+    return Point(ranking.rule_at(score), threshold_text(score, beyond), counts)
 
 
 def search(goal: Goal, ranking: Ranking) -> Point | None:
-    return search_result(goal, ranking, ranking.scan(lambda steps: search_part(goal, steps)))
+    return search_result(
+        goal, ranking, ranking.scan(lambda cumulative: search_part(goal, cumulative))
+    )
 
 
-def nearest_attainable(goal: Goal, ranking: Ranking, outline: Outline) -> Condition | None:
+def nearest_attainable(goal: Goal, ranking: Ranking, thinned: ThinnedCurve) -> Condition | None:
     """One condition, eased just enough for some threshold to qualify."""
 
     def attainable(conditions: tuple[Condition, ...]) -> bool:
         eased = replace(goal, conditions=conditions).fitted_to(ranking.totals, ranking.size)
-        return not np.isnan(eased.merit(outline.counts)).all()
+        return not np.isnan(eased.merit(thinned.counts)).all()
 
     for place, condition in enumerate(goal.conditions):
         others = goal.conditions[:place] + goal.conditions[place + 1 :]

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from fourfold.core.cut import COMPARISONS, plain_signs
-from fourfold.core.definitions import COUNT_METRICS, METRICS, CountMetric, Metric
-from fourfold.core.matrix import f_beta
+from fourfold.core.decision_rule import COMPARISONS, plain_signs
+from fourfold.core.definitions import COUNT_METRICS, METRICS, CountMetric, Metric, f_beta
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.terms import find_term, term_name
 

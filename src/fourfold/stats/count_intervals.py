@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.core.definitions import Cells, CountMetric
-from fourfold.core.steps import Counts
-from fourfold.inputs.columns import Array
-from fourfold.stats.estimate import Estimates, Methods
+from fourfold.base import tuning
+from fourfold.base.arrays import Array
+from fourfold.base.counts import Cells, Counts
+from fourfold.core.definitions import CountMetric
+from fourfold.stats.estimate import EstimateArrays, Methods
 from fourfold.stats.proportions import Proportion, at_prevalence, unit_weights, wilson
 from fourfold.threads import each, spans
 
@@ -31,7 +32,7 @@ def _directions(dimensions: int) -> Array:
 
 def _plausible(counts: Counts, z: float, prevalence: float | None, within_classes: bool) -> Cells:
     """The matrices on the edge of the score region, along a new last axis."""
-    counts = counts.map(lambda cell: cell[..., None])
+    counts = counts.at((..., None))
     units = unit_weights(counts)
     tp, fp, fn, tn = (cell / unit for cell, unit in zip(counts.cells, units, strict=True))
     deviates = z * _directions(2 if within_classes else 3)
@@ -43,7 +44,7 @@ def _plausible(counts: Counts, z: float, prevalence: float | None, within_classe
         share * units.fn * (1 - recall),
         (1 - share) * units.tn * specificity,
     )
-    return at_prevalence(Counts(cells, cells), prevalence).cells
+    return at_prevalence(Counts(cells), prevalence).cells
 
 
 def is_within_classes(metric: CountMetric, methods: Methods) -> bool:
@@ -57,13 +58,13 @@ def _score_limits(metrics: list[CountMetric], counts: Counts, methods: Methods) 
     kinds = {is_within_classes(metric, methods) for metric in metrics}
 
     def limits(span: slice) -> Array:
-        some = flat.map(lambda cell: cell[span])
+        some = flat.at(span)
         edges = {kind: _plausible(some, methods.z, methods.prevalence, kind) for kind in kinds}
         values = (metric(edges[is_within_classes(metric, methods)]) for metric in metrics)
         return np.array([(np.fmin.reduce(v, axis=-1), np.fmax.reduce(v, axis=-1)) for v in values])
 
-    parts = each(limits, spans(len(flat.cells.tp), 64))
-    return np.concatenate(parts, axis=-1).reshape(len(metrics), 2, *counts.cells.tp.shape)
+    parts = each(limits, spans(np.size(flat.cells.tp), tuning.SCORE_INTERVALS))
+    return np.concatenate(parts, axis=-1).reshape(len(metrics), 2, *np.shape(counts.cells.tp))
 
 
 def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> Any:
@@ -78,7 +79,7 @@ def is_binomial(metric: CountMetric, prevalence: float | None) -> bool:
 
 def count_estimates(
     metrics: Iterable[CountMetric], counts: Counts, methods: Methods
-) -> dict[str, Estimates]:
+) -> dict[str, EstimateArrays]:
     """Each metric's value and interval, by key."""
     counts = counts.map(lambda cell: np.asarray(cell, np.float64))
     metrics, exact = list(metrics), methods.proportion_interval == "exact"
@@ -99,15 +100,15 @@ def count_estimates(
         if metric.key == "prevalence" and methods.prevalence:
             value = low = high = np.full_like(value, methods.prevalence)
             method = "given"
-        estimates[metric.key] = Estimates(
+        estimates[metric.key] = EstimateArrays(
             value, np.minimum(low, value), np.maximum(high, value), method
         )
     return estimates
 
 
-def hull(observed: Estimates, other: Estimates, suffix: str) -> Estimates:
+def hull(observed: EstimateArrays, other: EstimateArrays, suffix: str) -> EstimateArrays:
     """The observed estimates, with limits widened to take in another interval."""
     defined = ~np.isnan(observed.value)
     low = np.where(defined, np.fmin(observed.low, other.low), np.nan)
     high = np.where(defined, np.fmax(observed.high, other.high), np.nan)
-    return Estimates(observed.value, low, high, np.strings.add(observed.method, suffix))
+    return EstimateArrays(observed.value, low, high, np.strings.add(observed.method, suffix))

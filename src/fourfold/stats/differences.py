@@ -6,22 +6,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.core.blocks import Rows
-from fourfold.core.definitions import Cells, CountMetric
-from fourfold.core.keys import BLOCK, order_of
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, dot, ratio
+from fourfold.base.counts import Cells, ClassSums, Counts
+from fourfold.base.rows import Rows
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.definitions import CountMetric
+from fourfold.core.keys import order_of
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Counts, Steps, dot
-from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array
 from fourfold.language import Message
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Estimate, Methods, tail_of
-from fourfold.stats.influence import INFLUENCES, Moments, Spread, variance_from
+from fourfold.stats.influence import INFLUENCES, ValueAndVariance, moments_by_class, variance_from
 from fourfold.stats.score_intervals import AUC_LIMITS, in_use
 from fourfold.threads import each, spans
 
 # A paired table has a cell for each class and each answer of the two models.
-ACTUAL, FIRST, SECOND = (np.arange(8) >> bit & 1 for bit in (2, 1, 0))
+ACTUAL, FIRST, SECOND = np.indices((2, 2, 2)).reshape(3, 8)
 
 
 class Difference(NamedTuple):
@@ -66,7 +67,11 @@ def square_and_add(
 
 
 def auc_difference(
-    a: Spread, b: Spread, paired: float | None, methods: Methods, reason: Message | None
+    a: ValueAndVariance,
+    b: ValueAndVariance,
+    paired: float | None,
+    methods: Methods,
+    reason: Message | None,
 ) -> Difference:
     """DeLong's test of two AUCs. ``paired`` is the variance of their difference on the same rows.
 
@@ -93,7 +98,11 @@ def auc_difference(
 
 
 def _from_score_limits(
-    a: Spread, b: Spread, variance: float, methods: Methods, reason: Message | None
+    a: ValueAndVariance,
+    b: ValueAndVariance,
+    variance: float,
+    methods: Methods,
+    reason: Message | None,
 ) -> Difference:
     """MOVER on the two score intervals, with DeLong's correlation.
 
@@ -114,31 +123,31 @@ def _from_score_limits(
 
 def row_influences(rows: Rows, ranking: Ranking, methods: Methods) -> Array:
     """Each row's influence on AUC, and on average precision."""
-    table = np.empty((2, ranking.size, 2))  # by metric, step and class
+    table = np.empty((2, ranking.size, 2))  # by metric, score and class
 
-    def fill(number: int, steps: Steps) -> tuple[Any, Any]:
-        auc = INFLUENCES["roc_auc"](steps)
-        precision = INFLUENCES["average_precision"](in_use(steps, methods.prevalence))
+    def fill(number: int, cumulative: CumulativeCounts) -> tuple[Any, Any]:
+        auc = INFLUENCES["roc_auc"](cumulative)
+        precision = INFLUENCES["average_precision"](in_use(cumulative, methods.prevalence))
         for part, influence in zip(table[:, ranking.span(number)], (auc, precision), strict=True):
             part[:, 0], part[:, 1] = influence.negative, influence.positive
         return precision.carried[::-1]
 
-    carried = np.array(ranking.visit(fill, range(len(ranking.heads))))
+    carried = np.array(ranking.visit(fill))
     for number, offsets in enumerate(carried[:0:-1].cumsum(axis=0)[::-1]):
         for side, offset in enumerate(offsets):
             table[1, ranking.span(number), side] += offset
-    places, found = step_numbers(rows.scores, ranking), np.empty((2, len(rows.scores)))
+    places, found = score_places(rows.scores, ranking), np.empty((2, len(rows.scores)))
 
     def look_up(span: slice) -> None:
         at = 2 * places[span] + rows.actual[span]
         for values, out in zip(table, found, strict=True):
             values.take(at, out=out[span], mode="clip")
 
-    each(look_up, spans(len(places), BLOCK))
+    each(look_up, spans(len(places), tuning.BLOCK_ROWS))
     return found
 
 
-def step_numbers(scores: Array, ranking: Ranking) -> Array:
+def score_places(scores: Array, ranking: Ranking) -> Array:
     """Each row's place among the distinct scores."""
     order, ordered = order_of(scores, ranking.lower_is_positive)
     numbers = np.zeros(len(order), np.intp)
@@ -147,10 +156,10 @@ def step_numbers(scores: Array, ranking: Ranking) -> Array:
 
 
 def paired_variance(
-    key: str, influence: Array, value: float, classes: Sequence[Any], fixed: bool
+    key: str, influence: Array, value: float, amounts: ClassSums[Array], fixed: bool
 ) -> float:
-    """The variance from these influences. ``classes`` has each one's weights and squares."""
-    positive, negative = (Moments.of(influence, *weights) for weights in classes)
+    """The variance from these influences, one for each row. ``amounts`` has the rows' weights."""
+    positive, negative = moments_by_class(influence, influence, amounts)
     return float(variance_from(key, value, positive, negative, fixed))
 
 
@@ -226,7 +235,7 @@ def _whole_rows(metric: CountMetric, counts: Counts) -> tuple[int, int]:
     else:
         unit = hit + miss
     # Halves go up, so that the last digit of scaled weights cannot decide.
-    rows = max(round(counts.cells.total(metric.denominator) ** 2 / unit + 1e-6), 1)
+    rows = max(round(float(counts.cells.total(metric.denominator) ** 2 / unit) + 1e-6), 1)
     return round(share * rows + 1e-6), rows
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from fourfold.inputs.options import check_choice, checked_number, checked_whole
+from fourfold.base.checks import check_choice, checked_number, checked_whole
 from fourfold.language import InputError, Message, Option
 
 MOST_DRAWS = 1_000_000
 _FEWEST_DRAWS, _DRAWS_BEYOND_LIMITS = 100, 5
 
 
-class Estimates(NamedTuple):
+class EstimateArrays(NamedTuple):
     """Values and their limits, as numbers or as arrays of one shape. NaN means undefined."""
 
     value: Any

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.core.cut import Cut, threshold_text
+from fourfold.base.arrays import Array, Mask
+from fourfold.base.counts import ClassSums, Counts
+from fourfold.core.decision_rule import DecisionRule, threshold_text
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Counts, counts_from
-from fourfold.inputs.columns import Array, Mask
-from fourfold.stats.outline import Outline, outline_around, spread_along
 from fourfold.stats.rounding import decimal_of, round_ends, roundest_between, roundness, text_of
+from fourfold.stats.thinning import ThinnedCurve, spread_along, thinned_around
 
 FEWEST_ROWS = 5
 _MOST_CANDIDATES = 300
@@ -27,9 +27,9 @@ class Grid(NamedTuple):
     """Exact counts at each threshold. The first flags nothing, and the last flags everything."""
 
     texts: list[str]  # numbers. The first goes with the strict rule
-    running: tuple[Array, ...]
+    flagged: ClassSums[Array]
     tied: Mask  # for each step between two thresholds, whether its rows all share one score
-    places: Mapping[Cut, float]  # of the named thresholds, with a half if between two of these
+    places: Mapping[DecisionRule, float]  # of the named ones, with a half if between two of these
 
     @property
     def values(self) -> Array:
@@ -37,11 +37,11 @@ class Grid(NamedTuple):
 
     @property
     def counts(self) -> Counts:
-        return counts_from(self.running, [part[-1] for part in self.running])
+        return Counts.of(self.flagged, self.flagged.at(-1))
 
 
 def spaced(rows: Array) -> list[int]:
-    """Places in a running count of rows, both ends among them, that have enough rows between.
+    """Places in a cumulative count of rows, both ends among them, that have enough rows between.
 
     >>> spaced(np.array([0, 3, 6, 9, 12, 15]))
     [0, 2, 5]
@@ -53,32 +53,32 @@ def spaced(rows: Array) -> list[int]:
     return [*kept, len(counts) - 1]
 
 
-def round_candidates(outline: Outline, wanted: Iterable[float]) -> list[Decimal]:
+def round_candidates(thinned: ThinnedCurve, wanted: Iterable[float]) -> list[Decimal]:
     """The ``wanted`` numbers, and the roundest one in each stretch of five rows or more."""
-    entries = np.array(spread_along(outline.running, _MOST_CANDIDATES))
-    scores = outline.scores[entries[spaced(outline.fewest_rows[entries])]]
+    entries = np.array(spread_along(thinned.flagged, _MOST_CANDIDATES))
+    scores = thinned.scores[entries[spaced(thinned.fewest_rows[entries])]]
     bounds = [decimal_of(score) for score in scores[np.isfinite(scores)]]
     found = [roundest_between(a, b) for a, b in pairwise(bounds) if a != b]
     return [*found, *(Decimal(str(number)) for number in wanted)]
 
 
 def counted_at_candidates(
-    ranking: Ranking, outline: Outline, wanted: Iterable[float], exact: Iterable[Cut]
-) -> Outline:
+    ranking: Ranking, thinned: ThinnedCurve, wanted: Iterable[float], exact: Iterable[DecisionRule]
+) -> ThinnedCurve:
     """All that ``grid_of`` needs of the rows, which are gone by the time a result is saved."""
-    if outline.is_complete:
-        return outline
-    values: list[Decimal | float] = [*round_candidates(outline, wanted)]
-    values += [cut.value for cut in exact]
-    return outline_around(ranking, values)
+    if thinned.is_complete:
+        return thinned
+    values: list[Decimal | float] = [*round_candidates(thinned, wanted)]
+    values += [rule.value for rule in exact]
+    return thinned_around(ranking, values)
 
 
 def grid_of(
-    outline: Outline,
-    counted: Outline,
+    thinned: ThinnedCurve,
+    counted: ThinnedCurve,
     wanted: Iterable[float],
-    named: Sequence[Cut],
-    others: Sequence[Cut],
+    named: Sequence[DecisionRule],
+    others: Sequence[DecisionRule],
     lower_is_positive: bool,
 ) -> Grid:
     """Take the candidates that leave enough rows on both sides, the roundest first.
@@ -93,12 +93,12 @@ def grid_of(
     if counted.is_complete:
         for entry in np.flatnonzero(shared).tolist():
             candidates.append((entry, threshold_text(counted.scores[entry], counted.beyond[entry])))
-    for value in sorted(round_candidates(outline, wanted), key=roundness):
+    for value in sorted(round_candidates(thinned, wanted), key=roundness):
         candidates += _placed(counted, shared, text_of(value), lower_is_positive)
 
-    fixed = {cut: counted.entry_of(cut) for cut in named}
-    exact = {int(counted.entry_of(cut)) for cut in (*named, *others)}
-    texts = dict(zip((0, last), _ends(outline, counted, shared, lower_is_positive), strict=True))
+    fixed = {rule: counted.entry_of(rule) for rule in named}
+    exact = {int(counted.entry_of(rule)) for rule in (*named, *others)}
+    texts = dict(zip((0, last), _ends(thinned, counted, shared, lower_is_positive), strict=True))
     for entry, text in candidates:
         # Where the slider stops anyway, a round number for the same rows adds no step to it.
         neighbours = [*texts, *(() if entry in fixed.values() else exact - {entry})]
@@ -108,35 +108,35 @@ def grid_of(
     entries = sorted(texts)
     return Grid(
         [texts[entry] for entry in entries],
-        tuple(part[entries] for part in counted.running),
+        counted.flagged.at(entries),
         np.diff(counted.distinct[entries]) == 1,
-        {cut: bisect_left(entries, at) - 0.5 * (at not in texts) for cut, at in fixed.items()},
+        {rule: bisect_left(entries, at) - 0.5 * (at not in texts) for rule, at in fixed.items()},
     )
 
 
-def _placed(counted: Outline, shared: Mask, text: str, lower: bool) -> list[tuple[int, str]]:
+def _placed(counted: ThinnedCurve, shared: Mask, text: str, lower: bool) -> list[tuple[int, str]]:
     """The entry of a round threshold, if it has one, and a text that is nobody's own score."""
-    cut = Cut.of(text, lower)
-    place = counted.entry_of(cut)
+    rule = DecisionRule.of(text, lower)
+    place = counted.entry_of(rule)
     if place != (entry := int(place)) or not 0 < entry < len(counted.scores) - 1:
         return []
     gap = np.array([counted.scores[entry], counted.beyond[entry]])
 
-    def inside(cut: Cut) -> bool:
-        return bool(cut._replace(rule=cut.rule[0]).flags(gap)[0] and not cut.flags(gap)[1])
+    def inside(rule: DecisionRule) -> bool:
+        return bool(rule._replace(sign=rule.sign[0]).flags(gap)[0] and not rule.flags(gap)[1])
 
-    if shared[entry] or inside(cut):
+    if shared[entry] or inside(rule):
         return [(entry, text)]
     if not np.isfinite(gap).all():
         return []
     # Among rounded scores, such as ages, every round number is someone's: 49.5 stands in for 50.
     text = text_of(roundest_between(*map(decimal_of, gap)))
-    return [(entry, text)] if inside(Cut.of(text, lower)) else []
+    return [(entry, text)] if inside(DecisionRule.of(text, lower)) else []
 
 
-def _ends(outline: Outline, counted: Outline, shared: Mask, lower: bool) -> list[str]:
+def _ends(thinned: ThinnedCurve, counted: ThinnedCurve, shared: Mask, lower: bool) -> list[str]:
     """The numbers for flagging nothing and everything."""
-    scores = np.r_[outline.scores, outline.beyond]
+    scores = np.r_[thinned.scores, thinned.beyond]
     finite = scores[np.isfinite(scores)]
     span = [decimal_of(end) for end in (finite.min(), finite.max())] if len(finite) else []
     ends = []

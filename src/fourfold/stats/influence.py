@@ -1,7 +1,7 @@
 """The variance of each score metric, from how much one row moves it. For AUC this is DeLong's.
 
-A row's influence is known slice by slice only up to an offset that the other slices settle. So
-each slice reports moments, which can be shifted and added afterwards.
+A row's influence is known block by block only up to an offset that the other blocks settle. So
+each block reports moments, which can be shifted and added afterwards.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,46 +10,49 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.core.steps import Steps, dot, per_step, running_sums
-from fourfold.core.sums import LOSSES, STATISTICS, flagged, losses, ratio, total_loss
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array, Numeric, dot, ratio
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CumulativeCounts, cumulative_sums, per_score
+from fourfold.core.sums import LOSSES, STATISTICS, flagged_rows, losses, total_loss
 
 
 class Influence(NamedTuple):
-    """One slice's share of a metric, and the influence of a row at each of its scores."""
+    """One block's share of a metric, and the influence of a row at each of its scores."""
 
     part: Any
     positive: Array
     negative: Array
-    carried: tuple[Any, Any] = (0, 0)  # added to the influence of rows in stricter slices
+    carried: tuple[Any, Any] = (0, 0)  # added to the influence of rows in stricter blocks
 
 
-def _auc(steps: Steps) -> Influence:
+def _auc(cumulative: CumulativeCounts) -> Influence:
     # Twice the rows of the other class that a row loses to: near zero for a good model, so that
     # sums of squares keep their digits.
-    positive = steps.fp[..., 1:] + steps.fp[..., :-1]
-    negative = 2 * per_step(steps.positives) - (steps.tp[..., 1:] + steps.tp[..., :-1])
-    return Influence(dot(steps.pos, positive), positive, negative)
+    positive = cumulative.fp[..., 1:] + cumulative.fp[..., :-1]
+    negative = 2 * per_score(cumulative.positives) - (
+        cumulative.tp[..., 1:] + cumulative.tp[..., :-1]
+    )
+    return Influence(dot(cumulative.pos, positive), positive, negative)
 
 
-def _average_precision(steps: Steps) -> Influence:
+def _average_precision(cumulative: CumulativeCounts) -> Influence:
     # A row is flagged at its own and every laxer score, so it moves the precision at all of them.
-    rows = flagged(steps)
-    precision, pull = steps.tp[..., 1:] / rows, steps.pos / rows
+    rows = flagged_rows(cumulative)
+    precision, pull = cumulative.tp[..., 1:] / rows, cumulative.pos / rows
     down = pull * precision
-    raised, lowered = running_sums([pull - down, down])
-    carried = raised[..., -1].copy(), -lowered[..., -1]  # a view would keep the whole slice alive
+    raised, lowered = cumulative_sums(pull - down, down)
+    carried = raised[..., -1].copy(), -lowered[..., -1]  # a view would keep the whole block alive
     positive = precision + (raised[..., -1:] - raised[..., :-1])
     negative = lowered[..., :-1] - lowered[..., -1:]
-    return Influence(dot(steps.pos, precision), positive, negative, carried)
+    return Influence(dot(cumulative.pos, precision), positive, negative, carried)
 
 
-def _loss(key: str, steps: Steps) -> Influence:
-    positive, negative = losses(key, steps.scores)
-    return Influence(total_loss(steps, positive, negative), positive, negative)
+def _loss(key: str, cumulative: CumulativeCounts) -> Influence:
+    positive, negative = losses(key, cumulative.scores)
+    return Influence(total_loss(cumulative, positive, negative), positive, negative)
 
 
-INFLUENCES: dict[str, Callable[[Steps], Influence]] = {
+INFLUENCES: dict[str, Callable[[CumulativeCounts], Influence]] = {
     "roc_auc": _auc,
     "average_precision": _average_precision,
     **{key: partial(_loss, key) for key in LOSSES},
@@ -66,11 +69,12 @@ class Moments(NamedTuple):
     wwxx: Any
 
     @classmethod
-    def of(cls, x: Array, weight: Array, square: Array) -> "Moments":
-        scaled = square * x
+    def of(cls, x: Array, weight: Array, square: Array | None) -> "Moments":
+        """``square`` is the sums of squared weights, if the rows are weighted."""
         w, wx = weight.sum(axis=-1), dot(weight, x)
-        if square is weight:
-            return cls(w, wx, w, wx, dot(scaled, x))
+        if square is None:
+            return cls(w, wx, w, wx, dot(weight * x, x))
+        scaled = square * x
         return cls(w, wx, square.sum(axis=-1), scaled.sum(axis=-1), dot(scaled, x))
 
     def shifted(self, by: Any) -> "Moments":
@@ -92,7 +96,18 @@ class Moments(NamedTuple):
         return self.spread(ratio(self.wx, self.w)) * correction
 
 
-class Summary(NamedTuple):
+def moments_by_class(
+    positive: Array, negative: Array, amounts: ClassSums[Array]
+) -> tuple[Moments, Moments]:
+    """The moments of each class's influences, of which each stands for this amount of rows."""
+    squared = amounts.squared_weights
+    return (
+        Moments.of(positive, amounts.positives, squared.positives if squared else None),
+        Moments.of(negative, amounts.negatives, squared.negatives if squared else None),
+    )
+
+
+class InfluenceSummary(NamedTuple):
     """An ``Influence`` reduced to a few numbers."""
 
     part: Any
@@ -100,18 +115,19 @@ class Summary(NamedTuple):
     carried: tuple[Any, Any]
 
 
-def summarise(key: str, steps: Steps) -> Summary:
-    influence = INFLUENCES[key](steps)
-    positive = Moments.of(influence.positive, steps.pos, steps.squares[0])
-    negative = Moments.of(influence.negative, steps.neg, steps.squares[1])
-    return Summary(influence.part, (positive, negative), influence.carried)
+def summarise(key: str, cumulative: CumulativeCounts) -> InfluenceSummary:
+    influence = INFLUENCES[key](cumulative)
+    moments = moments_by_class(influence.positive, influence.negative, cumulative.amounts)
+    return InfluenceSummary(influence.part, moments, influence.carried)
 
 
-def _class_moments(summaries: Sequence[Summary], side: int) -> Moments:
-    total, carried = Moments(0, 0, 0, 0, 0), 0
-    for summary in reversed(summaries):
-        total = Moments(*map(np.add, total, summary.moments[side].shifted(carried)))
-        carried = carried + summary.carried[side]
+def _total_moments(blocks: Sequence[Moments], carried: Sequence[Numeric]) -> Moments:
+    """One class's moments over all the blocks, each shifted by what the laxer ones carry."""
+    total = Moments(0, 0, 0, 0, 0)
+    offset: Numeric = 0
+    for moments, more in zip(reversed(blocks), reversed(carried), strict=True):
+        total = Moments(*map(np.add, total, moments.shifted(offset)))
+        offset = offset + more
     return total
 
 
@@ -130,7 +146,7 @@ def variance_from(key: str, value: Any, positive: Moments, negative: Moments, fi
     return ratio(positive.spread(value) + negative.spread(value), (positive.w + negative.w) ** 2)
 
 
-class Spread(NamedTuple):
+class ValueAndVariance(NamedTuple):
     """A metric's value and variance, and the effective rows of each class."""
 
     value: Any
@@ -139,8 +155,14 @@ class Spread(NamedTuple):
     negatives: Any
 
 
-def combine(key: str, summaries: Sequence[Summary], totals: tuple[Any, ...], fixed: bool) -> Spread:
-    value = STATISTICS[key].whole([summary.part for summary in summaries], *totals[:2])
-    positive, negative = _class_moments(summaries, 0), _class_moments(summaries, 1)
+def combine(
+    key: str, summaries: Sequence[InfluenceSummary], totals: ClassSums[Numeric], fixed: bool
+) -> ValueAndVariance:
+    value = STATISTICS[key].whole([summary.part for summary in summaries], totals)
+    moments = zip(*(summary.moments for summary in summaries), strict=True)
+    carried = zip(*(summary.carried for summary in summaries), strict=True)
+    positive, negative = map(_total_moments, moments, carried)
     variance = variance_from(key, value, positive, negative, fixed)
-    return Spread(value, variance, np.nan_to_num(positive.rows), np.nan_to_num(negative.rows))
+    return ValueAndVariance(
+        value, variance, np.nan_to_num(positive.rows), np.nan_to_num(negative.rows)
+    )

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.core.definitions import CELLS, Cells, CountMetric
-from fourfold.core.steps import Counts
-from fourfold.core.sums import ratio
+from fourfold.base.arrays import ratio
+from fourfold.base.counts import CELLS, Cells, Counts
+from fourfold.core.definitions import CountMetric
 from fourfold.stats.estimate import z_of
 
 _BORROWED_ROWS = 20
@@ -50,7 +50,8 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
     if prevalence is None:
         return counts
     tp, fp, fn, tn = counts.cells
-    factors = class_factors(tp + fn, fp + tn, prevalence) * 2
+    positive, negative = class_factors(tp + fn, fp + tn, prevalence)
+    factors = Cells(tp=positive, fp=negative, fn=positive, tn=negative)
     with np.errstate(invalid="ignore"):  # a missing class makes it all undefined
         return Counts(
             Cells(*(cell * f for cell, f in zip(counts.cells, factors, strict=True))),

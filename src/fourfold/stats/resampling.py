@@ -1,21 +1,20 @@
 """What a threshold that was chosen from the data will do on new data.
 
-The choice is made again on resampled counts of an outline, so the cost is the same for any number
-of rows.
+The choice is made again on resampled counts of a thinned curve, so the cost is the same for
+any number of rows.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.core.definitions import Cells
-from fourfold.core.steps import Counts, Steps, counts_from, steps_from
-from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array, Numeric, ratio
+from fourfold.base.counts import Cells, ClassSums, Counts
+from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.stats.choice import Goal
 from fourfold.stats.estimate import Methods
-from fourfold.stats.outline import Outline
 from fourfold.stats.proportions import unit_weights
+from fourfold.stats.thinning import ThinnedCurve
 
 FOLDS, REPEATS, RESAMPLES = 10, 10, 200
 
@@ -28,18 +27,29 @@ def effective_rows(weight: Any, square: Any) -> tuple[Array, Array]:
     return rows.astype(np.int64), weight / np.maximum(rows, 1)
 
 
-def class_rows(steps: Steps) -> tuple[list[Array], list[Array]]:
-    """Each class's effective rows at every score, and the weight of one such row."""
-    rows, units = zip(*map(effective_rows, (steps.pos, steps.neg), steps.squares), strict=True)
-    return list(rows), list(units)
+class EffectiveRows(NamedTuple):
+    """Each class's rows at every score, as whole numbers of equally heavy ones."""
 
+    rows: ClassSums[Array]
+    units: ClassSums[Array]  # the weight of one such row
+    source: CumulativeCounts
 
-def steps_of_rows(rows: list[Array], units: list[Array], like: Steps) -> Steps:
-    """Steps from how many rows of each class were drawn at each score."""
-    if like.weighted:
-        rows = [some * unit for some, unit in zip(rows, units, strict=True)]
-        rows += [amount * unit for amount, unit in zip(rows, units, strict=True)]
-    return steps_from(rows, like.scores)
+    @classmethod
+    def of(cls, cumulative: CumulativeCounts) -> "EffectiveRows":
+        squares = cumulative.amounts.squares
+        positives, positive_unit = effective_rows(cumulative.pos, squares.positives)
+        negatives, negative_unit = effective_rows(cumulative.neg, squares.negatives)
+        return cls(
+            ClassSums(positives, negatives), ClassSums(positive_unit, negative_unit), cumulative
+        )
+
+    def counted(self, drawn: ClassSums[Array]) -> CumulativeCounts:
+        """The counts of resamples that drew this many of the rows at each score."""
+        if self.source.weighted:
+            weights = drawn.rescaled(*self.units.classes, squares=False)
+            squares = weights.rescaled(*self.units.classes, squares=False)
+            drawn = ClassSums(weights.positives, weights.negatives, squares)
+        return CumulativeCounts.of(drawn, self.source.scores)
 
 
 class Optimism(NamedTuple):
@@ -55,16 +65,16 @@ class Optimism(NamedTuple):
         alarms = np.clip(self.specificity * (fp + tn), -fp, tn)
         cells = Cells(tp - missed, fp + alarms, fn + missed, tn - alarms)
         if not counts.weighted:
-            return Counts(cells, cells)
+            return Counts(cells)
         return Counts(cells, Cells(*map(np.multiply, cells, unit_weights(counts))))
 
 
-def _choices(goal: Goal, steps: Steps, share: float = 1) -> Array:
+def _choices(goal: Goal, cumulative: CumulativeCounts, share: float = 1) -> Array:
     """The entry that each resample would choose, or −1. It holds this ``share`` of the rows."""
-    counts = counts_from(steps.running, [total[:, None] for total in steps.totals])
+    counts = Counts.of(cumulative.flagged, cumulative.totals.map(per_score))
     if goal.risk is not None:  # fewer rows would ask for a wider margin than the real choice did
         counts = counts.map(lambda cell: cell / share)
-    return goal.best_entries(goal.merit(counts), steps.fp, steps.weighted)
+    return goal.best_entries(goal.merit(counts), cumulative.fp, cumulative.weighted)
 
 
 def _folds(rows: Array, random: "np.random.Generator") -> Array:
@@ -76,40 +86,43 @@ def _folds(rows: Array, random: "np.random.Generator") -> Array:
     return folds.reshape(-1, len(rows))
 
 
-def _optimism(goal: Goal, whole: Steps, chosen: Counts, random: "np.random.Generator") -> Optimism:
+def _optimism(
+    goal: Goal, whole: CumulativeCounts, chosen: Counts, random: "np.random.Generator"
+) -> Optimism:
     """By repeated cross-validation of the choice."""
-    rows, units = class_rows(whole)
-    folds = [_folds(some, random) for some in rows]
-    rest = [some - fold for some, fold in zip(rows, folds, strict=True)]
-    trained, tested = (steps_of_rows(some, units, whole) for some in (rest, folds))
+    effective = EffectiveRows.of(whole)
+    rows = effective.rows
+    folds = rows.map(lambda some: _folds(some, random))
+    rest = ClassSums(rows.positives - folds.positives, rows.negatives - folds.negatives)
+    trained, tested = effective.counted(rest), effective.counted(folds)
     entries = _choices(goal, trained, 1 - 1 / FOLDS)
     # A fold whose training rows give no threshold is tested at the one that all the rows gave.
     same = (whole.tp + whole.fp).searchsorted((chosen.cells.tp + chosen.cells.fp) * (1 - 1e-12))
     at = np.arange(len(entries)), np.where(entries < 0, same, entries)
 
-    def fall(side: int) -> float:
+    def fall(seen: Array, unseen: Array, total: Numeric) -> float:
         # Each fold is set against its own training rows. Setting it against the chosen threshold
         # would also measure how far apart the thresholds lie.
-        seen, unseen = (steps.running[side][at].sum() for steps in (trained, tested))
-        return float(
-            np.nan_to_num(ratio(seen / (FOLDS - 1) - unseen, REPEATS * whole.totals[side]))
-        )
+        lost = seen[at].sum() / (FOLDS - 1) - unseen[at].sum()
+        return float(np.nan_to_num(ratio(lost, REPEATS * total)))
 
-    return Optimism(max(fall(0), 0), max(-fall(1), 0))
+    recall = fall(trained.tp, tested.tp, whole.positives)
+    specificity = -fall(trained.fp, tested.fp, whole.negatives)
+    return Optimism(max(recall, 0), max(specificity, 0))
 
 
 def resample_choice(
-    goal: Goal, outline: Outline, chosen: Counts, methods: Methods
+    goal: Goal, thinned: ThinnedCurve, chosen: Counts, methods: Methods
 ) -> tuple[Optimism, tuple[Any, Any] | None]:
     """The optimism of the choice, and the range of bootstrapped thresholds."""
     random = np.random.default_rng(methods.seed)
-    whole = Steps(outline.running, outline.totals, lambda: outline.scores[1:])
+    whole = CumulativeCounts(thinned.flagged, thinned.totals, lambda: thinned.scores[1:])
     optimism = _optimism(goal, whole, chosen, random)
-    rows, units = class_rows(whole)
-    drawn = [random.poisson(some, (RESAMPLES, len(some))) for some in rows]
-    entries = _choices(goal, steps_of_rows(drawn, units, whole))
+    effective = EffectiveRows.of(whole)
+    drawn = effective.rows.map(lambda some: random.poisson(some, (RESAMPLES, len(some))))
+    entries = _choices(goal, effective.counted(drawn))
     if not (entries >= 0).any():
         return optimism, None
     ends = np.quantile(entries[entries >= 0], [methods.tail, 1 - methods.tail], method="nearest")
-    low, high = sorted(outline.scores[ends])
+    low, high = sorted(thinned.scores[ends])
     return optimism, (low, high)

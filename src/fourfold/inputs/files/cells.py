@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import Array, Categories, Column, Numbers, find_column
+from fourfold.base.arrays import Array
+from fourfold.inputs.columns import Categories, Column, Numbers, find_column
 from fourfold.inputs.files.marks import Clues, DecimalMark, infer_mark
 from fourfold.inputs.files.notation import is_number, standard_form, tidied
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Table, blank_rows
-from fourfold.inputs.files.vocabulary import names_of, plain, words
+from fourfold.inputs.files.vocabulary import bare_name, names_of, words
 from fourfold.inputs.labels import group_name
 from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Message, Option, Quoted
@@ -208,7 +209,7 @@ def _unreadable(text: str, column: Column, index: int, mark: DecimalMark) -> Mes
 
 def _is_usual_name(text: str) -> bool:
     """Whether this is what headers say. Y and TRUE are more often values."""
-    return plain(text) in names_of("truth", "score", "either") - {"y", "true"}
+    return bare_name(text) in names_of("truth", "score", "either") - {"y", "true"}
 
 
 def _parsed(text: pl.Series, column: Column) -> pl.Series:

@@ -13,7 +13,7 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array
 from fourfold.inputs.files.delimiter import choose_delimiter, first_lines, is_blank, leniently
 from fourfold.inputs.files.layout import Row, find_layout, usual_width
 from fourfold.inputs.files.notation import is_number, marks_shown

@@ -8,7 +8,7 @@ from fourfold.inputs.files.layout import Row, known_names, usual_width
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Settings
-from fourfold.inputs.files.vocabulary import plain
+from fourfold.inputs.files.vocabulary import bare_name
 from fourfold.language import Option, Quoted
 from fourfold.language.text import fold
 
@@ -41,7 +41,7 @@ def _commas_are_in_numbers(lines: list[str], source: Source, settings: Settings)
         has_row_names = len(below) > 2 and firsts == [str(i + 1) for i in range(len(below))]
         if not is_one_name or has_row_names:
             return False
-        if settings.header or plain(above[-1].strip('"')) in known_names(settings):
+        if settings.header or bare_name(above[-1].strip('"')) in known_names(settings):
             return True
     if settings.decimal or len(split) < len(below) or any(fold(t) in missing for t in texts):
         return settings.decimal != "."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Settings
-from fourfold.inputs.files.vocabulary import names_of, plain
+from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import Message, Option
 from fourfold.language.text import fold
 
@@ -35,7 +35,7 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 def known_names(settings: Settings) -> frozenset[str]:
     """Names, in their plain form, that a header is likely to hold."""
-    return names_of("truth", "score", "either") | {plain(name) for name in settings.named}
+    return names_of("truth", "score", "either") | {bare_name(name) for name in settings.named}
 
 
 def find_layout(rows: list[Row], source: Source, settings: Settings) -> Layout:
@@ -148,9 +148,13 @@ def _names_in_rows(
         if cell not in words[i]:
             return False
         is_alone = tallies[i][cell] <= (times if any(numeric) else 1)
-        return numeric[i] or (is_alone and (not any(numeric) or plain(cell) in known))
+        return numeric[i] or (is_alone and (not any(numeric) or bare_name(cell) in known))
 
     return [
-        [plain(cell) for i, cell in enumerate(judged) if is_name(cell, i, copies[tuple(row.cells)])]
+        [
+            bare_name(cell)
+            for i, cell in enumerate(judged)
+            if is_name(cell, i, copies[tuple(row.cells)])
+        ]
         for row, judged in zip(rows, zip(*columns, strict=True), strict=True)
     ]

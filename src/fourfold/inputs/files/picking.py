@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.files.notation import is_number
-from fourfold.inputs.files.vocabulary import names_of, plain
+from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.names import sounds_like
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
@@ -88,7 +88,7 @@ class Picker:
             return hard[0], False
         if not free:
             raise InputError("columns.none_left.score", columns=Listing(self.model_names, 12))
-        if len(logits := [name for name in free if "logit" in plain(name)]) == 2 and not scores:
+        if len(logits := [name for name in free if "logit" in bare_name(name)]) == 2 and not scores:
             raise InputError("columns.two_logits", logits=Listing(logits), option=Option("y_score"))
         if not scores and (of_one or of_zero or by_class):
             key, scores = "class", list(dict.fromkeys([*of_zero, *of_one, *by_class]))
@@ -120,18 +120,18 @@ class Picker:
 
 
 def _is_model_output(name: str) -> bool:
-    is_score = plain(name) in names_of("score") or sounds_like("confidence", name)
+    is_score = bare_name(name) in names_of("score") or sounds_like("confidence", name)
     return is_score or sounds_like("prediction", name)
 
 
 def _candidates(names: Sequence[str], hints: frozenset[str]) -> Listing:
     """Those whose names hold a hint come first."""
-    alike = [n for n in names if any(len(hint) > 1 and hint in plain(n) for hint in hints)]
+    alike = [n for n in names if any(len(hint) > 1 and hint in bare_name(n) for hint in hints)]
     return Listing(alike + [name for name in names if name not in alike], 12)
 
 
 def _called(names: Sequence[str], kind: str) -> list[str]:
-    return [name for name in names if plain(name) in names_of(kind)]
+    return [name for name in names if bare_name(name) in names_of(kind)]
 
 
 def _keys(values: Iterable[object]) -> set[object]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from fourfold.inputs.columns import Array
+from fourfold.base.arrays import Array
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.missing import MissingValues
 from fourfold.language import InputError, Message, Option, Quoted

@@ -8,10 +8,11 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import Array, Roles
+from fourfold.base.arrays import Array
+from fourfold.inputs.columns import Roles
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import SCAN_BYTES, Piece
-from fourfold.inputs.files.vocabulary import names_of, plain
+from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold
 
@@ -89,7 +90,7 @@ class Truth:
         models = [*roles.scores, *roles.predictions]
         is_confirmed = False
         for name in names:
-            alike = [other for other in their_names if plain(other) == plain(name)]
+            alike = [other for other in their_names if bare_name(other) == bare_name(name)]
             is_by_chance = name.isdecimal() and name in models  # numbered for want of a header
             if names.count(name) == len(alike) == 1 and not is_by_chance:
                 is_confirmed |= self._compare_namesakes(name, alike[0])
@@ -153,7 +154,7 @@ def _possible_ids(files: Sequence[Converter], names: Sequence[str]) -> list[pl.S
     """Those of these columns whose values could be ids."""
     table = files[0].table
     names = [name for name, count in Counter(names).items() if count == 1]
-    names = [name for name in names if plain(name) not in names_of("rank")]
+    names = [name for name in names if bare_name(name) not in names_of("rank")]
     for file in files:
         schema = file.table.schema
         present = set(file.table.names) if schema is None else _of_key_types(schema)
@@ -188,7 +189,7 @@ def _of_key_types(schema: pl.Schema) -> set[str]:
 
 
 def _is_id_name(name: str) -> bool:
-    return plain(name) in names_of("id") or bool(_ID_ENDING.search(name))
+    return bare_name(name) in names_of("id") or bool(_ID_ENDING.search(name))
 
 
 def _is_key(values: pl.Series) -> bool:
@@ -225,7 +226,7 @@ def _texts(files: Sequence[Converter], name: str, *, required: bool = False) -> 
     """A whole column as text, so that 007 is not 7."""
     found = [pl.Series(dtype=pl.String)]
     for file in files:
-        alike = [other for other in file.table.names if plain(other) == plain(name)]
+        alike = [other for other in file.table.names if bare_name(other) == bare_name(name)]
         own = file.find(alike[0] if len(alike) == 1 else name)
         for piece in file.table.pieces([own], (), SCAN_BYTES):
             cells, column = file.cells(piece, own)

@@ -8,10 +8,10 @@ from fourfold.language import LANGUAGES, catalogue
 from fourfold.language.text import fold, fold_width
 
 
-def plain(name: str) -> str:
+def bare_name(name: str) -> str:
     """A column's name without case, width or separators.
 
-    >>> plain(" Scored.Probability"), plain("ｙ＿true")
+    >>> bare_name(" Scored.Probability"), bare_name("ｙ＿true")
     ('scoredprobability', 'ytrue')
     """
     return re.sub(r"[\s_.()-]", "", fold(name))
@@ -40,4 +40,4 @@ def words(kind: str) -> frozenset[str]:
 @cache
 def names_of(*kinds: str) -> frozenset[str]:
     """Lists of column names, in their plain form."""
-    return frozenset(plain(word) for kind in kinds for word in words(kind))
+    return frozenset(bare_name(word) for kind in kinds for word in words(kind))

@@ -24,7 +24,7 @@ from fourfold.inputs.files.sheets import (
 )
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table
-from fourfold.inputs.files.vocabulary import names_of, plain
+from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable
 
@@ -94,7 +94,7 @@ class Workbook(Table):
         """Whether some row could be the header. Notes that explain the columns list them apart."""
         known = known_names(self.settings)
         top = islice(_filled_rows(sheet), _ROWS_JUDGED)
-        return any(len(known & {plain(cell) for cell in row.cells if cell}) > 1 for row in top)
+        return any(len(known & {bare_name(cell) for cell in row.cells if cell}) > 1 for row in top)
 
     def _layout(self) -> Layout:
         """A name that is merged downwards stands in each of its rows, as in a header of two.
@@ -155,7 +155,7 @@ class Workbook(Table):
             with suppress(InputError):
                 if find_column(asked, self.names) == name:
                     return True
-        return plain(name) in names_of("truth", "score", "either")
+        return bare_name(name) in names_of("truth", "score", "either")
 
     def _check_values(self, name: str, cells: list[Cell]) -> None:
         """Stop if the column does not hold what a spreadsheet program would show."""

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from fourfold.analysis.results import Evaluation, Model
+from fourfold.base.counts import Counts
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.core.steps import Counts
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import percent
-from fourfold.present.charts.shapes import Axis, Chart, Series, guide, plain, style
-from fourfold.present.charts.stops import MOST_STOPS, curve_counts
+from fourfold.present.charts.shapes import Axis, Chart, Series, chart_text, guide, style
+from fourfold.present.charts.slider import MOST_THRESHOLDS, curve_counts
 from fourfold.present.summary.parts import interval_text, value_text
 from fourfold.stats.benefit import DECILES, RARE
 from fourfold.stats.count_intervals import value_of
@@ -71,7 +71,7 @@ def over_chance(kind: str, models: Models, series: Sequence[Series]) -> Chart:
 def with_area(kind: str, model: Model, form: str = "model") -> Phrase:
     area = model.metrics[_AREAS[kind]]
     figure = f"{value_text(area)} {interval_text(area)}".strip()
-    return Message(f"charts.{kind}.{form}", name=plain(model.name), area=figure)
+    return Message(f"charts.{kind}.{form}", name=chart_text(model.name), area=figure)
 
 
 def _ranking(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
@@ -80,10 +80,10 @@ def _ranking(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
         if not has_both_classes(model):
             continue
         if model.curves:
-            counts = curve_counts(model, MOST_STOPS // len(models))
+            counts = curve_counts(model, MOST_THRESHOLDS // len(models))
             lines.append(path(evaluation, kind, counts, name=with_area(kind, model), **look))
         x, y = coordinates(evaluation, kind, model.counts)
-        name = None if model.curves else plain(model.name)
+        name = None if model.curves else chart_text(model.name)
         points.append(Series("points", [x], [y], name, **look))
     shown = list(filter(has_both_classes, models))
     return over_chance(kind, shown, [*lines, *points]) if lines else None
@@ -102,7 +102,7 @@ def calibration(_: Evaluation, models: Models) -> Chart | None:
     for model, look in _styled(models):
         if model.curves and model.curves.calibration and len(model.curves.calibration.curve.rows):
             x, (y, low, high, _) = model.curves.calibration.curve[2:]
-            series.append(Series("line", x, y, plain(model.name), width=1.5, **look))
+            series.append(Series("line", x, y, chart_text(model.name), width=1.5, **look))
             series.append(Series("points", x, y, low=low, high=high, **look))
             reach = max(reach, x.max(), high.max())
     ideal = guide([0, 1], [0, 1], Message("charts.calibration.ideal"))
@@ -116,7 +116,7 @@ def decision(_: Evaluation, models: Models) -> Chart | None:
     for model, look in _styled(models):
         # A small saved result has too few risks to draw a line through.
         if model.curves and (curve := model.curves.decision) and len(curve.risk) > 2:
-            series.append(Series("line", curve.risk, curve.model, plain(model.name), **look))
+            series.append(Series("line", curve.risk, curve.model, chart_text(model.name), **look))
             share = model.metrics["prevalence"].value
             name = None if everyone else Message("charts.decision.all")
             everyone.setdefault(round(share, 9), guide(curve.risk, curve.treat_all, name))
@@ -131,13 +131,13 @@ def decision(_: Evaluation, models: Models) -> Chart | None:
 
 
 def _percent_axis() -> Axis:
-    return Axis(ticks={fifth / 5: plain(percent(fifth / 5)) for fifth in range(6)})
+    return Axis(ticks={fifth / 5: chart_text(percent(fifth / 5)) for fifth in range(6)})
 
 
 def _log_percent_axis(least: float) -> Axis:
     """From the power of ten at or below ``least``, up to 100%."""
     power = math.floor(math.log10(least))
-    ticks = {10.0**n: plain(f"{10.0 ** (n + 2):g}%") for n in range(0, power - 1, power // 5)}
+    ticks = {10.0**n: chart_text(f"{10.0 ** (n + 2):g}%") for n in range(0, power - 1, power // 5)}
     return Axis(span=(10.0**power, 1), ticks=ticks, log=True)
 
 
@@ -157,14 +157,16 @@ def gains(evaluation: Evaluation, models: Models) -> Chart | None:
     series = []
     for model, look in _styled(models):
         if model.curves and model.curves.gains:
-            x, y = coordinates(evaluation, "gains", curve_counts(model, MOST_STOPS // len(models)))
-            series.append(Series("line", x, y, plain(model.name), **look))
+            x, y = coordinates(
+                evaluation, "gains", curve_counts(model, MOST_THRESHOLDS // len(models))
+            )
+            series.append(Series("line", x, y, chart_text(model.name), **look))
     return _of_rows_flagged("gains", models, series, _percent_axis()) if series else None
 
 
 def lift(_: Evaluation, models: Models) -> Chart | None:
     series = [
-        Series("line", found.flagged, found.cumulative_lift, plain(m.name), **look)
+        Series("line", found.flagged, found.cumulative_lift, chart_text(m.name), **look)
         for m, look in _styled(models)
         if m.curves and (found := m.curves.gains)
     ]
@@ -191,7 +193,7 @@ def prevalence(_: Evaluation, models: Models) -> Chart | None:
         if len(models) <= 3 and not math.isnan(ratio.low):
             band = np.r_[precision(ratio.low), precision(ratio.high)[::-1]]
             series.append(Series("area", np.r_[x, x[::-1]], band, opacity=0.14, **look))
-        series.append(Series("line", x, precision(ratio.value), plain(model.name), **look))
+        series.append(Series("line", x, precision(ratio.value), chart_text(model.name), **look))
         if "prevalence" in model.metrics:
             here = ([model.metrics[key].value] for key in ("prevalence", "precision"))
             series.append(Series("points", next(here), next(here), **look))

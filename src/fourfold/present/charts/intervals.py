@@ -8,7 +8,7 @@ from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Model
 from fourfold.core.definitions import METRICS
 from fourfold.language import Message, Phrase
 from fourfold.present.charts.outcomes import title_of
-from fourfold.present.charts.shapes import SERIES_COLOURS, Axis, Chart, Series, plain, style
+from fourfold.present.charts.shapes import SERIES_COLOURS, Axis, Chart, Series, chart_text, style
 from fourfold.present.summary.parts import confidence_text, metric_keys
 from fourfold.present.summary.tables import worst_first
 from fourfold.stats.conditions import metric_name
@@ -55,7 +55,7 @@ def metrics(evaluation: Evaluation, models: Sequence[Model]) -> Chart | None:
         for key in metric_keys(evaluation)
         if key in METRICS and METRICS[key].high == 1 and any(key in m.metrics for m in models)
     ]
-    columns = [(plain(m.name), [m.metrics.get(key) for key in keys]) for m in models]
+    columns = [(chart_text(m.name), [m.metrics.get(key) for key in keys]) for m in models]
     rows = [metric_name(key) for key in keys]
     return _chart(evaluation, "metrics", Message("charts.metrics.title"), rows, columns)
 
@@ -71,8 +71,8 @@ def _row_name(breakdown: Breakdown, place: int) -> Phrase:
         value = Message("result.missing_group")
     return Message(
         "charts.groups.row",
-        by=plain(breakdown.by),
-        value=value if isinstance(value, Phrase) else plain(str(value)),
+        by=chart_text(breakdown.by),
+        value=value if isinstance(value, Phrase) else chart_text(str(value)),
         rows=int(breakdown.class_rows[place].sum()),
     )
 

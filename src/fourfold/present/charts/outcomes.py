@@ -8,7 +8,7 @@ from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import count
 from fourfold.language.terms import term_name
-from fourfold.present.charts.ruler import Ruler, ruler_of, ruler_of_grid
+from fourfold.present.charts.score_axis import ScoreAxis, score_axis_of, score_axis_of_grid
 from fourfold.present.charts.shapes import (
     CELL_COLOURS,
     CELL_INKS,
@@ -16,9 +16,9 @@ from fourfold.present.charts.shapes import (
     Chart,
     Label,
     Series,
-    plain,
+    chart_text,
 )
-from fourfold.present.charts.stops import MOST_STOPS, stops_of
+from fourfold.present.charts.slider import MOST_THRESHOLDS, slider_thresholds
 
 SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
 
@@ -26,26 +26,28 @@ SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
 def title_of(evaluation: Evaluation, model: Model, kind: str) -> Phrase:
     title = Message(f"charts.{kind}.title")
     several = len(evaluation.models) > 1
-    return Message("result.of_model", model=plain(model.name), text=title) if several else title
+    return (
+        Message("result.of_model", model=chart_text(model.name), text=title) if several else title
+    )
 
 
-def ruler_for(model: Model, most_bins: int = MOST_STOPS) -> Ruler:
+def score_axis_for(model: Model, most_bins: int = MOST_THRESHOLDS) -> ScoreAxis:
     """With as many bins as the smaller class can fill."""
     assert model.curves
     sizes = model.curves.auc.positives, model.curves.auc.negatives
     rows = min((float(size) for size in sizes if size > 0), default=1)
     bins = min(int(np.clip(3.5 * rows**0.4, 16, 60)), most_bins)
     if grid := model.curves.grid:
-        return ruler_of_grid(grid, model.lower_is_positive, bins)
-    return ruler_of(model.curves.outline, model.lower_is_positive, bins)
+        return score_axis_of_grid(grid, model.lower_is_positive, bins)
+    return score_axis_of(model.curves.thinned, model.lower_is_positive, bins)
 
 
-def unflagged_scores(evaluation: Evaluation, model: Model, ruler: Ruler) -> Chart:
+def unflagged_scores(evaluation: Evaluation, model: Model, score_axis: ScoreAxis) -> Chart:
     """Positives above the axis and negatives below, coloured as if nothing were flagged."""
     assert model.curves
-    running = (model.curves.grid or model.curves.outline).running
-    above, below = (ruler.heights(part) for part in running[:2])
-    x = np.repeat(ruler.edges, 2)
+    flagged = (model.curves.grid or model.curves.thinned).flagged
+    above, below = (score_axis.heights(part) for part in flagged.classes)
+    x = np.repeat(score_axis.edges, 2)
     series = [
         Series("area", x, np.r_[0, np.repeat(heights, 2), 0], colour=CELL_COLOURS[cell])
         for cell, heights in {"fn": above, "tn": -below}.items()
@@ -55,9 +57,9 @@ def unflagged_scores(evaluation: Evaluation, model: Model, ruler: Ruler) -> Char
         "scores",
         title_of(evaluation, model, "scores"),
         Axis(
-            Message(f"charts.scores.{ruler.scale}", name=plain(model.name)),
+            Message(f"charts.scores.{score_axis.scale}", name=chart_text(model.name)),
             (x[0], x[-1]),
-            {at: plain(text) for at, text in ruler.ticks.items()},
+            {at: chart_text(text) for at, text in score_axis.ticks.items()},
             grid=False,
         ),
         Axis(None, (-1.3, 1.3), sides, grid=False),
@@ -68,14 +70,14 @@ def unflagged_scores(evaluation: Evaluation, model: Model, ruler: Ruler) -> Char
 def scores(evaluation: Evaluation, model: Model) -> Chart | None:
     if not (model.curves and (threshold := model.threshold)):
         return None
-    ruler, lower = ruler_for(model), model.lower_is_positive
-    chart = unflagged_scores(evaluation, model, ruler)
-    named = stops_of(model, most=0)
-    cut = ruler.cuts(named.texts, named.entries, lower)[named.named["chosen"]]
+    score_axis, lower = score_axis_for(model), model.lower_is_positive
+    chart = unflagged_scores(evaluation, model, score_axis)
+    named = slider_thresholds(model, most=0)
+    place = score_axis.places_of(named.texts, named.entries, lower)[named.named["chosen"]]
     series = [
         replace(
             whole,
-            x=(np.minimum if (cell in ("tp", "fp")) == lower else np.maximum)(whole.x, cut),
+            x=(np.minimum if (cell in ("tp", "fp")) == lower else np.maximum)(whole.x, place),
             y=whole.y * (amount > 0),  # a bar that the threshold crosses may lie all on one side
             colour=CELL_COLOURS[cell],
             name=Message("result.figure", name=term_name(cell), value=count(amount)),
@@ -85,7 +87,7 @@ def scores(evaluation: Evaluation, model: Model) -> Chart | None:
         )
     ]
     name = Message("charts.scores.threshold", rule=SIGNS[threshold.rule], value=threshold.text)
-    line = Series("line", [cut, cut], chart.y.span, name, "#444b55", width=1.5)
+    line = Series("line", [place, place], chart.y.span, name, "#444b55", width=1.5)
     return replace(chart, series=[*series, line])
 
 
@@ -95,10 +97,10 @@ def matrix(evaluation: Evaluation, model: Model) -> Chart | None:
     series, labels = [], []
     square = 0.49 * np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]])
     places = {"tp": (0, 1), "fp": (0, 0), "fn": (1, 1), "tn": (1, 0)}
-    for (cell, (x, y)), amount in zip(places.items(), model.confusion.cells, strict=True):
+    for (cell, (x, y)), amount in zip(places.items(), model.confusion.cells.numbers, strict=True):
         series.append(Series("area", x + square[0], y + square[1], colour=CELL_COLOURS[cell]))
         labels.append(Label(x, y + 0.1, term_name(cell), CELL_INKS[cell]))
-        labels.append(Label(x, y - 0.1, plain(count(amount)), CELL_INKS[cell]))
+        labels.append(Label(x, y - 0.1, chart_text(count(amount)), CELL_INKS[cell]))
 
     def axis(side: str, *classes: str) -> Axis:
         ticks = {float(i): Message(f"result.{side}.{name}") for i, name in enumerate(classes)}

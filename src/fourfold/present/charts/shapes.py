@@ -76,7 +76,7 @@ def guide(x: Any, y: Any, name: Phrase | None, dash: Sequence[float] = (4, 4)) -
     return Series("line", x, y, name, dash=dash, width=1.2)
 
 
-def plain(text: str) -> Message:
+def chart_text(text: str) -> Message:
     """A number or a user's name, without its middle if it would crowd out the chart."""
     if len(text) > _LONGEST_NAME:
         half = _LONGEST_NAME // 2

@@ -8,13 +8,13 @@ import numpy as np
 
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.thresholds import matrix_estimates
-from fourfold.core.definitions import Cells, CountMetric, why_undefined
-from fourfold.core.steps import Counts
+from fourfold.base.counts import Cells, Counts
+from fourfold.core.definitions import CountMetric, why_undefined
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import count
 from fourfold.present.charts import curves, outcomes
 from fourfold.present.charts.shapes import CELL_COLOURS, SERIES_COLOURS
-from fourfold.present.charts.stops import MOST_STOPS, curve_counts, stops_of
+from fourfold.present.charts.slider import MOST_THRESHOLDS, curve_counts, slider_thresholds
 from fourfold.present.report.payload import chart_data, positions
 from fourfold.present.summary.parts import interval_text, metric_keys, value_text
 from fourfold.stats.proportions import at_prevalence
@@ -41,7 +41,7 @@ def explorer_data(evaluation: Evaluation) -> list[dict[str, Any]]:
     """For each model, columns with an entry for each stop, the strictest first."""
     scored = sum(model.curves is not None for model in evaluation.models)
     # Sharing the stops bounds the file's size and the time to write it.
-    most = MOST_STOPS // max(scored, 1)
+    most = MOST_THRESHOLDS // max(scored, 1)
     return [
         _scored(evaluation, model, most)
         if model.curves
@@ -52,30 +52,30 @@ def explorer_data(evaluation: Evaluation) -> list[dict[str, Any]]:
 
 def _scored(evaluation: Evaluation, model: Model, most: int) -> dict[str, Any]:
     assert model.threshold
-    stops, ruler = stops_of(model, most), outcomes.ruler_for(model, most)
-    scores = outcomes.unflagged_scores(evaluation, model, ruler)
-    cuts = ruler.cuts(stops.texts, stops.entries, model.lower_is_positive)
+    slider, score_axis = slider_thresholds(model, most), outcomes.score_axis_for(model, most)
+    scores = outcomes.unflagged_scores(evaluation, model, score_axis)
+    places = score_axis.places_of(slider.texts, slider.entries, model.lower_is_positive)
     moving = {
-        "cuts": positions(cuts, scores.x.span),
+        "cuts": positions(places, scores.x.span),
         "flagged": [CELL_COLOURS["tp"], CELL_COLOURS["fp"]],
     }
     charts = {"scores": chart_data(scores) | moving}
-    drawn = curve_counts(model, most) if evaluation.is_coarse else stops.counts
+    drawn = curve_counts(model, most) if evaluation.is_coarse else slider.counts
     for kind in ("roc", "pr") if curves.has_both_classes(model) else ():
         line = curves.path(evaluation, kind, drawn, colour=SERIES_COLOURS[0], width=2.5)
         name = curves.with_area(kind, model, "area")
         chart = curves.over_chance(kind, [model], [replace(line, name=name)])
         charts[kind] = chart_data(chart)
         if evaluation.is_coarse:  # the marker visits only some of the curve's points
-            marks = curves.path(evaluation, kind, stops.counts)
+            marks = curves.path(evaluation, kind, slider.counts)
             x, y = positions(marks.x, chart.x.span), positions(marks.y, chart.y.span)
             charts[kind]["marks"] = {"x": x, "y": y}
     flattered = "adjusted" if model.optimism is not None else "fixed"
-    return _columns(evaluation, model, stops.counts, stops.named["chosen"]) | {
-        "thresholds": stops.texts,
+    return _columns(evaluation, model, slider.counts, slider.named["chosen"]) | {
+        "thresholds": slider.texts,
         "rule": outcomes.SIGNS[model.threshold.rule[0] + "="],
         "lower": model.lower_is_positive,
-        "named": stops.named,
+        "named": slider.named,
         "why": Message(f"report.explorer.why.{flattered}", reason=model.threshold.reason),
         "charts": charts,
     }
@@ -118,7 +118,7 @@ def _metrics(
         found = [Estimate(*row) for row in rows]
         found[chosen] = model.metrics[metric.key]
         columns[metric.key] = [
-            why_undefined(metric, Cells(*(cell[stop] for cell in counts.cells)))
+            why_undefined(metric, counts.cells.at(stop))
             if math.isnan(estimate.value)
             else f"{value_text(estimate)} {interval_text(estimate)}".strip()
             for stop, estimate in enumerate(found)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from fourfold.analysis.results import Evaluation
-from fourfold.core.definitions import CELLS, CountMetric
+from fourfold.base.counts import CELLS
+from fourfold.core.definitions import CountMetric
 from fourfold.core.spelling import roles_of, spell
 from fourfold.language import LANGUAGES, catalogue, say
 from fourfold.language.messages import current_language

@@ -12,7 +12,7 @@ from fourfold.language.messages import current_language
 from fourfold.language.numbers import given_percent, percent
 from fourfold.language.text import printable
 from fourfold.present.charts.outcomes import SIGNS
-from fourfold.present.charts.stops import typed
+from fourfold.present.charts.slider import typed
 from fourfold.present.summary.parts import confidence_text, value_text
 from fourfold.present.summary.sentences import in_frequencies
 from fourfold.stats.conditions import metric_name
@@ -78,11 +78,14 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
 def _thresholds(evaluation: Evaluation) -> Iterator[str]:
     rules: dict[str, list[Message]] = {}
     for model in evaluation.models:
-        if cut := model.threshold:
+        if threshold := model.threshold:
             rule = Message(
-                "report.methods.rule", name=Quoted(model.name), rule=SIGNS[cut.rule], value=cut.text
+                "report.methods.rule",
+                name=Quoted(model.name),
+                rule=SIGNS[threshold.rule],
+                value=threshold.text,
             )
-            rules.setdefault(cut.reason.text(), []).append(rule)
+            rules.setdefault(threshold.reason.text(), []).append(rule)
     for reason, alike in rules.items():
         yield _told("threshold", rules=Listing(alike), reason=reason)
     if (goal := evaluation.settings.goal) and goal.risk and rules:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fourfold.analysis.coarse import POOL
 from fourfold.analysis.results import Evaluation, Model, Note, Threshold
-from fourfold.core.definitions import Cells
+from fourfold.base.counts import Cells
 from fourfold.language import Listing, Message, Phrase, Quoted, say
 from fourfold.language.numbers import count, given_percent, percent, range_ends
 from fourfold.present.summary.parts import (

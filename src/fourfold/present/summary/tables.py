@@ -36,13 +36,13 @@ def matrix_section(models: Sequence[Model]) -> Section:
     matrices = {model.name: model.confusion for model in models if model.confusion}
     if not matrices:
         return []
-    width = max(len(count(cell)) for matrix in matrices.values() for cell in matrix.cells)
+    width = max(len(count(cell)) for matrix in matrices.values() for cell in matrix.cells.numbers)
     rows = []
     for name, matrix in matrices.items():
         for side, keys in (("positive", ("tp", "fn")), ("negative", ("fp", "tn"))):
             cells = [f"{key.upper()} {count(matrix[key]):>{width}}" for key in keys]
             heading = printable(name) if side == "positive" else ""
-            total = count(matrix.cells.total(keys))
+            total = count(sum(matrix[key] for key in keys))
             rows.append([heading, say(f"result.actual.{side}"), *cells, total])
     header = ["", "", *_headings("predicted.positive", "predicted.negative", "total")]
     skip = int(len(models) == 1)
@@ -83,7 +83,7 @@ def _in_words(evaluation: Evaluation, model: Model, key: str) -> str:
     rescaled = evaluation.settings.methods.prevalence and metric.depends_on_prevalence
     if rescaled or matrix.counts.weighted or not below:
         return ""
-    return say(f"result.counted.{key}", above=count(above), below=count(below))
+    return say(f"result.counted.{key}", above=count(float(above)), below=count(float(below)))
 
 
 def overview(models: Sequence[Model]) -> Section:
@@ -103,8 +103,8 @@ def overview(models: Sequence[Model]) -> Section:
     rows = []
     for model in models:
         first, *others = (model.metrics.get(key) for key in keys)
-        cut = model.threshold
-        threshold = f"{cut.rule} {cut.text}{'*' if cut.held_out else ''}" if cut else ""
+        chosen = model.threshold
+        threshold = f"{chosen.rule} {chosen.text}{'*' if chosen.held_out else ''}" if chosen else ""
         rows.append(
             [
                 printable(model.name),

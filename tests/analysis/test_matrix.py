@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.core.definitions import COUNT_METRICS, Cells
+from fourfold.base.counts import Cells
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.spelling import spell
 from tests.oracles import close
 

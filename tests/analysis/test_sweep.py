@@ -11,7 +11,7 @@ from sklearn import metrics as sklearn
 
 import fourfold as ff
 from fourfold import metrics, threads
-from fourfold.core import keys
+from fourfold.base import tuning
 from tests.oracles import assert_same, auc_by_pairs, average_precision_by_rows, cells_at, close
 
 Y = [0, 1, 0, 1, 1, 0]
@@ -116,7 +116,9 @@ def test_frequency_repeats_rows_and_classes_swap(rows):
     )
 
 
-@pytest.mark.parametrize("size", [4096, 4097, keys.BLOCK, keys.BLOCK + 1, 2**18 - 1, 2**18 + 1])
+@pytest.mark.parametrize(
+    "size", [4096, 4097, tuning.BLOCK_ROWS, tuning.BLOCK_ROWS + 1, 2**18 - 1, 2**18 + 1]
+)
 @pytest.mark.parametrize("kind", ["probabilities", "logits", "ties", "weights", "crowded"])
 def test_both_sides_of_every_size_that_changes_the_path(size, kind):
     random = np.random.default_rng(size)
@@ -141,7 +143,6 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     results = []
     for count in (1, 4):
         monkeypatch.setattr(threads, "THREADS", count)
-        monkeypatch.setattr(keys, "THREADS", count)
         results.append(ff.evaluate(labels, scores, sample_weight=scores, bootstrap=100).to_dict())
     assert results[0] == results[1]
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any
+from typing import TypeGuard
 
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 
@@ -19,19 +19,19 @@ def _refusal(option: str, value: object, wanted: str, **limits: int) -> InputErr
     return InputError("input.bad_number", option=Option(option), wanted=kind, value=Quoted(value))
 
 
-def _is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def checked_number(option: str, value: Any, wanted: str) -> float:
+def checked_number(option: str, value: object, wanted: str) -> float:
     """``value`` if it is the ``wanted`` kind of number: a fraction, a rate or an amount."""
-    if not (_is_number(value) and _RANGES[wanted](value)):
+    if not (is_number(value) and _RANGES[wanted](value)):
         raise _refusal(option, value, wanted)
     return float(value)
 
 
-def checked_whole(option: str, value: Any, low: int, high: int) -> int:
-    if not (_is_number(value) and low <= value <= high and value == int(value)):
+def checked_whole(option: str, value: object, low: int, high: int) -> int:
+    if not (is_number(value) and low <= value <= high and value == int(value)):
         raise _refusal(option, value, "whole", low=low, high=high)
     return int(value)
 

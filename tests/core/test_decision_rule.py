@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fourfold.core.cut import Cut, threshold_text
+from fourfold.core.decision_rule import DecisionRule, threshold_text
 
 
 @given(st.sampled_from([16, 32, 64]), st.booleans(), st.data())
@@ -11,7 +11,7 @@ def test_a_printed_threshold_flags_the_same_rows(width, lower, data):
         st.lists(st.floats(allow_nan=False, width=width), min_size=2, max_size=2, unique=True)
     )
     scores = np.array(sorted(pair, reverse=not lower), f"float{width}")
-    assert Cut.of(threshold_text(*scores), lower).flags(scores).tolist() == [True, False]
+    assert DecisionRule.of(threshold_text(*scores), lower).flags(scores).tolist() == [True, False]
 
 
 def test_a_long_threshold_is_cut_only_as_far_as_the_next_score_allows():

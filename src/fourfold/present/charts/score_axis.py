@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.core.cut import threshold_text
-from fourfold.core.sums import ratio
-from fourfold.inputs.columns import Array, Mask
+from fourfold.base.arrays import Array, Mask, ratio
+from fourfold.base.counts import ClassSums
+from fourfold.core.decision_rule import threshold_text
 from fourfold.stats.grid import Grid
-from fourfold.stats.outline import Outline
+from fourfold.stats.thinning import ThinnedCurve
 
 _FEW = 16  # distinct scores, which each get a bar of their own
 _SKEWED = 0.15  # three quarters of the rows lie within this share of the range at one end
@@ -20,44 +20,44 @@ _OUTLYING = 0.004  # the share at each end that may be left off a range that it 
 
 
 @dataclass(frozen=True)
-class Ruler:
-    """Bins from the lowest scores to the highest, and where the outline falls in them."""
+class ScoreAxis:
+    """Bins from the lowest scores to the highest, and where the thinned curve falls in them."""
 
     scale: str  # "linear", "log" or "order"
     edges: Array
     ticks: dict[float, str]
-    starts: Array  # where each step of the outline begins and ends
+    starts: Array  # where each step of the thinned curve begins and ends
     ends: Array
-    place: Callable[[Array, Array], Array]  # of thresholds, by value and by outline entry
+    place: Callable[[Array, Array], Array]  # of thresholds, by value and by entry
 
-    def heights(self, running: Array) -> Any:
+    def heights(self, flagged: Array) -> Any:
         """One class's bars, the tallest being 1. A step's rows are spread over its width."""
         low, high = np.minimum(self.starts, self.ends), np.maximum(self.starts, self.ends)
         past = self.edges[1:-1, None] - low
         below = np.where(high > low, ratio(past, high - low).clip(0, 1), past > 0)
-        bars = np.diff(np.r_[0, (below * np.diff(running)).sum(axis=1), running[-1]]).clip(0)
+        bars = np.diff(np.r_[0, (below * np.diff(flagged)).sum(axis=1), flagged[-1]]).clip(0)
         bars /= np.diff(self.edges) / np.ptp(self.edges)
         return np.nan_to_num(ratio(bars, bars.max())).round(3)
 
-    def cuts(self, texts: Sequence[str], entries: Array, lower_is_positive: bool) -> Any:
+    def places_of(self, texts: Sequence[str], entries: Array, lower_is_positive: bool) -> Any:
         """Where to draw these thresholds. Flagging nothing or everything is at the very ends."""
         strict, lax = self.edges[[0, -1] if lower_is_positive else [-1, 0]]
         inside = self.place(np.array([float(text.lstrip("<>")) for text in texts]), entries)
         return np.select([entries == 0, entries == len(self.ends)], [strict, lax], inside)
 
 
-def ruler_of(outline: Outline, lower_is_positive: bool, bins: int) -> Ruler:
+def score_axis_of(thinned: ThinnedCurve, lower_is_positive: bool, bins: int) -> ScoreAxis:
     """A linear axis if one suits, else a logarithmic one, else the scores' mere order."""
-    scores, shares = outline.scores[1:].astype(np.float64), _shares(outline.running)
+    scores, shares = thinned.scores[1:].astype(np.float64), _shares(thinned.flagged)
     if len(np.unique(scores[np.isfinite(scores)])) > _FEW and (found := _scale(scores, shares)):
-        return _measured(outline, lower_is_positive, *found, bins)
-    texts = [threshold_text(*pair) for pair in zip(outline.scores, outline.beyond, strict=True)]
+        return _measured(thinned, lower_is_positive, *found, bins)
+    texts = [threshold_text(*pair) for pair in zip(thinned.scores, thinned.beyond, strict=True)]
     return _in_order(texts[1:], np.full(len(scores), True), lower_is_positive, bins)
 
 
-def ruler_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> Ruler:
+def score_axis_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> ScoreAxis:
     """Likewise, from the grid alone. Each bin is made of whole steps, so their widths differ."""
-    values, shares = grid.values, _shares(grid.running)
+    values, shares = grid.values, _shares(grid.flagged)
     graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
     found = None if graded else _scale(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
     if not found or found[1][0] == found[1][1]:
@@ -75,12 +75,14 @@ def ruler_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> Ruler:
     def place(values: Array, _: Array) -> Array:
         return _measure(scale, values).clip(low, high)
 
-    return Ruler(scale, edges, _ticks(scale, low, high), places[:-1], places[1:], place)
+    return ScoreAxis(scale, edges, _ticks(scale, low, high), places[:-1], places[1:], place)
 
 
-def _shares(running: Sequence[Array]) -> Array:
+def _shares(flagged: ClassSums[Array]) -> Array:
     """Each step's part of its classes."""
-    return np.asarray(np.nansum([ratio(np.diff(part), part[-1]) for part in running[:2]], axis=0))
+    return np.asarray(
+        np.nansum([ratio(np.diff(part), part[-1]) for part in flagged.classes], axis=0)
+    )
 
 
 def _scale(scores: Array, shares: Array) -> tuple[str, tuple[float, float]] | None:
@@ -123,10 +125,10 @@ def _bulk(values: Array, shares: Array) -> list[float]:
 
 
 def _measured(
-    outline: Outline, lower: bool, scale: str, span: tuple[float, float], bins: int
-) -> Ruler:
+    thinned: ThinnedCurve, lower: bool, scale: str, span: tuple[float, float], bins: int
+) -> ScoreAxis:
     measure = partial(_measure, scale)
-    (low, high), ends = span, measure(outline.scores[1:])
+    (low, high), ends = span, measure(thinned.scores[1:])
     # Rounded scores would comb a histogram whose bins did not hold equally many of their values.
     grain = np.diff(np.unique(ends.clip(low, high))[1:]).min(initial=high - low)
     grain = grain if scale == "linear" and (high - low) / 500 < grain < (high - low) / 8 else 0
@@ -145,7 +147,7 @@ def _measured(
         return (measure(values) + (grain if lower else -grain) / 2).clip(inner[0], inner[-1])
 
     ticks = _ticks(scale, low, high)
-    return Ruler(scale, edges, ticks, within(measure(outline.beyond[:-1])), within(ends), place)
+    return ScoreAxis(scale, edges, ticks, within(measure(thinned.beyond[:-1])), within(ends), place)
 
 
 def _round_ticks(low: float, high: float) -> dict[float, str]:
@@ -162,7 +164,7 @@ def _log_ticks(low: float, high: float) -> dict[float, str]:
     return {at: f"{value:,g}" for at, value in marks.items() if low <= at <= high}
 
 
-def _in_order(texts: Sequence[str], tied: Mask, lower: bool, bins: int) -> Ruler:
+def _in_order(texts: Sequence[str], tied: Mask, lower: bool, bins: int) -> ScoreAxis:
     """Steps side by side, whatever the distances between their thresholds, which are ``texts``.
 
     A step of one score has its tick in the middle, and any other at its threshold.
@@ -176,4 +178,4 @@ def _in_order(texts: Sequence[str], tied: Mask, lower: bool, bins: int) -> Ruler
     every = math.ceil(size / max(48 // (max(map(len, texts)) + 2), 2))
     ticks = {float(marks[i]): texts[i] for i in range(every // 2, size, every)}
     width = math.ceil(size / bins)
-    return Ruler("order", np.arange(0, size + width, width), ticks, middles, middles, place)
+    return ScoreAxis("order", np.arange(0, size + width, width), ticks, middles, middles, place)

@@ -1,26 +1,23 @@
 """Counts at every threshold, and the curves and areas that they give."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from fourfold.core.blocks import Rows, joined
-from fourfold.core.cut import Cut
-from fourfold.core.definitions import CELLS, COUNT_METRICS
-from fourfold.core.matrix import ConfusionMatrix
+from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.base.arrays import Array, ColumnLike, DType
+from fourfold.base.counts import CELLS
+from fourfold.base.rows import Rows, joined
+from fourfold.core.curves import tabulate
+from fourfold.core.decision_rule import DecisionRule
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
-from fourfold.core.steps import Steps
-from fourfold.core.sums import LOSSES, STATISTICS, area_up_to, ratio
+from fourfold.core.sums import partial_auc, score_metric
 from fourfold.inputs.census import Census, unlike
-from fourfold.inputs.columns import Array
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.options import checked_number
 from fourfold.inputs.sample import Intake, array_columns
-from fourfold.language import InputError
-from fourfold.language.terms import find_term, term_name
+from fourfold.language.terms import find_term
 
 
 class RocCurve(NamedTuple):
@@ -46,7 +43,7 @@ class _Sum(NamedTuple):
 
     parts: "tuple[Sweep, Sweep]"
     lower_is_positive: bool
-    dtype: np.dtype[Any]
+    dtype: DType
 
 
 class Sweep:
@@ -70,14 +67,14 @@ class Sweep:
     @classmethod
     def from_scores(
         cls,
-        y_true: Any,
-        y_score: Any,
+        y_true: ColumnLike,
+        y_score: ColumnLike,
         *,
-        pos_label: Any = None,
+        pos_label: object = None,
         one_vs_rest: bool = False,
         lower_is_positive: bool = False,
-        sample_weight: Any = None,
-        frequency: Any = None,
+        sample_weight: ColumnLike | None = None,
+        frequency: ColumnLike | None = None,
         drop_missing: bool = False,
         missing: Spellings = None,
     ) -> Self:
@@ -88,7 +85,7 @@ class Sweep:
         columns = array_columns(y_true, y_score, None, sample_weight, frequency, intake.words)
         sample = intake.take(columns)
         intake.finish(is_batch=True)
-        return cls(Ranking.of(Rows.of(sample), bool(lower_is_positive)), intake.census)
+        return cls(Ranking.of(sample.rows(), bool(lower_is_positive)), intake.census)
 
     @property
     def lower_is_positive(self) -> bool:
@@ -121,13 +118,14 @@ class Sweep:
                 if isinstance(content, _Sum):
                     pending += content.parts
                 else:
-                    parts += content.store.map(lambda _, b: b.rows(), range(len(content.heads)))
+                    numbers = range(len(content.summaries))
+                    parts += content.store.map(lambda _, block: block.rows(), numbers)
             rows = joined(parts or [Rows(np.empty(0, self._content.dtype), np.empty(0, bool))])
             rows = rows._replace(scores=rows.scores.view(self._content.dtype))  # keeps bfloat16
             self._content = Ranking.of(rows, self.lower_is_positive)
         return self._content
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_content": self.ranking}
 
     def __repr__(self) -> str:
@@ -136,7 +134,7 @@ class Sweep:
 
     def at(self, threshold: float | str) -> ConfusionMatrix:
         """The matrix where ``score >= threshold`` is positive, or ``<=`` if lower is positive."""
-        counts = self.ranking.at(Cut.of(threshold, self.lower_is_positive))
+        counts = self.ranking.at(DecisionRule.of(threshold, self.lower_is_positive))
         return ConfusionMatrix.of(counts, self.census)
 
     @property
@@ -201,41 +199,3 @@ class Sweep:
     def det_curve(self) -> DetCurve:
         thresholds, fpr, fnr = tabulate(self.ranking, ["fpr", "fnr"])
         return DetCurve(fpr, fnr, thresholds)
-
-
-def score_metric(key: str, ranking: Ranking) -> float:
-    """The value of a metric that needs scores."""
-    if key in LOSSES and not ranking.are_probabilities:
-        raise not_probabilities(key, *ranking.extremes)
-    part, whole = STATISTICS[key]
-    return float(whole(ranking.scan(part), ranking.positives, ranking.negatives))
-
-
-def not_probabilities(key: str, low: Any, high: Any) -> InputError:
-    return InputError("input.not_probabilities", metric=term_name(key), low=low, high=high)
-
-
-def partial_auc(ranking: Ranking, max_fpr: float, standardized: bool) -> float:
-    if max_fpr != 1:
-        max_fpr = checked_number("max_fpr", max_fpr, "fraction")
-    pairs = sum(ranking.scan(partial(area_up_to, max_fpr * ranking.negatives)))
-    area = float(ratio(pairs, ranking.positives * ranking.negatives))
-    chance = max_fpr**2 / 2
-    return (1 + (area - chance) / (max_fpr - chance)) / 2 if standardized else area
-
-
-def tabulate(ranking: Ranking, keys: Sequence[str]) -> list[Array]:
-    """The thresholds, then each of these cells or count metrics at every threshold."""
-
-    def values(steps: Steps, at: Any = slice(1, None)) -> list[Array]:
-        cells = steps.counts(at).cells
-        return [getattr(cells, key) if key in CELLS else COUNT_METRICS[key](cells) for key in keys]
-
-    whole = np.float64 if ranking.weighted else np.int64
-    dtypes = [ranking.dtype, *(whole if key in CELLS else np.float64 for key in keys)]
-    columns = ranking.columns(lambda steps: [steps.scores, *values(steps)], dtypes)
-    nothing = Steps(tuple(np.zeros((len(ranking.totals), 1))), ranking.totals, lambda: columns[0])
-    for column, value in zip(columns[1:], values(nothing, 0), strict=True):
-        column[0] = value
-    columns[0][0] = columns[0][min(1, ranking.size)]
-    return columns

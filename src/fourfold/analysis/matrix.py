@@ -1,25 +1,19 @@
 """The confusion matrix."""
 
-import math
 from dataclasses import dataclass
-from numbers import Real
-from operator import add
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-
-from fourfold.core.definitions import CELLS, COUNT_METRICS, Cells, f_score
-from fourfold.core.steps import Counts
-from fourfold.inputs.arrays import EXACT_IN_FLOAT
+from fourfold.base.arrays import EXACT_IN_FLOAT, ColumnLike
+from fourfold.base.checks import is_number
+from fourfold.base.counts import CELLS, Cells, Counts
+from fourfold.core.counting import count_cells
+from fourfold.core.definitions import COUNT_METRICS, f_beta
 from fourfold.inputs.census import Census
-from fourfold.inputs.columns import Array, Mask
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.options import checked_number
-from fourfold.inputs.sample import Intake, Weights, array_columns
+from fourfold.inputs.sample import Intake, array_columns
 from fourfold.language import InputError, Quoted, say
 from fourfold.language.terms import find_term
-from fourfold.threads import each, spans
 
 _NAMES = {*CELLS, *COUNT_METRICS}
 
@@ -42,16 +36,17 @@ class ConfusionMatrix:
     fn: float
     tn: float
     census: Census
-    _squares: Cells | None
+    _squared_weights: Cells | None
 
     def __init__(self, *, tp: float, fp: float, fn: float, tn: float) -> None:
-        cells = Cells(*map(_checked_cell, CELLS, (tp, fp, fn, tn)))
-        self._fill(Counts(cells, cells), Census(cells.tp + cells.fn, cells.fp + cells.tn))
+        tp, fp, fn, tn = map(_checked_cell, CELLS, (tp, fp, fn, tn))
+        self._fill(Counts(Cells(tp, fp, fn, tn)), Census(tp + fn, fp + tn))
 
     def _fill(self, counts: Counts, census: Census) -> Self:
-        cells = counts.map(float if counts.weighted else int)
-        squares = cells.squares if counts.weighted else None
-        vars(self).update(cells.cells._asdict(), census=census, _squares=squares)
+        """Keep Python's numbers, which print plainly and never overflow."""
+        cells = map(float if counts.weighted else int, counts.cells)
+        squared = Cells(*map(float, counts.squares)) if counts.weighted else None
+        vars(self).update(zip(CELLS, cells, strict=True), census=census, _squared_weights=squared)
         return self
 
     @classmethod
@@ -62,14 +57,14 @@ class ConfusionMatrix:
     @classmethod
     def from_predictions(
         cls,
-        y_true: Any,
-        y_pred: Any,
+        y_true: ColumnLike,
+        y_pred: ColumnLike,
         *,
-        pos_label: Any = None,
-        pred_positive: Any = None,
+        pos_label: object = None,
+        pred_positive: object = None,
         one_vs_rest: bool = False,
-        sample_weight: Any = None,
-        frequency: Any = None,
+        sample_weight: ColumnLike | None = None,
+        frequency: ColumnLike | None = None,
         drop_missing: bool = False,
         missing: Spellings = None,
     ) -> Self:
@@ -93,8 +88,7 @@ class ConfusionMatrix:
     @property
     def counts(self) -> Counts:
         """The cells with their sums of squared weights."""
-        cells = self.cells
-        return Counts(cells, self._squares or cells)
+        return Counts(self.cells, self._squared_weights)
 
     def fbeta(self, beta: float) -> float:
         """The F-score that holds recall ``beta`` times as important as precision.
@@ -124,7 +118,7 @@ class ConfusionMatrix:
     def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
-        return self.of(add_counts(self.counts, other.counts), self.census + other.census)
+        return self.of(self.counts + other.counts, self.census + other.census)
 
     def __radd__(self, zero: int) -> Self:
         return self if zero == 0 else NotImplemented  # sum() starts from 0
@@ -144,54 +138,7 @@ class ConfusionMatrix:
         return say("input.matrix", **cells)
 
 
-def _checked_cell(name: str, value: Any) -> int:
-    is_count = isinstance(value, Real) and not isinstance(value, bool)
-    if not (is_count and 0 <= value <= EXACT_IN_FLOAT**2 and value == int(value)):
+def _checked_cell(name: str, value: object) -> int:
+    if not (is_number(value) and 0 <= value <= EXACT_IN_FLOAT**2 and value == int(value)):
         raise InputError("input.bad_cell", cell=name.upper(), value=Quoted(value))
     return int(value)
-
-
-def f_beta(beta: float) -> Any:
-    """The definition of F-beta. As beta grows it becomes recall."""
-    if beta == math.inf:
-        return COUNT_METRICS["recall"]
-    beta = checked_number("beta", beta, "amount")
-    return f_score(f"f{beta:g}", beta**2) if beta <= 1 else f_score(f"f{beta:g}", 1, beta**-2)
-
-
-def add_counts(a: Counts, b: Counts) -> Counts:
-    cells = Cells(*map(add, a.cells, b.cells))
-    weighted = a.weighted or b.weighted
-    return Counts(cells, Cells(*map(add, a.squares, b.squares)) if weighted else cells)
-
-
-def count_cells(actual: Mask, predicted: Mask, weights: Weights | None) -> Counts:
-    """The matrix of these rows."""
-    if weights is not None:
-        return count_groups(actual, predicted, weights, None, 1).map(lambda cell: cell[0])
-
-    def count(span: slice) -> list[Any]:
-        a, p = actual[span], predicted[span]
-        return [np.count_nonzero(a & p), np.count_nonzero(a), np.count_nonzero(p)]
-
-    parts = each(count, spans(len(actual), 1 << 20))
-    tp, positives, flagged = (sum(int(part[i]) for part in parts) for i in range(3))
-    cells = Cells(tp, flagged - tp, positives - tp, len(actual) - positives - flagged + tp)
-    return Counts(cells, cells)
-
-
-def count_groups(
-    actual: Mask, predicted: Mask, weights: Weights | None, codes: Array | None, groups: int
-) -> Counts:
-    """A matrix for each group, as arrays."""
-    cell = 3 - actual.view(np.uint8) - 2 * predicted.view(np.uint8)  # its place in CELLS
-    places = cell.astype(np.intp) if codes is None else 4 * codes.astype(np.intp) + cell
-
-    def totals(amounts: Array | None) -> Cells:
-        sums = np.bincount(places, amounts, 4 * groups).astype(np.float64)
-        return Cells(*sums.reshape(groups, 4).T)
-
-    cells = totals(None if weights is None else weights.mass)
-    if weights is None or weights.weight is None:
-        return Counts(cells, cells)
-    return Counts(cells, totals(weights.squares()))

@@ -1,0 +1,1 @@
+"""The arrays, counts and checks that reading and computing both use."""

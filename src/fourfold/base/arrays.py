@@ -1,0 +1,55 @@
+"""The types of arrays, and the arithmetic on them that NumPy lacks."""
+
+from collections.abc import Sequence
+from types import EllipsisType
+from typing import Any, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fourfold.base import tuning
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Numeric: TypeAlias = float | Array  # one number, or one for each threshold, group or resample
+Score: TypeAlias = np.integer | np.floating  # in its column's own type, which a float could round
+DType: TypeAlias = np.dtype[Any]
+ColumnLike: TypeAlias = ArrayLike | Sequence[object]  # a user's list, array, series or tensor
+_AxisIndex: TypeAlias = int | slice | list[int] | Array | EllipsisType | None
+Index: TypeAlias = _AxisIndex | tuple[_AxisIndex, ...]
+
+EXACT_IN_FLOAT = 2**53  # float64 holds every whole number up to this
+
+# NumPy has no bfloat16. Such scores are held exactly as float32, in a type that remembers it.
+BFLOAT16 = np.dtype(np.float32, metadata={"bfloat16": True})
+
+
+@overload
+def ratio(above: Array, below: Numeric) -> Array: ...
+@overload
+def ratio(above: Numeric, below: Array) -> Array: ...
+@overload
+def ratio(above: Numeric, below: Numeric) -> Numeric: ...
+def ratio(above: Numeric, below: Numeric) -> Numeric:
+    """A quotient in which 0/0 is NaN and 1/0 is infinite, with no warning."""
+    if isinstance(below, int | float) and below:
+        return above / below
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.divide(above, below)
+
+
+def dot(a: Array, b: Array) -> Array:
+    """Σab along the last axis, rounded alike however many threads BLAS has."""
+    length, piece = a.shape[-1], tuning.DOT_LENGTH
+    if length <= piece:
+        products: Array = np.vecdot(a, b)
+        return products
+    end = length - length % piece
+    pieces = (x[..., :end].reshape(*x.shape[:-1], -1, piece) for x in (a, b))
+    total: Array = np.vecdot(*pieces).sum(axis=-1) + np.vecdot(a[..., end:], b[..., end:])
+    return total
+
+
+def increments(cumulative: Array) -> Array:
+    """``np.diff``, without the checks that take longer than a thousand subtractions."""
+    return cumulative[..., 1:] - cumulative[..., :-1]

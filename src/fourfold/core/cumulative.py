@@ -1,0 +1,119 @@
+"""Cumulative counts over sorted scores: what every ranking statistic reads."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fourfold.base.arrays import Array, Index, Numeric, increments
+from fourfold.base.counts import ClassSums, Counts
+from fourfold.threads import lazy
+
+
+class CumulativeCounts:
+    """The true and false positives as the threshold moves through one block, or all the rows.
+
+    For n distinct scores, strictest first:
+
+    - ``scores``, ``pos`` and ``neg`` have n entries: each score, and the rows that have it.
+    - ``flagged``, whose sums are ``tp`` and ``fp``, has n + 1. Entry i flags the first i scores
+      and all the stricter blocks.
+    - ``totals``, whose sums are ``positives`` and ``negatives``, cover the rows of every block.
+
+    A leading axis can hold groups or resamples, and the totals then have that axis alone. Counts
+    are float64, which is exact up to 2^53.
+
+    >>> amounts = ClassSums(np.array([2, 1, 0]), np.array([0, 1, 3]))
+    >>> cumulative = CumulativeCounts.of(amounts, np.array([0.9, 0.5, 0.1]))
+    >>> cumulative.tp, cumulative.fp
+    (array([0., 2., 3., 3.]), array([0., 0., 1., 4.]))
+    """
+
+    def __init__(
+        self, flagged: ClassSums[Array], totals: ClassSums[Numeric], scores: Callable[[], Array]
+    ) -> None:
+        self.flagged, self.totals = flagged, totals
+        self.tp, self.fp = flagged.positives, flagged.negatives
+        self.positives, self.negatives = totals.positives, totals.negatives
+        self._scores = scores  # decoding them takes time, and most statistics never ask
+
+    @classmethod
+    def of(cls, amounts: ClassSums[Array], scores: Array) -> "CumulativeCounts":
+        """The counts of all the rows, from the rows at each score."""
+        flagged = accumulated(amounts)
+        return cls(flagged, flagged.at((..., -1)), lambda: scores)
+
+    @property
+    def weighted(self) -> bool:
+        return self.totals.weighted
+
+    @lazy
+    def scores(self) -> Array:
+        return self._scores()
+
+    @lazy
+    def pos(self) -> Array:
+        return increments(self.tp)
+
+    @lazy
+    def neg(self) -> Array:
+        return increments(self.fp)
+
+    @lazy
+    def amounts(self) -> ClassSums[Array]:
+        """The rows at each score: ``pos`` and ``neg``, with their squares."""
+        squared = self.flagged.squares.map(increments) if self.weighted else None
+        return ClassSums(self.pos, self.neg, squared)
+
+    def rescaled(
+        self, positive: Numeric, negative: Numeric, *, squares: bool = True
+    ) -> "CumulativeCounts":
+        """With each class's weights multiplied by a factor. Only intervals need the ``squares``."""
+        return CumulativeCounts(
+            self.flagged.rescaled(per_score(positive), per_score(negative), squares=squares),
+            self.totals.rescaled(positive, negative, squares=squares),
+            lambda: self.scores,
+        )
+
+    def of_group(self, place: int) -> "CumulativeCounts":
+        """One entry of the leading axis."""
+        flagged, totals = self.flagged.at(place), self.totals.at(place)
+        return CumulativeCounts(flagged, totals, lambda: self.scores[place])
+
+    def counts(self, entries: Index = slice(None)) -> Counts:
+        """The confusion matrices at these entries of ``flagged``."""
+        return Counts.of(self.flagged.at(entries), self.totals)
+
+
+def per_score(total: Numeric) -> Numeric:
+    """A number for each group or resample, shaped to go with each of its scores."""
+    return total[..., None] if isinstance(total, np.ndarray) and total.ndim else total
+
+
+def accumulated(amounts: ClassSums[Array]) -> ClassSums[Array]:
+    """Cumulative sums along the last axis, from zero."""
+    squared = accumulated(amounts.squares) if amounts.weighted else None
+    return ClassSums(*cumulative_sums(amounts.positives, amounts.negatives), squared)
+
+
+def cumulative_sums(first: Array, second: Array) -> tuple[Array, Array]:
+    """The cumulative sums of two arrays of one shape, along the last axis and from zero."""
+    if first.dtype.kind == "i":
+        return _cumulative_count(first), _cumulative_count(second)
+    # Each addition waits for the one before, so two sums in one complex array cost as one.
+    both = np.empty((*first.shape[:-1], first.shape[-1] + 1), np.complex128)
+    both[..., 0] = 0
+    both.real[..., 1:] = first
+    both.imag[..., 1:] = second
+    both = both.cumsum(axis=-1)
+    return both.real, both.imag
+
+
+def _cumulative_count(counts: Array) -> Array:
+    """Integers add ten times faster than floats, and in one flat run other threads can work too."""
+    flat = counts.ravel().cumsum().reshape(counts.shape)
+    sums = np.empty((*counts.shape[:-1], counts.shape[-1] + 1))
+    sums[..., 0] = 0
+    sums[..., 1:] = flat
+    if flat.size > counts.shape[-1]:  # take off what the earlier groups or resamples added
+        sums[..., 1:] -= flat[..., :1] - counts[..., :1]
+    return sums
