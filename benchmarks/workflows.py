@@ -18,10 +18,12 @@ from sklearn import metrics as sklearn
 
 import fourfold as ff
 from benchmarks.timing import best_times, heading, machine, ms, python, row, scored, spread
+from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.stats import differences
 from fourfold.stats.bootstrap import bootstrap_scores
 from fourfold.stats.estimate import Methods
+from fourfold.stats.influence import combine, summarise
 
 SCRIPT = """
 import sys, pandas
@@ -99,11 +101,12 @@ def delong(folder):
         for scores in (a, b):
             sweep = ff.Sweep.from_scores(y, scores)
             influence, _ = differences.row_influences(Rows(scores, y), sweep.ranking, methods)
-            found.append((ff.Estimate(sweep.roc_auc), influence))
+            parts = sweep.ranking.scan(lambda cumulative: summarise("roc_auc", cumulative))
+            found.append((combine("roc_auc", parts, sweep.ranking.totals, False), influence))
         (auc_a, on_a), (auc_b, on_b) = found
-        classes = [(rows, rows) for rows in (y.astype(float), (~y).astype(float))]
-        variance = differences.paired_variance("roc_auc", on_a - on_b, 0, classes, True)
-        return differences.delong(auc_a, auc_b, variance, methods)
+        amounts = ClassSums.of_rows(y, np.ones(len(y)))
+        variance = differences.paired_variance("roc_auc", on_a - on_b, 0, amounts, True)
+        return differences.auc_difference(auc_a, auc_b, variance, methods, None)
 
     compare(
         "The paired DeLong test, 1,000,000 rows",
