@@ -155,3 +155,10 @@ def test_a_different_threshold_makes_no_winner_from_disk(tmp_path):
     result = ff.evaluate("y", ["a", "b"], y_pred="cut", data=path, memory="1MB")
     assert "left_out" in codes(result) and not winners(result)
     assert set(said(result)) == {"withheld.same_curve", "withheld.cut"}
+
+
+def test_a_poor_kit_does_not_beat_a_good_score_for_its_strict_threshold():
+    kit = NOISE[1] + 1.2 * Y > 0.6
+    result = ff.evaluate(Y, {"model": NOISE[0] + 3 * Y}, y_pred={"kit": kit}, threshold=3)
+    assert [c.winner for c in result.comparisons if c.winner] == []
+    assert "another threshold would give the scores no more misses" in words(result)

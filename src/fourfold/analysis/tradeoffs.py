@@ -51,6 +51,20 @@ class Tradeoffs:
         """Whether one model, at another threshold, gives nearly the other's matrix."""
         return self._reaches(i, j, _LEFT_OVER) or self._reaches(j, i, _LEFT_OVER)
 
+    def is_trade(self, i: int, j: int) -> bool:
+        """Whether the model with fewer misses has more false alarms."""
+        return bool(math.prod(_roc_point(self.models[i]) - _roc_point(self.models[j])) > 0)
+
+    def outdoes_prediction(self, i: int, j: int) -> bool:
+        """Whether a score, at another threshold, beats a hard prediction in both kinds of error."""
+        if (i in self.rankings) == (j in self.rankings):
+            return False
+        ranking, target = (self.rankings[i], j) if i in self.rankings else (self.rankings[j], i)
+        recall, fpr = _roc_point(self.models[target])
+        tp, fp = recall * ranking.positives, fpr * ranking.negatives
+        cells = thinned_curve(ranking, ClassSums(np.array([tp]), np.array([fp]))).counts.cells
+        return bool(np.any((cells.tp >= tp) & (cells.fp <= fp)))
+
     def like_two_cuts(self, i: int, j: int) -> bool:
         """Whether two hard predictions could be one score at two thresholds."""
         return i not in self.rankings and j not in self.rankings and self._nested(i, j)

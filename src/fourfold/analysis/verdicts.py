@@ -107,8 +107,11 @@ def _threshold_reason(tradeoffs: Tradeoffs, i: int, j: int, clear: Sequence[str]
         return reason
     if set(clear) - set(OF_RANKING) and tradeoffs.mostly_threshold(i, j):
         return "mostly"
-    if {"recall", "specificity"} <= set(clear) and tradeoffs.like_two_cuts(i, j):
-        return "nested"
+    if {"recall", "specificity"} <= set(clear) and tradeoffs.is_trade(i, j):
+        if tradeoffs.like_two_cuts(i, j):
+            return "nested"
+        if tradeoffs.outdoes_prediction(i, j):
+            return "outdone"
     return None
 
 
