@@ -21,7 +21,7 @@ from benchmarks.populations import (
     uneven,
 )
 from benchmarks.timing import heading, machine, row
-from fourfold.analysis.settings import Settings
+from fourfold.analysis.options import Options
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.choice import search
 from fourfold.stats.conditions import parse_all
@@ -84,7 +84,7 @@ class Promises(NamedTuple):
 
 def promises(population, options, samples=1500):
     """What comes of the search that ``choose_threshold`` makes, without its held-out estimates."""
-    random, goal = np.random.default_rng(2), Settings.of(**options).goal
+    random, goal = np.random.default_rng(2), Options.of(**options).goal
     missed, recalls = 0, []
     for _ in range(samples):
         actual, _, scores, weights = population.draw(random)

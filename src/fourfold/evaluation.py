@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates
 from fourfold.analysis.contradictions import check_columns, check_default_thresholds
-from fourfold.analysis.dataset import Dataset, Plan, analyse, analyse_counts, analyse_rates
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.notes import note
+from fourfold.analysis.options import Options
+from fourfold.analysis.recounts import Grouping
 from fourfold.analysis.results import Evaluation, Threshold
-from fourfold.analysis.settings import Settings
+from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
-from fourfold.analysis.tallies import Grouping
 from fourfold.analysis.thresholds import choose
 from fourfold.base.checks import checked_number
 from fourfold.core.groups import scan_groups
@@ -24,11 +25,12 @@ from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.columns import Columns
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.sample import Intake
+from fourfold.inputs.sample import SampleReader
 from fourfold.inputs.tables import Arguments
 from fourfold.language import InputError, Option, speaking
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
+from fourfold.scale.ranges import Plan
 
 PathName = str | os.PathLike[str]
 Conditions = str | Iterable[str] | None
@@ -87,7 +89,7 @@ def evaluate(
     (0.722, ConfusionMatrix(tp=2, fp=1, fn=1, tn=2))
     """
     with speaking(lang) as spoken:
-        settings = Settings.of(
+        settings = Options.of(
             threshold=threshold, maximize=maximize, require=require, as_observed=as_observed,
             cost_fp=cost_fp, cost_fn=cost_fn, prevalence=prevalence, confidence=confidence,
             auc_interval=auc_interval, proportion_interval=proportion_interval,
@@ -102,34 +104,34 @@ def evaluate(
             check_destination(table)
         arguments = Arguments(y_true, y_score, y_pred, sample_weight, frequency, by)
         rule = LabelRule(pos_label, bool(one_vs_rest), pred_positive)
-        intake = Intake(
+        reader = SampleReader(
             rule, bool(drop_missing), MissingValues.of(missing, [pos_label, pred_positive])
         )
         with _dataset(
-            arguments, data, intake, lower_is_positive, reading, bool(bootstrap)
-        ) as dataset:
-            evaluation = analyse(dataset, settings)
+            arguments, data, reader, lower_is_positive, reading, bool(bootstrap)
+        ) as study:
+            evaluation = analyse(study, settings)
             check_default_thresholds(evaluation.models)
             if table is not None:
-                evaluation = _write_table(table, dataset, evaluation)
+                evaluation = _write_table(table, study, evaluation)
         return Result(**vars(evaluation), lang=spoken)
 
 
 def _dataset(
     arguments: Arguments,
     data: Any,
-    intake: Intake,
+    reader: SampleReader,
     lower_is_positive: Any,
     reading: dict[str, Any],
     bootstrap: bool = False,
-) -> AbstractContextManager[Dataset]:
+) -> AbstractContextManager[Study]:
     """The rows, read in the way that suits where they are."""
     paths = [data] if isinstance(data, str | os.PathLike) else data
     if isinstance(paths, Sequence) and all(isinstance(path, str | os.PathLike) for path in paths):
         from fourfold.scale.files import file_dataset
 
         return file_dataset(
-            paths, arguments.roles(), intake, lower_is_positive, bootstrap, **reading
+            paths, arguments.roles(), reader, lower_is_positive, bootstrap, **reading
         )
     for option, value in reading.items():
         if value is not None:
@@ -137,33 +139,33 @@ def _dataset(
     if type(data).__module__.startswith("pyspark.sql"):
         from fourfold.scale.spark import spark_dataset
 
-        return spark_dataset(data, arguments.roles(), intake, lower_is_positive)
-    columns = arguments.columns(data, intake.words)
+        return spark_dataset(data, arguments.roles(), reader, lower_is_positive)
+    columns = arguments.columns(data, reader.words)
     plan = Plan.of(columns.roles, lower_is_positive)
-    sample = intake.take(columns)
-    intake.finish()
+    sample = reader.take(columns)
+    reader.finish()
     named = columns.roles if columns.label.argument is None else replace(columns.roles, label=None)
-    dataset = Dataset.in_memory(sample, plan, intake.census, named)
+    study = plan.in_memory(sample, reader.row_totals, named)
 
     def first_rows(wanted: Callable[[str], bool]) -> Columns:
-        return arguments.with_spare_columns(data, wanted).columns(data, intake.words)
+        return arguments.with_spare_columns(data, wanted).columns(data, reader.words)
 
-    check_columns(dataset, first_rows, intake.rule, label_was_picked=False)
-    return nullcontext(dataset)
+    check_columns(study, first_rows, reader.rule, label_was_picked=False)
+    return nullcontext(study)
 
 
-def _write_table(path: PathName, dataset: Dataset, evaluation: Evaluation) -> Evaluation:
+def _write_table(path: PathName, study: Study, evaluation: Evaluation) -> Evaluation:
     from fourfold.present.table import EXCEL_ROWS, write_table
 
-    if not dataset.sweeps:
+    if not study.sweeps:
         raise InputError("choice.needs", a=Option("table"), b=Option("y_score"))
-    with replacing(path, dataset.data.paths) as file:
+    with replacing(path, study.data.paths) as file:
         write_table(
             file,
-            dict(zip(dataset.plan.scores, dataset.sweeps, strict=True)),
-            evaluation.settings,
+            study.sweeps,
+            evaluation.options,
         )
-    rows = sum(sweep.ranking.size + 1 for sweep in dataset.sweeps)
+    rows = sum(sweep.ranking.size + 1 for sweep in study.sweeps.values())
     too_long = [note("long_table", count=rows, limit=EXCEL_ROWS)] if rows >= EXCEL_ROWS else []
     return replace(evaluation, notes=(*evaluation.notes, *too_long))
 
@@ -192,7 +194,7 @@ def evaluate_counts(
             if not isinstance(source, ConfusionMatrix | Sweep):
                 raise InputError("input.not_counts", kind=type(source).__name__)
         sources = {str(name): source for name, source in named.items()}
-        evaluation = analyse_counts(sources, Settings.of(**options), independent)
+        evaluation = analyse_counts(sources, Options.of(**options), independent)
         check_default_thresholds(evaluation.models)
         return Result(**vars(evaluation), lang=spoken)
 
@@ -215,7 +217,7 @@ def evaluate_rates(
     with speaking(lang) as spoken:
         recall = checked_number("sensitivity", sensitivity, "rate")
         specificity = checked_number("specificity", specificity, "rate")
-        settings = Settings.of(prevalence=prevalence, cost_fp=cost_fp, cost_fn=cost_fn)
+        settings = Options.of(prevalence=prevalence, cost_fp=cost_fp, cost_fn=cost_fn)
         return Result(**vars(analyse_rates(recall, specificity, settings)), lang=spoken)
 
 
@@ -246,14 +248,14 @@ def choose_threshold(
     """
     with speaking(lang):
         reading = {name: options.pop(name, None) for name in _READING}
-        settings = Settings.of(threshold=None, **options)
+        settings = Options.of(threshold=None, **options)
         arguments = Arguments(y_true, y_score, None, sample_weight, frequency, None)
         rule = LabelRule(pos_label, bool(one_vs_rest))
-        intake = Intake(rule, bool(drop_missing), MissingValues.of(missing, [pos_label]))
-        with _dataset(arguments, data, intake, lower_is_positive, reading) as dataset:
-            if len(dataset.sweeps) != 1:
+        reader = SampleReader(rule, bool(drop_missing), MissingValues.of(missing, [pos_label]))
+        with _dataset(arguments, data, reader, lower_is_positive, reading) as study:
+            if len(study.sweeps) != 1:
                 raise InputError("choice.one_model")
-            return choose(None, dataset.sweeps[0], settings)
+            return choose(None, next(iter(study.sweeps.values())), settings)
 
 
 def roc_auc_by(
@@ -271,10 +273,10 @@ def roc_auc_by(
     >>> roc_auc_by([0, 1, 0, 1], [0.2, 0.9, 0.6, 0.6], ["a", "a", "b", "b"])
     {'a': 1.0, 'b': 0.5}
     """
-    intake = Intake(LabelRule(pos_label, None), None, MissingValues.of(None, [pos_label]))
+    reader = SampleReader(LabelRule(pos_label, None), None, MissingValues.of(None, [pos_label]))
     arguments = Arguments(y_true, {"y_score": y_score}, None, sample_weight, frequency, {"by": by})
-    sample = intake.take(arguments.columns(None))
-    intake.finish()
+    sample = reader.take(arguments.columns(None))
+    reader.finish()
     grouping, auc = Grouping.of(sample.by[0]), STATISTICS["roc_auc"].of
     areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, auc)
     return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))

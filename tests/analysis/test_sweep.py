@@ -108,7 +108,7 @@ def test_frequency_repeats_rows_and_classes_swap(rows):
         sweep_of(labels, scores, frequency=times),
         sweep_of(labels.repeat(times), scores.repeat(times)),
     )
-    assert counted.census == repeated.census
+    assert counted.row_totals == repeated.row_totals
     for key, column in counted.table("mcc").items():
         np.testing.assert_array_equal(column, repeated.table("mcc")[key])
     assert sweep_of(labels, scores, frequency=times, pos_label=0).roc_auc == close(

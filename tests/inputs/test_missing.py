@@ -76,7 +76,7 @@ def test_blanks_beside_one_label_may_be_the_other_class():
 
 def test_batches_take_the_option_too():
     options = {"missing": "x", "drop_missing": True}
-    assert ff.Sweep.from_scores([1, 0, "x"], [0.9, "?", 0.1], **options).census.dropped == 2
+    assert ff.Sweep.from_scores([1, 0, "x"], [0.9, "?", 0.1], **options).row_totals.dropped == 2
     assert ff.ConfusionMatrix.from_predictions([1, 0], [1, "x"], **options).cells == (1, 0, 0, 0)
 
 

@@ -11,7 +11,7 @@ import pytest
 import fourfold as ff
 from fourfold.analysis import comparisons
 from fourfold.base import tuning
-from fourfold.scale import files, shelf
+from fourfold.scale import disk_store, files
 from tests.scale.datasets import CASES, assert_as_in_memory, table
 
 TABLE = table(30_000)
@@ -21,7 +21,7 @@ TABLE = table(30_000)
 def shelves(monkeypatch, tmp_path):
     """The shelves that were opened, with blocks and slices small enough for there to be many."""
     opened = []
-    monkeypatch.setattr(files, "Shelf", lambda: opened.append(shelf.Shelf()) or opened[-1])
+    monkeypatch.setattr(files, "DiskStore", lambda: opened.append(disk_store.DiskStore()) or opened[-1])
     monkeypatch.setattr(files, "_FEWEST_SLICE_ROWS", 1)
     monkeypatch.setattr(files, "_BATCH_BYTES", 125_000)
     monkeypatch.setattr(tuning, "BLOCK_ROWS", 1000)

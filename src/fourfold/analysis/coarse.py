@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.notes import notes_on
+from fourfold.analysis.options import Options
 from fourfold.analysis.results import (
     Breakdown,
     Calibration,
@@ -19,7 +20,6 @@ from fourfold.analysis.results import (
     Note,
     Threshold,
 )
-from fourfold.analysis.settings import Settings
 from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
@@ -52,7 +52,7 @@ def wanted_risks(curves: Curves) -> list[float]:
 
 
 def with_coarse_scores(evaluation: Evaluation) -> Evaluation:
-    models = tuple(_coarse_model(model, evaluation.settings.methods) for model in evaluation.models)
+    models = tuple(_coarse_model(model, evaluation.options.methods) for model in evaluation.models)
     return replace(evaluation, models=models, is_coarse=True)
 
 
@@ -150,7 +150,7 @@ def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCu
 def with_small_groups_pooled(evaluation: Evaluation) -> Evaluation:
     """For pages that people read. The notes on groups are written again, without the small ones."""
     models = tuple(
-        replace(m, breakdowns=tuple(_pooled(b, m, evaluation.settings) for b in m.breakdowns))
+        replace(m, breakdowns=tuple(_pooled(b, m, evaluation.options) for b in m.breakdowns))
         for m in evaluation.models
     )
     if not any(breakdown.pooled for breakdown in models[0].breakdowns):
@@ -164,7 +164,7 @@ def _is_about_groups(note: Note) -> bool:
     return "by" in note.message.values
 
 
-def _pooled(breakdown: Breakdown, model: Model, settings: Settings) -> Breakdown:
+def _pooled(breakdown: Breakdown, model: Model, options: Options) -> Breakdown:
     """The small groups as one last group, or not at all if even together they are too few."""
     small = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS
     if not small.any():
@@ -176,7 +176,7 @@ def _pooled(breakdown: Breakdown, model: Model, settings: Settings) -> Breakdown
         return np.concatenate([column[kept], column[small].sum(axis=0, keepdims=True)])[:size]
 
     total = breakdown.counts.map(lambda cell: cell[small].sum(keepdims=True))
-    of_pool = matrix_estimates(settings.count_metrics, total, settings.methods, model.optimism)
+    of_pool = matrix_estimates(options.count_metrics, total, options.methods, model.optimism)
     unknown = EstimateArrays(math.nan, math.nan, math.nan, "")  # score metrics would need the rows
     estimates = {}
     for key, own in breakdown.estimates.items():

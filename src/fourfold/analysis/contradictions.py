@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fourfold.analysis.dataset import Dataset
 from fourfold.analysis.notes import calibration_fault
 from fourfold.analysis.results import Model
+from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array, Mask
 from fourfold.base.rows import Rows
@@ -30,12 +30,12 @@ _FEWEST_ROWS = 10  # fewer may all lie above one half by chance
 
 
 def check_columns(
-    dataset: Dataset, first_rows: FirstRows, rule: LabelRule, *, label_was_picked: bool
+    study: Study, first_rows: FirstRows, rule: LabelRule, *, label_was_picked: bool
 ) -> None:
     """Refuse a label that is the model's own answer, and a score that is its confidence in it."""
-    label = dataset.data.columns.get("label", "")
+    label = study.data.columns.get("label", "")
     is_doubtful = label_was_picked and sounds_like("class", label) and label.isalpha()
-    for place, (name, sweep) in enumerate(zip(dataset.plan.scores, dataset.sweeps, strict=True)):
+    for place, (name, sweep) in enumerate(study.sweeps.items()):
         may_be_confidence = _may_be_confidence(name, sweep)
         if may_be_confidence:
             _refuse_confidence(first_rows(_may_hold_predictions), place, sweep, rule)
@@ -44,7 +44,7 @@ def check_columns(
             raise InputError("input.label_is_prediction", **details, option=_WHICH_LABEL)
         if is_doubtful and (may_be_confidence or _is_cut_at_half(sweep)):
             others = _twins_of_label(first_rows(lambda other: not sounds_like("prediction", other)))
-            is_odd = sweep.census.rows >= _FEWEST_ROWS and sweep.roc_auc < _RANKS_WELL
+            is_odd = sweep.row_totals.rows >= _FEWEST_ROWS and sweep.roc_auc < _RANKS_WELL
             if others or is_odd:
                 raise InputError(
                     "input.label_may_be_prediction",
@@ -58,13 +58,17 @@ def _may_be_confidence(name: str, sweep: Sweep) -> bool:
     """The likeliest of k classes has a probability of at least 1/k. It may be a percentage."""
     low, high = sweep.ranking.extremes
     certain = 100 if high > 2 and sounds_like("confidence", name) else 1
-    classes = max(len(sweep.census.labels), 2)
+    classes = max(len(sweep.row_totals.labels), 2)
     return bool(certain / classes <= low < high <= certain * 1.00001)
 
 
 def _is_cut_at_half(sweep: Sweep) -> bool:
     """Whether the label is just the probability, rounded."""
-    if not (sweep.ranking.are_probabilities and sweep.census.positives and sweep.census.negatives):
+    if not (
+        sweep.ranking.are_probabilities
+        and sweep.row_totals.positives
+        and sweep.row_totals.negatives
+    ):
         return False
     # The blocks' totals settle it for nearly every large sample, without opening one.
     mixed = sum(all(summary.totals.classes) for summary in sweep.ranking.summaries)
@@ -103,7 +107,9 @@ def _refuse_confidence(rows: Columns, place: int, sweep: Sweep, rule: LabelRule)
             says_no = says_positive(given.pop()) is False
             is_confidence = says_no and sounds_like("confidence", score.name)
         else:
-            is_confidence = 2 <= len(given) <= max(len(sweep.census.labels), 2) and _is_confidence(
+            is_confidence = 2 <= len(given) <= max(
+                len(sweep.row_totals.labels), 2
+            ) and _is_confidence(
                 score, _flagged_by(answers, actual), actual, sweep.lower_is_positive
             )
         if is_confidence:

@@ -51,9 +51,9 @@ def _check_threshold(model: Model, condition: Condition) -> None:
 
 def failures(evaluation: Evaluation, conditions: Iterable[Condition]) -> Iterator[Message]:
     """A message for each condition that a model does not meet. An undefined value fails."""
-    methods = evaluation.settings.methods
+    methods = evaluation.options.methods
     for parsed in conditions:
-        condition = parsed._replace(metric=priced(parsed.metric, evaluation.settings.cost))
+        condition = parsed._replace(metric=priced(parsed.metric, evaluation.options.cost))
         for model in evaluation.models:
             _check_threshold(model, condition)
             value, form = _judged(model, condition, methods)

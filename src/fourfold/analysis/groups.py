@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.options import Options
+from fourfold.analysis.recounts import GroupCounts
 from fourfold.analysis.results import Breakdown, Model
-from fourfold.analysis.settings import Settings
-from fourfold.analysis.tallies import GroupCounts
 from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import Counts
@@ -42,13 +42,13 @@ def breakdown(
     counts: Counts,
     groups: GroupCounts,
     scores: GroupScores | None,
-    settings: Settings,
+    options: Options,
     tests: int,
 ) -> Breakdown:
     """``tests`` is how many groups are looked at in all, over every column and model."""
-    estimates = matrix_estimates(settings.count_metrics, counts, settings.methods, model.optimism)
+    estimates = matrix_estimates(options.count_metrics, counts, options.methods, model.optimism)
     watched = [key for key in WATCHED if key in model.metrics]
-    tail = (1 - settings.methods.confidence) / tests / len(watched)
+    tail = (1 - options.methods.confidence) / tests / len(watched)
     behind = {key: _behind_in_rate(key, counts, tail) for key in watched if key in COUNT_METRICS}
     if scores:
         estimates |= scores.estimates

@@ -8,10 +8,10 @@ from fourfold.base.checks import is_number
 from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.counting import count_cells
 from fourfold.core.definitions import COUNT_METRICS, f_beta
-from fourfold.inputs.census import Census
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.sample import Intake, array_columns
+from fourfold.inputs.row_totals import RowTotals
+from fourfold.inputs.sample import SampleReader, array_columns
 from fourfold.language import InputError, Quoted, say
 from fourfold.language.terms import find_term
 
@@ -35,24 +35,26 @@ class ConfusionMatrix:
     fp: float
     fn: float
     tn: float
-    census: Census
+    row_totals: RowTotals
     _squared_weights: Cells | None
 
     def __init__(self, *, tp: float, fp: float, fn: float, tn: float) -> None:
         tp, fp, fn, tn = map(_checked_cell, CELLS, (tp, fp, fn, tn))
-        self._fill(Counts(Cells(tp, fp, fn, tn)), Census(tp + fn, fp + tn))
+        self._fill(Counts(Cells(tp, fp, fn, tn)), RowTotals(tp + fn, fp + tn))
 
-    def _fill(self, counts: Counts, census: Census) -> Self:
+    def _fill(self, counts: Counts, row_totals: RowTotals) -> Self:
         """Keep Python's numbers, which print plainly and never overflow."""
         cells = map(float if counts.weighted else int, counts.cells)
         squared = Cells(*map(float, counts.squares)) if counts.weighted else None
-        vars(self).update(zip(CELLS, cells, strict=True), census=census, _squared_weights=squared)
+        vars(self).update(
+            zip(CELLS, cells, strict=True), row_totals=row_totals, _squared_weights=squared
+        )
         return self
 
     @classmethod
-    def of(cls, counts: Counts, census: Census) -> Self:
+    def of(cls, counts: Counts, row_totals: RowTotals) -> Self:
         """The matrix of rows that are already counted."""
-        return object.__new__(cls)._fill(counts, census)
+        return object.__new__(cls)._fill(counts, row_totals)
 
     @classmethod
     def from_predictions(
@@ -74,12 +76,14 @@ class ConfusionMatrix:
         ConfusionMatrix(tp=1, fp=0, fn=1, tn=1)
         """
         rule = LabelRule(pos_label, one_vs_rest, pred_positive)
-        intake = Intake(rule, drop_missing, MissingValues.of(missing, [pos_label, pred_positive]))
-        columns = array_columns(y_true, None, y_pred, sample_weight, frequency, intake.words)
-        sample = intake.take(columns)
-        intake.finish(is_batch=True)
+        reader = SampleReader(
+            rule, drop_missing, MissingValues.of(missing, [pos_label, pred_positive])
+        )
+        columns = array_columns(y_true, None, y_pred, sample_weight, frequency, reader.words)
+        sample = reader.take(columns)
+        reader.finish(is_batch=True)
         counts = count_cells(sample.actual, sample.predicted[0], sample.weights)
-        return cls.of(counts, intake.census)
+        return cls.of(counts, reader.row_totals)
 
     @property
     def cells(self) -> Cells:
@@ -118,7 +122,7 @@ class ConfusionMatrix:
     def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
-        return self.of(self.counts + other.counts, self.census + other.census)
+        return self.of(self.counts + other.counts, self.row_totals + other.row_totals)
 
     def __radd__(self, zero: int) -> Self:
         return self if zero == 0 else NotImplemented  # sum() starts from 0

@@ -10,8 +10,8 @@ import numpy as np
 
 from fourfold.analysis.coarse import exact_rules, wanted_risks
 from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.options import Options
 from fourfold.analysis.results import Calibration, Curves, Model, Threshold, estimates_at
-from fourfold.analysis.settings import Settings
 from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.thresholds import (
     YOUDEN,
@@ -39,28 +39,28 @@ from fourfold.stats.thinning import ThinnedCurve, chart_targets, thinned_from, t
 DEFAULT_RULE = DecisionRule(0.5, ">=")
 
 
-def model_of_matrix(name: str, matrix: ConfusionMatrix, settings: Settings) -> Model:
-    estimates = matrix_estimates(settings.count_metrics, matrix.counts, settings.methods)
+def model_of_matrix(name: str, matrix: ConfusionMatrix, options: Options) -> Model:
+    estimates = matrix_estimates(options.count_metrics, matrix.counts, options.methods)
     metrics = estimates_at(estimates, matrix.counts)
     return Model(name=name, counts=matrix.counts, confusion=matrix, metrics=metrics)
 
 
-def model_of_rates(name: str, recall: float, specificity: float, settings: Settings) -> Model:
+def model_of_rates(name: str, recall: float, specificity: float, options: Options) -> Model:
     """With no counts there are no intervals, and with no prevalence no metric that needs one."""
-    prevalence = settings.methods.prevalence
+    prevalence = options.methods.prevalence
     cells = Cells(recall / 2, (1 - specificity) / 2, (1 - recall) / 2, specificity / 2)
     counts = Counts(cells)
     estimates = {
         metric.key: EstimateArrays(value_of(metric, counts, prevalence), math.nan, math.nan, None)
-        for metric in settings.count_metrics
+        for metric in options.count_metrics
         if prevalence or not metric.depends_on_prevalence
     }
     return Model(name=name, counts=counts, confusion=None, metrics=estimates_at(estimates, counts))
 
 
-def model_of_sweep(name: str, sweep: Sweep, rule: DecisionRule | None, settings: Settings) -> Model:
+def model_of_sweep(name: str, sweep: Sweep, rule: DecisionRule | None, options: Options) -> Model:
     """Everything that sorted scores give, nearly all of it from one pass over them."""
-    ranking, methods = sweep.ranking, settings.methods
+    ranking, methods = sweep.ranking, options.methods
     goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), methods.prevalence)}
     parts = ranking.gather(_survey(ranking, goals, methods))
     variances = score_variances(parts, ranking.totals, methods.prevalence)
@@ -74,7 +74,7 @@ def model_of_sweep(name: str, sweep: Sweep, rule: DecisionRule | None, settings:
     landmarks = {key: point for key, point in found.items() if point}
     if ranking.are_probabilities:
         landmarks["default"] = point_at(ranking, DEFAULT_RULE)
-    threshold = _threshold(name, sweep, rule, landmarks, settings)
+    threshold = _threshold(name, sweep, rule, landmarks, options)
 
     thinned = thinned_from(ranking, parts["thinned"], range(len(ranking.summaries)))
     curves = Curves(thinned, landmarks, ranking.size, variances["roc_auc"], usual)
@@ -128,19 +128,19 @@ def _threshold(
     sweep: Sweep,
     rule: DecisionRule | None,
     landmarks: Mapping[str, Point],
-    settings: Settings,
+    options: Options,
 ) -> Threshold:
     ranking = sweep.ranking
     if rule is not None:
-        return threshold_at(point_at(ranking, rule), sweep, settings, "given")
-    if settings.goal is not None:
-        return choose(name, sweep, settings)
+        return threshold_at(point_at(ranking, rule), sweep, options, "given")
+    if options.goal is not None:
+        return choose(name, sweep, options)
     if "default" in landmarks:
-        return threshold_at(landmarks["default"], sweep, settings, "default")
+        return threshold_at(landmarks["default"], sweep, options, "default")
     if "youden" in landmarks:
-        return chosen_threshold(landmarks["youden"], YOUDEN, sweep, settings, "youden")
+        return chosen_threshold(landmarks["youden"], YOUDEN, sweep, options, "youden")
     # With one class no threshold is better than another, and flagging nothing claims the least.
-    return threshold_at(point_at(ranking, ranking.rule_at()), sweep, settings, "one_class")
+    return threshold_at(point_at(ranking, ranking.rule_at()), sweep, options, "one_class")
 
 
 def _calibration(

@@ -28,8 +28,8 @@ def notes_on(data: Data, models: Sequence[Model]) -> Iterator[Note]:
         yield from _class_sizes(None, data.positives, data.negatives)
     for model in models:
         if data.rows is None and model.confusion is not None:
-            census = model.confusion.census
-            yield from _class_sizes(model.name, census.positives, census.negatives)
+            row_totals = model.confusion.row_totals
+            yield from _class_sizes(model.name, row_totals.positives, row_totals.negatives)
         yield from _scores(model)
         yield from _threshold(model)
         yield from _imbalance(model)

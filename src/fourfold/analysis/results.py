@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from fourfold.analysis.matrix import ConfusionMatrix
-from fourfold.analysis.settings import Settings
+from fourfold.analysis.options import Options
 from fourfold.base.arrays import Array, Mask
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import METRICS, why_undefined
 from fourfold.core.sums import LOSSES
 from fourfold.inputs.arrays import complete_numbers
-from fourfold.inputs.census import Census
+from fourfold.inputs.row_totals import RowTotals
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, Certain, Curve
@@ -120,10 +120,10 @@ class Breakdown:
         return estimates_at({key: self.estimates[key]}, self.counts, place)[key]
 
     def __getitem__(self, place: int) -> Group:
-        census = Census(*self.class_rows[place].tolist())
-        matrix = ConfusionMatrix.of(self.counts.at(place), census)
+        row_totals = RowTotals(*self.class_rows[place].tolist())
+        matrix = ConfusionMatrix.of(self.counts.at(place), row_totals)
         metrics = estimates_at(self.estimates, self.counts, place)
-        return Group(self.by, self.values[place], census.rows, matrix, metrics)
+        return Group(self.by, self.values[place], row_totals.rows, matrix, metrics)
 
     def __iter__(self) -> Iterator[Group]:
         return map(self.__getitem__, range(len(self)))
@@ -233,7 +233,7 @@ class Data:
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Evaluation:
     data: Data
-    settings: Settings
+    options: Options
     models: tuple[Model, ...]
     comparisons: tuple[Comparison, ...] = ()
     conclusions: tuple[Message, ...] = ()

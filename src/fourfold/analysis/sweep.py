@@ -13,10 +13,10 @@ from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
 from fourfold.core.sums import partial_auc, score_metric
-from fourfold.inputs.census import Census, unlike
 from fourfold.inputs.labels import LabelRule
 from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.sample import Intake, array_columns
+from fourfold.inputs.row_totals import RowTotals, unlike
+from fourfold.inputs.sample import SampleReader, array_columns
 from fourfold.language.terms import find_term
 
 
@@ -61,8 +61,8 @@ class Sweep:
     ConfusionMatrix(tp=2, fp=1, fn=1, tn=2)
     """
 
-    def __init__(self, content: Ranking | _Sum, census: Census) -> None:
-        self._content, self.census = content, census
+    def __init__(self, content: Ranking | _Sum, row_totals: RowTotals) -> None:
+        self._content, self.row_totals = content, row_totals
 
     @classmethod
     def from_scores(
@@ -79,13 +79,13 @@ class Sweep:
         missing: Spellings = None,
     ) -> Self:
         """Sort the scores once. A batch may hold one class only, or no rows."""
-        intake = Intake(
+        reader = SampleReader(
             LabelRule(pos_label, one_vs_rest), drop_missing, MissingValues.of(missing, [pos_label])
         )
-        columns = array_columns(y_true, y_score, None, sample_weight, frequency, intake.words)
-        sample = intake.take(columns)
-        intake.finish(is_batch=True)
-        return cls(Ranking.of(sample.rows(), bool(lower_is_positive)), intake.census)
+        columns = array_columns(y_true, y_score, None, sample_weight, frequency, reader.words)
+        sample = reader.take(columns)
+        reader.finish(is_batch=True)
+        return cls(Ranking.of(sample.rows(), bool(lower_is_positive)), reader.row_totals)
 
     @property
     def lower_is_positive(self) -> bool:
@@ -94,15 +94,17 @@ class Sweep:
     def __add__(self, other: "Sweep") -> "Sweep":
         if not isinstance(other, Sweep):
             return NotImplemented
-        census = self.census + other.census
+        row_totals = self.row_totals + other.row_totals
         if self.lower_is_positive != other.lower_is_positive:
             raise unlike(
                 "direction", *("<=" if s.lower_is_positive else ">=" for s in (self, other))
             )
-        dtypes = [s._content.dtype for s in (self, other) if s.census.rows] or [self._content.dtype]
+        dtypes = [s._content.dtype for s in (self, other) if s.row_totals.rows] or [
+            self._content.dtype
+        ]
         if dtypes[0] != dtypes[-1]:
             raise unlike("dtype", *dtypes)
-        return Sweep(_Sum((self, other), self.lower_is_positive, dtypes[0]), census)
+        return Sweep(_Sum((self, other), self.lower_is_positive, dtypes[0]), row_totals)
 
     def __radd__(self, zero: int) -> Self:
         return self if zero == 0 else NotImplemented  # sum() starts from 0
@@ -129,13 +131,13 @@ class Sweep:
         return {**vars(self), "_content": self.ranking}
 
     def __repr__(self) -> str:
-        positives, negatives = self.census.positives, self.census.negatives
+        positives, negatives = self.row_totals.positives, self.row_totals.negatives
         return f"<Sweep of {positives:,} positive and {negatives:,} negative rows>"
 
     def at(self, threshold: float | str) -> ConfusionMatrix:
         """The matrix where ``score >= threshold`` is positive, or ``<=`` if lower is positive."""
         counts = self.ranking.at(DecisionRule.of(threshold, self.lower_is_positive))
-        return ConfusionMatrix.of(counts, self.census)
+        return ConfusionMatrix.of(counts, self.row_totals)
 
     @property
     def roc_auc(self) -> float:

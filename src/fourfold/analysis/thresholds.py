@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.options import Options
 from fourfold.analysis.results import Threshold, estimates_at
-from fourfold.analysis.settings import Settings
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule
@@ -47,43 +47,43 @@ def point_at(ranking: Ranking, rule: DecisionRule) -> Point:
 def threshold_at(
     point: Point,
     sweep: Sweep,
-    settings: Settings,
+    options: Options,
     chosen_by: str,
     reason: Message | None = None,
     optimism: Optimism | None = None,
 ) -> Threshold:
-    estimates = matrix_estimates(settings.count_metrics, point.counts, settings.methods, optimism)
+    estimates = matrix_estimates(options.count_metrics, point.counts, options.methods, optimism)
     return Threshold(
         value=point.decision_rule.value,
         rule=point.decision_rule.sign,
         text=point.text,
         chosen_by=chosen_by,
         reason=reason or Message(f"choice.by.{chosen_by}"),
-        confusion=ConfusionMatrix.of(point.counts, sweep.census),
+        confusion=ConfusionMatrix.of(point.counts, sweep.row_totals),
         metrics=estimates_at(estimates, point.counts),
         optimism=optimism,
     )
 
 
 def chosen_threshold(
-    point: Point, goal: Goal, sweep: Sweep, settings: Settings, chosen_by: str
+    point: Point, goal: Goal, sweep: Sweep, options: Options, chosen_by: str
 ) -> Threshold:
     """A threshold that came from the data, with what to expect of it on new data."""
-    ranking, methods = sweep.ranking, settings.methods
+    ranking, methods = sweep.ranking, options.methods
     around = thinned_curve(ranking, targets_around(ranking, point.counts))
     optimism, resampled = resample_choice(goal, around, point.counts, methods)
     expected = optimism.removed_from(point.counts)
     held_out = {
-        m.key: float(value_of(m, expected, methods.prevalence)) for m in settings.count_metrics
+        m.key: float(value_of(m, expected, methods.prevalence)) for m in options.count_metrics
     }
-    threshold = threshold_at(point, sweep, settings, chosen_by, goal.words, optimism)
+    threshold = threshold_at(point, sweep, options, chosen_by, goal.words, optimism)
     return replace(threshold, held_out=held_out, resampled=resampled)
 
 
-def choose(name: str | None, sweep: Sweep, settings: Settings) -> Threshold:
+def choose(name: str | None, sweep: Sweep, options: Options) -> Threshold:
     """The threshold that serves the user's goal. Raises ``InputError`` if there is none."""
     ranking = sweep.ranking
-    goal = (settings.goal or YOUDEN).fitted_to(ranking.totals, ranking.size)
+    goal = (options.goal or YOUDEN).fitted_to(ranking.totals, ranking.size)
     as_observed = replace(goal, risk=None, tails=())
     point = search(goal, ranking)
     observed = point if goal.risk is None else search(as_observed, ranking)
@@ -92,12 +92,12 @@ def choose(name: str | None, sweep: Sweep, settings: Settings) -> Threshold:
         if name:
             raise InputError("choice.for_model", name=Quoted(name), problem=refusal)
         raise InputError.of(refusal)
-    chosen_by = "require" if goal.conditions else "cost" if settings.cost else "maximize"
-    threshold = chosen_threshold(point, goal, sweep, settings, chosen_by)
+    chosen_by = "require" if goal.conditions else "cost" if options.cost else "maximize"
+    threshold = chosen_threshold(point, goal, sweep, options, chosen_by)
     if goal.risk is None or observed is None:
         return threshold
     return replace(
-        threshold, as_observed=chosen_threshold(observed, as_observed, sweep, settings, chosen_by)
+        threshold, as_observed=chosen_threshold(observed, as_observed, sweep, options, chosen_by)
     )
 
 

@@ -186,7 +186,7 @@ def matrix(
 
 
 def _matrices(names: list[str], cells: list[list[int]]) -> "dict[str, fourfold.ConfusionMatrix]":
-    from fourfold.analysis.settings import check_models
+    from fourfold.analysis.options import check_models
 
     size = len(cells[0])
     names = names or (["model"] if size == 1 else [f"#{i + 1}" for i in range(size)])

@@ -12,7 +12,6 @@ from fourfold.base.arrays import EXACT_IN_FLOAT, Array, Mask
 from fourfold.base.counts import Weights
 from fourfold.base.rows import Rows
 from fourfold.inputs.arrays import as_categories, as_numbers, check_indexes, zeros_and_ones
-from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Categories, Columns, Numbers
 from fourfold.inputs.labels import (
     LabelRule,
@@ -22,6 +21,7 @@ from fourfold.inputs.labels import (
     in_text_order,
 )
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
+from fourfold.inputs.row_totals import RowTotals
 from fourfold.language import InputError, Listing, Message, Option
 
 MOST_LABELS = 100_000  # with one_vs_rest
@@ -45,7 +45,7 @@ class Sample:
 
 
 @dataclass(slots=True)
-class Intake:
+class SampleReader:
     """Turns batches of columns into samples, and remembers what only the whole can settle.
 
     Nothing computed from the samples counts until ``finish`` has passed.
@@ -64,9 +64,9 @@ class Intake:
     # By the column's place: the column, how many values are missing, and where the first is.
     missing: dict[int, tuple[Title, int, Message]] = field(default_factory=dict)
 
-    def anew(self) -> "Intake":
-        """An intake with the same rules, which has seen no rows."""
-        return Intake(self.rule, self.drop_missing, self.spellings)
+    def anew(self) -> "SampleReader":
+        """An reader with the same rules, which has seen no rows."""
+        return SampleReader(self.rule, self.drop_missing, self.spellings)
 
     @property
     def words(self) -> MissingValues:
@@ -158,8 +158,8 @@ class Intake:
             check_not_scores(what, labels, truth)
             self.rule.check_predictions(what, labels, truth, is_batch=is_batch)
 
-    def absorb(self, later: "Intake") -> None:
-        """Add what another intake saw of later rows."""
+    def absorb(self, later: "SampleReader") -> None:
+        """Add what another reader saw of later rows."""
         self.label_name = later.label_name if later.labels else self.label_name
         self.rows += later.rows
         self.positives += later.positives
@@ -204,14 +204,14 @@ class Intake:
         return any(title == column and len(seen) == 1 for title, seen in self.labels)
 
     @property
-    def census(self) -> Census:
+    def row_totals(self) -> RowTotals:
         rule, (truth, *predicted) = self.rule, (seen for _, seen in self.labels)
         rest = []
         if rule.one_vs_rest:
             rest = [label for label in truth.values() if not rule.is_positive(label)]
             answers = (label for seen in predicted for label in seen.values())
             rest += [label for label in answers if not rule.predicts_positive(label)]
-        return Census(
+        return RowTotals(
             positives=self.positives,
             negatives=self.rows - self.positives,
             dropped=self.dropped,
@@ -259,7 +259,7 @@ def _weights(columns: Columns) -> Weights | None:
 def plainly_valid(y_true: Any, y_score: Any) -> Mask | None:
     """The positive rows, if these are NumPy arrays of 0/1 labels and of floats without NaN.
 
-    On a thousand rows the full intake would take longer than the sort.
+    On a thousand rows the full reader would take longer than the sort.
     """
     if not (
         type(y_true) is type(y_score) is np.ndarray

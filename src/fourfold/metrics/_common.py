@@ -12,7 +12,7 @@ from fourfold.base.counts import Cells, ClassSums, Weights
 from fourfold.base.rows import Rows
 from fourfold.core.definitions import METRICS, Metric, why_undefined
 from fourfold.inputs.labels import SOME_LABEL, LabelRule, distinct_labels, opposite_label
-from fourfold.inputs.sample import Intake, array_columns, plainly_valid
+from fourfold.inputs.sample import SampleReader, array_columns, plainly_valid
 from fourfold.language import InputError, Listing, Option, Quoted, say
 
 Labels: TypeAlias = Collection[object]
@@ -62,14 +62,14 @@ def scored_rows(
     unnamed = pos_label is None and sample_weight is None
     if unnamed and (actual := plainly_valid(y_true, y_score)) is not None:
         return Rows(np.asarray(y_score), actual)
-    intake = Intake(LabelRule(pos_label, None), None)
+    reader = SampleReader(LabelRule(pos_label, None), None)
     columns = array_columns(y_true, y_score, None, sample_weight)
-    sample = intake.take(columns)
-    intake.finish()
+    sample = reader.take(columns)
+    reader.finish()
     if pos_label is None and columns.label.values != [0, 1]:
         # A scorer passes the probability of the label that sorts last, which may be the negative.
-        labels = in_order(intake.labels[0][1].values())
-        if not intake.rule.is_positive(labels[-1]):
+        labels = in_order(reader.labels[0][1].values())
+        if not reader.rule.is_positive(labels[-1]):
             raise InputError(
                 "input.positive_sorts_first",
                 labels=Listing(labels),

@@ -14,7 +14,7 @@ from fourfold.core.counting import count_cells
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, f_beta
 from fourfold.inputs.columns import Columns
 from fourfold.inputs.labels import LabelRule, check_not_scores, distinct_labels, label_key
-from fourfold.inputs.sample import Intake, array_columns
+from fourfold.inputs.sample import SampleReader, array_columns
 from fourfold.language import InputError, Listing, Option, say
 from fourfold.metrics._common import Labels, UndefinedMetricWarning, in_order, warn_undefined
 
@@ -23,9 +23,9 @@ _RULE = LabelRule(one_vs_rest=None)
 
 def _cells(columns: Columns, pos_label: object) -> Cells:
     """The matrix for a positive class that is named, or that names itself."""
-    intake = Intake(LabelRule(pos_label, None), None)
-    sample = intake.take(columns)
-    intake.finish()
+    reader = SampleReader(LabelRule(pos_label, None), None)
+    sample = reader.take(columns)
+    reader.finish()
     return count_cells(sample.actual, sample.predicted[0], sample.weights).cells
 
 

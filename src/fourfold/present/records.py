@@ -139,9 +139,9 @@ def _model(evaluation: Evaluation, model: Model) -> Record:
 
 
 def as_dict(evaluation: Evaluation) -> Record:
-    data, settings = evaluation.data, evaluation.settings
+    data, options = evaluation.data, evaluation.options
     fields = ("rows", "positives", "negatives", "dropped", "pos_label")
-    costs = dict(zip(("cost_fp", "cost_fn"), settings.costs or (None, None), strict=True))
+    costs = dict(zip(("cost_fp", "cost_fn"), options.costs or (None, None), strict=True))
     return {
         "schema": SCHEMA,
         "data": {name: json_value(getattr(data, name)) for name in fields}
@@ -152,7 +152,7 @@ def as_dict(evaluation: Evaluation) -> Record:
             "columns": dict(data.columns),
             "remarks": [r.text() for r in data.remarks],
         },
-        "options": {**vars(settings.methods), **costs},
+        "options": {**vars(options.methods), **costs},
         "models": [_model(evaluation, model) for model in evaluation.models],
         "comparisons": [
             {

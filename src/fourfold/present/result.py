@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from fourfold.analysis.coarse import with_coarse_scores, with_small_groups_pooled
 from fourfold.analysis.gate import estimate_of, failures
+from fourfold.analysis.options import find_model
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.settings import find_model
 from fourfold.base.checks import check_choice
 from fourfold.language import InputError, Listing, Option, Quoted, speaking
 from fourfold.present import records
@@ -56,7 +56,7 @@ class Result(Evaluation):
             if name in found.metrics:
                 return found.metrics[name]
             metric = find_metric(name)
-            if (estimate := estimate_of(found, metric, self.settings.methods)) is None:
+            if (estimate := estimate_of(found, metric, self.options.methods)) is None:
                 raise InputError(
                     "input.no_such_metric", metric=metric_name(metric.key), model=Quoted(found.name)
                 )

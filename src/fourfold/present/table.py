@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from fourfold.analysis.settings import Settings
+from fourfold.analysis.options import Options
 from fourfold.analysis.sweep import Sweep
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.language import Message
@@ -29,18 +29,18 @@ def inert(text: str) -> str:
     return "'" + text if fold_width(text).lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _columns(settings: Settings, number: int, cumulative: CumulativeCounts) -> dict[str, Any]:
+def _columns(options: Options, number: int, cumulative: CumulativeCounts) -> dict[str, Any]:
     first = 0 if number == 0 else 1  # only the first block has the entry that flags nothing
     counts = cumulative.counts(slice(first, None))
     cells = counts.map(lambda cell: cell if counts.weighted else cell.astype(np.int64)).cells
     return {
         "threshold": np.concatenate([cumulative.scores[: 1 - first], cumulative.scores]),
         **cells._asdict(),
-        **{m.key: value_of(m, counts, settings.methods.prevalence) for m in settings.count_metrics},
+        **{m.key: value_of(m, counts, options.methods.prevalence) for m in options.count_metrics},
     }
 
 
-def write_table(file: IO[bytes], sweeps: Mapping[str, Sweep], settings: Settings) -> None:
+def write_table(file: IO[bytes], sweeps: Mapping[str, Sweep], options: Options) -> None:
     """One row for each model and threshold, strictest first. Undefined values are left empty."""
     total = sum(len(sweep.ranking.summaries) for sweep in sweeps.values())
     with progress(Message("result.writing"), total) as advance:
@@ -49,7 +49,7 @@ def write_table(file: IO[bytes], sweeps: Mapping[str, Sweep], settings: Settings
         for place, (name, sweep) in enumerate(sweeps.items()):
             rule = sweep.ranking.rule_at().sign
             for number in range(len(sweep.ranking.summaries)):
-                (columns,) = sweep.ranking.visit(partial(_columns, settings), [number])
+                (columns,) = sweep.ranking.visit(partial(_columns, options), [number])
                 rows = pl.DataFrame(columns, nan_to_null=True)
                 strict = (pl.int_range(pl.len()) == 0) & (number == 0)
                 threshold = pl.col("threshold")

@@ -9,20 +9,20 @@ from operator import add
 from typing import Any
 
 from fourfold.analysis.contradictions import check_columns
-from fourfold.analysis.dataset import Dataset, Plan
-from fourfold.analysis.tallies import Grouping, Tally
+from fourfold.analysis.recounts import Grouping, Recount
+from fourfold.analysis.study import Study
 from fourfold.core.blocks import BlockSummary
 from fourfold.core.ranking import Ranking
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.batches import ScoreType, join_samples
 from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import DataFile, open_data
-from fourfold.inputs.sample import Intake, Sample
+from fourfold.inputs.sample import Sample, SampleReader
 from fourfold.language import Message
 from fourfold.language.progress import progress
+from fourfold.scale.disk_store import DiskStore
 from fourfold.scale.memory import memory_budget
-from fourfold.scale.shelf import Shelf
-from fourfold.scale.slices import Slicer, Totals, merged, sorted_runs
+from fourfold.scale.ranges import Plan, Slicer, Totals, merged, sorted_runs
 
 _BATCH_BYTES = 64 << 20  # whatever the budget, since smaller batches are only slower
 _FEWEST_SLICE_ROWS, _SLICE_ROWS = 1 << 18, 1 << 22
@@ -45,54 +45,56 @@ def _bytes_per_row(roles: Roles, bootstrap: bool) -> int:
 def file_dataset(
     paths: Sequence[str | os.PathLike[str]],
     roles: Roles,
-    intake: Intake,
+    reader: SampleReader,
     lower_is_positive: Any,
     bootstrap: bool,
     memory: int | str | None = None,
     **reading: Any,
-) -> Iterator[Dataset]:
+) -> Iterator[Study]:
     refuse_stranded_polars()
     budget = memory_budget(memory)
     with ExitStack() as cleanup:
         file = cleanup.enter_context(
             open_data(
-                paths, roles, pos_label=intake.rule.pos_label, missing=intake.words, **reading
+                paths, roles, pos_label=reader.rule.pos_label, missing=reader.words, **reading
             )
         )
         plan = Plan.of(file.roles, lower_is_positive)
-        dataset = _Reader(file, plan, intake, budget, cleanup).read(
+        study = _Reader(file, plan, reader, budget, cleanup).read(
             _bytes_per_row(file.roles, bootstrap)
         )
-        check_columns(dataset, file.first_rows, intake.rule, label_was_picked=roles.label is None)
+        check_columns(study, file.first_rows, reader.rule, label_was_picked=roles.label is None)
         about: dict[str, Any] = {
             "source": file.description,
             "source_details": file.details,
             "remarks": file.remarks,
         }
-        yield replace(dataset, data=replace(dataset.data, paths=file.paths, **about))
+        yield replace(study, data=replace(study.data, paths=file.paths, **about))
 
 
 class _Reader:
     def __init__(
-        self, file: DataFile, plan: Plan, intake: Intake, budget: int, cleanup: ExitStack
+        self, file: DataFile, plan: Plan, reader: SampleReader, budget: int, cleanup: ExitStack
     ) -> None:
-        self.file, self.plan, self.intake = file, plan, intake
+        self.file, self.plan, self.reader = file, plan, reader
         self.budget, self.cleanup = budget, cleanup
         self.types = [ScoreType(name) for name in plan.scores]
         self.totals = Totals()
-        self.runs: list[tuple[Shelf, list[BlockSummary]]] = []  # each model's blocks, run after run
+        self.runs: list[
+            tuple[DiskStore, list[BlockSummary]]
+        ] = []  # each model's blocks, run after run
 
-    def _samples(self, intake: Intake) -> Iterator[Sample]:
+    def _samples(self, reader: SampleReader) -> Iterator[Sample]:
         batches = self.file.batches(_BATCH_BYTES)
-        return map(intake.take, self.cleanup.enter_context(closing(batches)))  # type: ignore[type-var]
+        return map(reader.take, self.cleanup.enter_context(closing(batches)))  # type: ignore[type-var]
 
-    def read(self, bytes_per_row: int) -> Dataset:
+    def read(self, bytes_per_row: int) -> Study:
         waiting: list[Sample] = []
         rows = 0
-        for sample in self._samples(self.intake):
+        for sample in self._samples(self.reader):
             for column in sample.by:
                 Grouping.check(column)
-            if self.intake.missing or not len(sample.actual):
+            if self.reader.missing or not len(sample.actual):
                 continue  # a missing value is an error, but how many there are is part of it
             for kind, scores in zip(self.types, sample.scores, strict=True):
                 kind.see(scores)
@@ -100,22 +102,22 @@ class _Reader:
             if (rows := rows + len(sample.actual)) * bytes_per_row > self.budget:
                 self._spill(self._joined(waiting))
                 rows = 0
-        self.intake.finish()
-        census, roles = self.intake.census, self.file.roles
+        self.reader.finish()
+        row_totals, roles = self.reader.row_totals, self.file.roles
         if not self.totals:
-            return Dataset.in_memory(self._joined(waiting), self.plan, census, roles)
+            return self.plan.in_memory(self._joined(waiting), row_totals, roles)
         if waiting:
             self._spill(self._joined(waiting))
         rankings = map(self._merge, range(len(self.runs)))
-        return self.totals.dataset(rankings, self.plan, census, roles, self._tally)
+        return self.totals.study(rankings, self.plan, row_totals, roles, self._tally)
 
     def _joined(self, waiting: list[Sample]) -> Sample:
         sample = join_samples(waiting, [kind.dtype for kind in self.types])
         waiting.clear()
         return sample
 
-    def _shelf(self) -> Shelf:
-        return self.cleanup.enter_context(closing(Shelf()))
+    def _shelf(self) -> DiskStore:
+        return self.cleanup.enter_context(closing(DiskStore()))
 
     def _spill(self, sample: Sample) -> None:
         self.runs = self.runs or [(self._shelf(), []) for _ in self.plan.scores]
@@ -145,8 +147,8 @@ class _Reader:
                 advance(1)
         return Ranking(shelf, heads, dtype, lower)
 
-    def _tally(self, count: Callable[[Sample], Tally]) -> Tally:
+    def _tally(self, count: Callable[[Sample], Recount]) -> Recount:
         """Read the file again, now that the thresholds are known."""
         dtypes = [kind.dtype for kind in self.types]
-        samples = self._samples(self.intake.anew())
+        samples = self._samples(self.reader.anew())
         return reduce(add, (count(join_samples([s], dtypes)) for s in samples if len(s.actual)))

@@ -16,15 +16,15 @@ import numpy as np
 import pyarrow as pa
 
 from fourfold.analysis.contradictions import check_columns
-from fourfold.analysis.dataset import Dataset, Plan
-from fourfold.analysis.tallies import Grouping, Tally
+from fourfold.analysis.recounts import Grouping, Recount
+from fourfold.analysis.study import Study
 from fourfold.core.blocks import Block
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.arrays import as_categories, as_numbers
 from fourfold.inputs.columns import Columns, Roles, find_column
-from fourfold.inputs.sample import Intake, Sample
+from fourfold.inputs.sample import Sample, SampleReader
 from fourfold.language import InputError, Message, Option, Quoted
-from fourfold.scale.slices import Slicer, Totals, merged, sorted_runs
+from fourfold.scale.ranges import Plan, Slicer, Totals, merged, sorted_runs
 
 R = TypeVar("R")
 
@@ -65,17 +65,17 @@ class _Source:
 
     roles: Roles
     names: list[str]
-    intake: Intake
+    reader: SampleReader
 
-    def samples(self, batches: Iterable[pa.RecordBatch], intake: Intake) -> Iterator[Sample]:
+    def samples(self, batches: Iterable[pa.RecordBatch], reader: SampleReader) -> Iterator[Sample]:
         waiting, rows, done = [], 0, 0
         for batch in batches:
             waiting.append(batch)
             if (rows := rows + len(batch)) * len(self.names) >= 2 * RUN_ROWS:
-                yield intake.take(self.columns(pa.Table.from_batches(waiting), done))
+                yield reader.take(self.columns(pa.Table.from_batches(waiting), done))
                 waiting, rows, done = [], 0, done + rows
         if rows:
-            yield intake.take(self.columns(pa.Table.from_batches(waiting), done))
+            yield reader.take(self.columns(pa.Table.from_batches(waiting), done))
 
     def columns(self, table: pa.Table, start: int) -> Columns:
         def where(index: int) -> Message:
@@ -86,7 +86,7 @@ class _Source:
                 return None
             return convert(table.column(self.names.index(name)), name, where=where)
 
-        roles, numbers = self.roles, partial(as_numbers, missing=self.intake.words)
+        roles, numbers = self.roles, partial(as_numbers, missing=self.reader.words)
         return Columns(
             column(as_categories, roles.label),
             [column(numbers, name) for name in roles.scores],
@@ -106,14 +106,14 @@ def _partition() -> int:
 def _sort_partition(
     source: _Source, plan: Plan, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    intake, totals = source.intake.anew(), Totals()
+    reader, totals = source.reader.anew(), Totals()
     try:
-        for sample in source.samples(batches, intake):
+        for sample in source.samples(batches, reader):
             for column in sample.by:
                 Grouping.check(column)
             for model, block, head in sorted_runs(sample, plan, totals):
                 yield _record(model, 0, 0, (block, head))
-        yield _record(_REPORT, _partition(), 0, (intake, totals))
+        yield _record(_REPORT, _partition(), 0, (reader, totals))
     except InputError as error:  # raised here, it would be retried and reach the user as a trace
         yield _record(_REPORT, _partition(), 0, error)
 
@@ -181,11 +181,11 @@ def _selected(frame: Any, roles: Roles) -> tuple[Any, Roles, list[str]]:
 
 @contextmanager
 def spark_dataset(
-    frame: Any, roles: Roles, intake: Intake, lower_is_positive: Any
-) -> Iterator[Dataset]:
+    frame: Any, roles: Roles, reader: SampleReader, lower_is_positive: Any
+) -> Iterator[Study]:
     whole = frame
     frame, roles, names = _selected(whole, roles)
-    plan, source = Plan.of(roles, lower_is_positive), _Source(roles, names, intake.anew())
+    plan, source = Plan.of(roles, lower_is_positive), _Source(roles, names, reader.anew())
     with ExitStack() as cleanup:
 
         def kept(made: Any) -> Any:
@@ -199,17 +199,17 @@ def spark_dataset(
         runs = kept(frame.mapInArrow(partial(_sort_partition, source, plan), _SCHEMA))
         totals = Totals()
         for seen, counted in _reports(runs):
-            intake.absorb(seen)
+            reader.absorb(seen)
             totals.absorb(counted)
-        intake.finish()
+        reader.finish()
         rankings = _rankings(runs, plan, totals, kept) if plan.scores else []
-        dataset = totals.dataset(
-            rankings, plan, intake.census, roles, partial(_tally, frame, source)
+        study = totals.study(
+            rankings, plan, reader.row_totals, roles, partial(_tally, frame, source)
         )
         check_columns(
-            dataset, partial(_first_rows, whole, source), intake.rule, label_was_picked=False
+            study, partial(_first_rows, whole, source), reader.rule, label_was_picked=False
         )
-        yield dataset
+        yield study
 
 
 def _first_rows(frame: Any, source: _Source, wanted: Callable[[str], bool]) -> Columns:
@@ -221,7 +221,7 @@ def _first_rows(frame: Any, source: _Source, wanted: Callable[[str], bool]) -> C
         if wanted(name) and name not in roles.names and not kind.startswith(_NESTED)
     ]
     frame, roles, names = _selected(frame, replace(roles, predictions=(*roles.predictions, *spare)))
-    return _Source(roles, names, source.intake).columns(frame.limit(_FIRST_ROWS).toArrow(), 0)
+    return _Source(roles, names, source.reader).columns(frame.limit(_FIRST_ROWS).toArrow(), 0)
 
 
 def _rankings(runs: Any, plan: Plan, totals: Totals, kept: Callable[[Any], Any]) -> list[Ranking]:
@@ -250,14 +250,14 @@ def _rankings(runs: Any, plan: Plan, totals: Totals, kept: Callable[[Any], Any])
     return rankings
 
 
-def _tally(frame: Any, source: _Source, count: Callable[[Sample], Tally]) -> Tally:
+def _tally(frame: Any, source: _Source, count: Callable[[Sample], Recount]) -> Recount:
     def task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        samples = source.samples(batches, source.intake.anew())
+        samples = source.samples(batches, source.reader.anew())
         try:
             if counted := [count(sample) for sample in samples if len(sample.actual)]:
                 yield _record(_REPORT, _partition(), 0, reduce(add, counted))
         except InputError as error:
             yield _record(_REPORT, _partition(), 0, error)
 
-    tallies: list[Tally] = _reports(frame.mapInArrow(task, _SCHEMA))
+    tallies: list[Recount] = _reports(frame.mapInArrow(task, _SCHEMA))
     return reduce(add, tallies)

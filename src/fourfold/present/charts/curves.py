@@ -42,7 +42,7 @@ def has_both_classes(model: Model) -> bool:
 
 def coordinates(evaluation: Evaluation, kind: str, counts: Counts) -> list[Any]:
     """Where matrices lie on the ROC, the PR or the gains curve."""
-    prevalence = evaluation.settings.methods.prevalence
+    prevalence = evaluation.options.methods.prevalence
     return [value_of(COUNT_METRICS[key], counts, prevalence) for key in _RATES[kind]]
 
 

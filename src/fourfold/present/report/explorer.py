@@ -25,7 +25,7 @@ _USEFUL_STEPS = 15
 
 def explored_metrics(evaluation: Evaluation) -> list[CountMetric]:
     """The usual ones, and any that the user's goal names."""
-    known = {metric.key: metric for metric in evaluation.settings.count_metrics}
+    known = {metric.key: metric for metric in evaluation.options.count_metrics}
     keys = dict.fromkeys([*_SHOWN, "lr_positive", "lr_negative", *metric_keys(evaluation)])
     return [known[key] for key in keys if key in known and key in evaluation.models[0].metrics]
 
@@ -86,7 +86,7 @@ def _columns(evaluation: Evaluation, model: Model, counts: Counts, chosen: int) 
     cells = counts.cells if model.confusion else Cells(*(2 * cell for cell in counts.cells))
     tp, fp, fn, tn = cells
     totals = {"positives": tp + fn, "negatives": fp + tn, "flagged": tp + fp, "cleared": fn + tn}
-    prevalence = evaluation.settings.methods.prevalence
+    prevalence = evaluation.options.methods.prevalence
     rescaled = at_prevalence(counts, prevalence).cells._asdict() if prevalence else {}
     return {
         "named": {"chosen": chosen},
@@ -111,7 +111,7 @@ def _metrics(
     """Each value with its interval, or else why it is undefined."""
     metrics = explored_metrics(evaluation)
     # Bootstrapping thousands of matrices would take longer than the evaluation did.
-    estimates = matrix_estimates(metrics, counts, replace(evaluation.settings.methods, bootstrap=0))
+    estimates = matrix_estimates(metrics, counts, replace(evaluation.options.methods, bootstrap=0))
     columns: dict[str, list[str | Phrase]] = {}
     for metric in metrics:
         rows = zip(*(part.tolist() for part in estimates[metric.key][:3]), strict=True)

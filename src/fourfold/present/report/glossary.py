@@ -48,7 +48,7 @@ def _other_names(key: str) -> str:
 def entry(evaluation: Evaluation, key: str) -> Entry:
     """An F-beta that is not among the terms is explained in general."""
     lang = current_language()
-    metric = next((m for m in evaluation.settings.count_metrics if m.key == key), None)
+    metric = next((m for m in evaluation.options.count_metrics if m.key == key), None)
     own = catalogue("report", lang)["f_beta"]
     texts = catalogue("explain", lang).get(key, own)
     return Entry(

@@ -62,7 +62,7 @@ def _named(keys: Collection[str]) -> Listing:
 
 
 def _data(evaluation: Evaluation) -> Iterator[str]:
-    data, settings = evaluation.data, evaluation.settings
+    data, options = evaluation.data, evaluation.options
     if data.rows is not None:
         yield _told("rows", rows=data.rows, positives=data.positives, negatives=data.negatives)
     elif evaluation.models[0].confusion is None:
@@ -71,7 +71,7 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
         yield _told("dropped", count=data.dropped)
     if any(model.counts.weighted for model in evaluation.models):
         yield _told("weights")
-    if prevalence := settings.methods.prevalence:
+    if prevalence := options.methods.prevalence:
         yield _told("prevalence", prevalence=given_percent(prevalence))
 
 
@@ -88,7 +88,7 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
             rules.setdefault(threshold.reason.text(), []).append(rule)
     for reason, alike in rules.items():
         yield _told("threshold", rules=Listing(alike), reason=reason)
-    if (goal := evaluation.settings.goal) and goal.risk and rules:
+    if (goal := evaluation.options.goal) and goal.risk and rules:
         yield _told("promise")
     if any(model.optimism is not None for model in evaluation.models):
         yield _told("held_out", folds=FOLDS, repeats=REPEATS)
@@ -105,7 +105,7 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
                 used.setdefault(method, {})[key] = None
     if used:
         yield _told("confidence", confidence=confidence_text(evaluation))
-    settings = evaluation.settings.methods
+    options = evaluation.options.methods
     for method in filter(
         used.__contains__, catalogue("report", current_language())["methods"]["interval"]
     ):
@@ -114,7 +114,7 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
             yield _told("unvaried", names=names, method=Message(f"result.method.{method}"))
         else:
             yield _told(
-                f"interval.{method}", names=names, draws=settings.bootstrap, seed=settings.seed
+                f"interval.{method}", names=names, draws=options.bootstrap, seed=options.seed
             )
 
 
@@ -143,7 +143,7 @@ def _comparisons(evaluation: Evaluation) -> Iterator[str]:
     ):
         yield say("verdicts.methods.auc_interval")
     if tests:
-        risk = given_percent(1 - evaluation.settings.methods.confidence)
+        risk = given_percent(1 - evaluation.options.methods.confidence)
         yield say("verdicts.methods.adjusted", risk=risk)
     if "delong" in tests:
         yield say("verdicts.methods.cautious")
@@ -155,8 +155,8 @@ def _comparisons(evaluation: Evaluation) -> Iterator[str]:
 
 def options(evaluation: Evaluation) -> list[str]:
     """The options that give this result and are not the defaults, as they are typed in Python."""
-    data, settings, models = evaluation.data, evaluation.settings, evaluation.models
-    goal, (cost_fp, cost_fn) = settings.goal, settings.costs or (None, None)
+    data, options, models = evaluation.data, evaluation.options, evaluation.models
+    goal, (cost_fp, cost_fn) = options.goal, options.costs or (None, None)
     given = {
         model.name: typed(model.threshold.rule, model.threshold.text)
         for model in models
@@ -171,12 +171,12 @@ def options(evaluation: Evaluation) -> list[str]:
         "drop_missing": bool(data.dropped) or None,
         "by": [breakdown.by for breakdown in models[0].breakdowns] or None,
         "threshold": given or None,
-        "maximize": goal.objective.key if goal and not settings.cost else None,
+        "maximize": goal.objective.key if goal and not options.cost else None,
         "require": list(map(str, goal.conditions if goal else ())) or None,
         "as_observed": bool(goal and goal.conditions and goal.risk is None) or None,
         "cost_fp": cost_fp,
         "cost_fn": cost_fn,
-        **asdict(settings.methods),
+        **asdict(options.methods),
     }
     usual = asdict(Methods())
     return [

@@ -84,7 +84,7 @@ def interval_text(estimate: Estimate | None) -> str:
 
 
 def confidence_text(evaluation: Evaluation) -> str:
-    return given_percent(evaluation.settings.methods.confidence)
+    return given_percent(evaluation.options.methods.confidence)
 
 
 def of_model(evaluation: Evaluation, model: Model, text: Message) -> str:
@@ -94,7 +94,7 @@ def of_model(evaluation: Evaluation, model: Model, text: Message) -> str:
 
 
 def goal_keys(evaluation: Evaluation) -> list[str]:
-    goal = evaluation.settings.goal
+    goal = evaluation.options.goal
     named = [*(condition.metric for condition in goal.conditions), goal.objective] if goal else []
     return list(dict.fromkeys(metric.key for metric in named))
 

@@ -52,10 +52,10 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
     for role in ("weight", "frequency"):
         if role in data.columns:
             yield say(f"result.{role}", name=Quoted(data.columns[role]))
-    if (prevalence := evaluation.settings.methods.prevalence) and evaluation.models[0].confusion:
+    if (prevalence := evaluation.options.methods.prevalence) and evaluation.models[0].confusion:
         yield say("result.at_prevalence", prevalence=given_percent(prevalence))
-    if evaluation.settings.costs:
-        fp, fn = (f"{cost:,.10g}" for cost in evaluation.settings.costs)
+    if evaluation.options.costs:
+        fp, fn = (f"{cost:,.10g}" for cost in evaluation.options.costs)
         yield say("result.costs", fp=fp, fn=fn)
 
 
@@ -75,7 +75,7 @@ def about_threshold(evaluation: Evaluation, model: Model) -> Iterator[Line]:
         low, high = range_ends(*threshold.resampled)
         key = f"result.resampled.{'stays' if low == high else 'moves'}"
         yield Line("  " + say(key, low=low, high=high, share=confidence_text(evaluation)), "aside")
-    if threshold.as_observed and evaluation.settings.goal:
+    if threshold.as_observed and evaluation.options.goal:
         yield Line("  " + _as_observed(threshold.as_observed, evaluation), "aside")
 
 
@@ -127,7 +127,7 @@ def footnotes(evaluation: Evaluation, everything: bool) -> Iterator[str]:
 
 def in_frequencies(evaluation: Evaluation, model: Model) -> str | None:
     """What the model does to a crowd in which positives are as common as the user said."""
-    prevalence = evaluation.settings.methods.prevalence
+    prevalence = evaluation.options.methods.prevalence
     if prevalence is None or math.isnan(model.metrics["youden"].value):
         return None
     crowd = 10 ** min(max(4, math.ceil(1.5 - math.log10(prevalence))), 12)

@@ -80,7 +80,7 @@ def _in_words(evaluation: Evaluation, model: Model, key: str) -> str:
     if not (metric and matrix and key in catalogue("result", current_language())["counted"]):
         return ""
     above, below = (matrix.cells.total(cells) for cells in (metric.numerator, metric.denominator))
-    rescaled = evaluation.settings.methods.prevalence and metric.depends_on_prevalence
+    rescaled = evaluation.options.methods.prevalence and metric.depends_on_prevalence
     if rescaled or matrix.counts.weighted or not below:
         return ""
     return say(f"result.counted.{key}", above=count(float(above)), below=count(float(below)))
@@ -201,7 +201,7 @@ def group_section(evaluation: Evaluation, model: Model, breakdown: Breakdown) ->
             None if group.value is POOL and key not in COUNT_METRICS else group.metrics[key]
             for key in keys
         ]
-        positives = say("result.rows.positives", count=group.confusion.census.positives)
+        positives = say("result.rows.positives", count=group.confusion.row_totals.positives)
         rows.append([group_text(group.value), f"{group.rows:,}", *map(value_text, estimates)])
         rows.append(["", positives, *map(interval_text, estimates)])
     title = Message(

@@ -9,7 +9,7 @@ from fourfold.language import InputError, Message, Quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Census:
+class RowTotals:
     """Row totals include frequencies but never weights. Batches add up, and are checked again."""
 
     positives: int = 0
@@ -26,14 +26,16 @@ class Census:
     def rows(self) -> int:
         return self.positives + self.negatives
 
-    def __add__(self, other: "Census") -> "Census":
-        named = [census.pos_label for census in (self, other) if census.pos_label is not None]
+    def __add__(self, other: "RowTotals") -> "RowTotals":
+        named = [
+            row_totals.pos_label for row_totals in (self, other) if row_totals.pos_label is not None
+        ]
         if len(set(map(label_key, named))) > 1:
             raise unlike("pos_label", *named)
         rule = LabelRule(next(iter(named), None), self.one_vs_rest or other.one_vs_rest)
         labels = dict(list({**self.labels, **other.labels}.items())[:3])
         rule.check_count("y_true", labels)
-        return Census(
+        return RowTotals(
             self.positives + other.positives,
             self.negatives + other.negatives,
             self.dropped + other.dropped,

@@ -1,9 +1,8 @@
 """From checked rows, wherever they are kept, to a whole evaluation."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,17 +12,14 @@ from fourfold.analysis.groups import breakdown, group_scores
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
 from fourfold.analysis.notes import note, notes_on, prevalences_differ
+from fourfold.analysis.options import Options, check_models
+from fourfold.analysis.recounts import Grouping, Recount, recount
 from fourfold.analysis.results import Data, Evaluation, Model, Note
-from fourfold.analysis.settings import Settings, check_models, directions
+from fourfold.analysis.study import Study, describe
 from fourfold.analysis.sweep import Sweep
-from fourfold.analysis.tallies import Grouping, Tally, tally
 from fourfold.analysis.tradeoffs import Tradeoffs
 from fourfold.analysis.verdicts import Verdicts, judge
-from fourfold.core.counting import count_cells
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.core.ranking import Ranking
-from fourfold.inputs.census import Census
-from fourfold.inputs.columns import Roles
 from fourfold.inputs.labels import in_text_order, label_key
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Listing, Option, Quoted
@@ -31,80 +27,24 @@ from fourfold.language.terms import term_name
 from fourfold.stats.estimate import Methods
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The names of what a sample holds, in its order."""
-
-    scores: Mapping[str, bool]  # and whether lower is positive
-    predictions: Sequence[str]
-    by: Sequence[str]
-
-    @classmethod
-    def of(cls, roles: Roles, lower_is_positive: Any) -> "Plan":
-        check_models([*roles.scores, *roles.predictions])
-        return cls(directions(roles.scores, lower_is_positive), roles.predictions, roles.by)
-
-
-def describe(census: Census, roles: Roles) -> Data:
-    named = {"label": roles.label, "weight": roles.weight, "frequency": roles.frequency}
-    return Data(
-        positives=census.positives,
-        negatives=census.negatives,
-        dropped=census.dropped,
-        pos_label=census.pos_label,
-        negative_labels=census.rest,
-        columns={role: name for role, name in named.items() if name is not None},
-    )
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """Every model's counts, and a way back to the rows."""
-
-    data: Data
-    plan: Plan
-    sweeps: Sequence[Sweep]
-    matrices: Sequence[ConfusionMatrix]
-    # The rows if they are in memory. Otherwise a function that adds up a tally of every batch.
-    rows: Sample | Callable[[Callable[[Sample], Tally]], Tally]
-
-    @classmethod
-    def in_memory(cls, sample: Sample, plan: Plan, census: Census, roles: Roles) -> "Dataset":
-        sweeps = [
-            Sweep(Ranking.of(sample.rows(model), lower), census)
-            for model, lower in enumerate(plan.scores.values())
-        ]
-        matrices = [
-            ConfusionMatrix.of(count_cells(sample.actual, predicted, sample.weights), census)
-            for predicted in sample.predicted
-        ]
-        return cls(describe(census, roles), plan, sweeps, matrices, sample)
-
-
-def analyse(dataset: Dataset, settings: Settings) -> Evaluation:
+def analyse(study: Study, options: Options) -> Evaluation:
     """Evaluate models that share their rows."""
-    plan, rows, methods = dataset.plan, dataset.rows, settings.methods
-    sample = rows if isinstance(rows, Sample) else None
+    sample, methods = study.rows.in_memory, options.methods
     groupings = [Grouping.of(column) for column in sample.by] if sample else []
-    sources: list[Sweep | ConfusionMatrix] = [*dataset.sweeps, *dataset.matrices]
-    models = _models(dict(zip([*plan.scores, *plan.predictions], sources, strict=True)), settings)
+    models = _models({**study.sweeps, **study.matrices}, options)
     pairing = comparisons.pairing_of(models)
     pairs, verdicts = pairing.pairs, Verdicts()
-    if pairs or plan.by:
-        cuts = [model.threshold.decision_rule for model in models if model.threshold]
-        counted = (
-            tally(cuts, pairs, rows, groupings)
-            if isinstance(rows, Sample)
-            else rows(partial(tally, cuts, pairs))
-        )
+    if pairs or study.by:
+        rules = [model.threshold.decision_rule for model in models if model.threshold]
+        counted = study.rows.reduce(partial(recount, rules, pairs, groupings=groupings))
         _check_same_rows(models, counted, pairs)
-        verdicts = _paired_verdicts(dataset, models, pairs, counted, methods)
-        models = list(_with_groups(models, plan, counted, sample, groupings, settings))
-    notes = [*([] if sample else _left_out(plan, settings)), *_not_compared(models, pairing)]
-    return _concluded(dataset.data, models, verdicts, notes, settings)
+        verdicts = _paired_verdicts(study, models, pairs, counted, methods)
+        models = list(_with_groups(models, study, counted, sample, groupings, options))
+    notes = [*([] if sample else _left_out(study, options)), *_not_compared(models, pairing)]
+    return _concluded(study.data, models, verdicts, notes, options)
 
 
-def _check_same_rows(models: Sequence[Model], counted: Tally, pairs: Pairs) -> None:
+def _check_same_rows(models: Sequence[Model], counted: Recount, pairs: Pairs) -> None:
     """A file or a Spark frame is read twice, and may have changed in between."""
     for place, model in enumerate(models):
         again = [g.counts(place, False).map(np.sum).cells.numbers for g in counted.groups]
@@ -118,13 +58,13 @@ def _check_same_rows(models: Sequence[Model], counted: Tally, pairs: Pairs) -> N
 
 
 def _paired_verdicts(
-    dataset: Dataset, models: Sequence[Model], pairs: Pairs, counted: Tally, methods: Methods
+    study: Study, models: Sequence[Model], pairs: Pairs, counted: Recount, methods: Methods
 ) -> Verdicts:
     models = [comparisons.without_bootstrap(model, methods) for model in models]
-    rankings = [sweep.ranking for sweep in dataset.sweeps]
+    rankings = [sweep.ranking for sweep in study.sweeps.values()]
     found = comparisons.paired_counts(models, pairs, counted.pairs, methods)
-    if isinstance(dataset.rows, Sample):
-        found |= comparisons.paired_scores(models, pairs, rankings, dataset.rows, methods)
+    if sample := study.rows.in_memory:
+        found |= comparisons.paired_scores(models, pairs, rankings, sample, methods)
     tables = {pair: table for pair, (table, _) in zip(pairs, counted.pairs, strict=True)}
     return judge(found, Tradeoffs(models, dict(enumerate(rankings)), tables), methods, paired=True)
 
@@ -142,15 +82,15 @@ def _unpaired_verdicts(
 
 
 def analyse_counts(
-    sources: Mapping[str, Sweep | ConfusionMatrix], settings: Settings, independent: bool
+    sources: Mapping[str, Sweep | ConfusionMatrix], options: Options, independent: bool
 ) -> Evaluation:
     """Evaluate matrices and sweeps, which cannot show whether they share their rows."""
     check_models(list(sources))
-    if not all(source.census.rows for source in sources.values()):
+    if not all(source.row_totals.rows for source in sources.values()):
         raise InputError("input.no_rows")
-    models = _models(sources, settings)
+    models = _models(sources, options)
     notes: list[Note] = []
-    data, *others = (describe(source.census, Roles()) for source in sources.values())
+    data, *others = (describe(source.row_totals, {}) for source in sources.values())
     if others and (independent or any(other != data for other in others)):
         labels = {
             label_key(d.pos_label): d.pos_label for d in (data, *others) if d.pos_label is not None
@@ -163,66 +103,66 @@ def analyse_counts(
     verdicts = Verdicts()
     if independent:
         pairing = comparisons.pairing_of(models)
-        verdicts = _unpaired_verdicts(sources.values(), models, pairing.pairs, settings.methods)
+        verdicts = _unpaired_verdicts(sources.values(), models, pairing.pairs, options.methods)
         notes += _not_compared(models, pairing)
     elif others:
         notes.append(note("untested"))
     shares = [model.metrics["prevalence"].value for model in models]
     if others and prevalences_differ(shares):
         notes.append(note("prevalence_differs"))
-    return _concluded(data, models, verdicts, notes, settings)
+    return _concluded(data, models, verdicts, notes, options)
 
 
-def analyse_rates(recall: float, specificity: float, settings: Settings) -> Evaluation:
-    model = model_of_rates("model", recall, specificity, settings)
-    form = "rates" if settings.methods.prevalence else "no_prevalence"
-    return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], settings)
+def analyse_rates(recall: float, specificity: float, options: Options) -> Evaluation:
+    model = model_of_rates("model", recall, specificity, options)
+    form = "rates" if options.methods.prevalence else "no_prevalence"
+    return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], options)
 
 
-def _models(sources: Mapping[str, Sweep | ConfusionMatrix], settings: Settings) -> list[Model]:
+def _models(sources: Mapping[str, Sweep | ConfusionMatrix], options: Options) -> list[Model]:
     sweeps = {name: source for name, source in sources.items() if isinstance(source, Sweep)}
-    cuts: dict[str, DecisionRule] = settings.cuts(
+    rules: dict[str, DecisionRule] = options.decision_rules(
         {name: s.lower_is_positive for name, s in sweeps.items()}
     )
-    goal = settings.goal
-    if goal and not sweeps and (goal.conditions or not settings.cost):
+    goal = options.goal
+    if goal and not sweeps and (goal.conditions or not options.cost):
         chosen = Option("require" if goal.conditions else "maximize")
         raise InputError("choice.needs", a=chosen, b=Option("y_score"))
     return [
-        model_of_sweep(name, source, cuts.get(name), settings)
+        model_of_sweep(name, source, rules.get(name), options)
         if isinstance(source, Sweep)
-        else model_of_matrix(name, source, settings)
+        else model_of_matrix(name, source, options)
         for name, source in sources.items()
     ]
 
 
 def _with_groups(
     models: Sequence[Model],
-    plan: Plan,
-    counted: Tally,
+    study: Study,
+    counted: Recount,
     sample: Sample | None,
     groupings: Sequence[Grouping],
-    settings: Settings,
+    options: Options,
 ) -> Iterator[Model]:
     tests = len(models) * sum(len(groups.values) for groups in counted.groups)
     for place, model in enumerate(models):
         breakdowns = []
-        for column, (by, groups) in enumerate(zip(plan.by, counted.groups, strict=True)):
+        for column, (by, groups) in enumerate(zip(study.by, counted.groups, strict=True)):
             scores = None
             if sample and model.curves:
                 rows = sample.rows(place)
-                scores = group_scores(rows, model, groupings[column].codes, settings.methods)
+                scores = group_scores(rows, model, groupings[column].codes, options.methods)
             counts = groups.counts(place, model.counts.weighted)
-            breakdowns.append(breakdown(by, model, counts, groups, scores, settings, tests))
+            breakdowns.append(breakdown(by, model, counts, groups, scores, options, tests))
         yield replace(model, breakdowns=tuple(breakdowns))
 
 
-def _left_out(plan: Plan, settings: Settings) -> list[Note]:
+def _left_out(study: Study, options: Options) -> list[Note]:
     """What needs every row at hand, and so is not computed from blocks."""
     wanted = {
-        "paired": len(plan.scores) > 1,
-        "groups": plan.scores and plan.by,
-        "bootstrap": plan.scores and settings.methods.bootstrap,
+        "paired": len(study.sweeps) > 1,
+        "groups": study.sweeps and study.by,
+        "bootstrap": study.sweeps and options.methods.bootstrap,
     }
     return [note("left_out", None, form) for form, applies in wanted.items() if applies]
 
@@ -239,11 +179,11 @@ def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:
 
 
 def _concluded(
-    data: Data, models: Sequence[Model], verdicts: Verdicts, notes: list[Note], settings: Settings
+    data: Data, models: Sequence[Model], verdicts: Verdicts, notes: list[Note], options: Options
 ) -> Evaluation:
     return Evaluation(
         data=data,
-        settings=settings,
+        options=options,
         models=tuple(models),
         comparisons=verdicts.comparisons,
         conclusions=verdicts.conclusions,

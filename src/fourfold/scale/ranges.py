@@ -3,15 +3,16 @@
 Disk and Spark differ only in where they keep the blocks.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.analysis.dataset import Dataset, Plan, describe
 from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.options import check_models, directions
+from fourfold.analysis.study import MemoryRows, Study, describe
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array
 from fourfold.base.counts import Counts, Weights
@@ -19,8 +20,8 @@ from fourfold.base.rows import Rows, joined
 from fourfold.core.blocks import Block, BlockSummary, sort_rows
 from fourfold.core.counting import count_cells
 from fourfold.core.ranking import Ranking
-from fourfold.inputs.census import Census
 from fourfold.inputs.columns import Roles
+from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample
 
 _MARKS_PER_RUN = 1024
@@ -50,16 +51,19 @@ class Totals:
             self.cells = list(map(add, self.cells, other.cells))
             self.marks = list(map(add, self.marks, other.marks))
 
-    def dataset(
-        self, rankings: Iterable[Ranking], plan: Plan, census: Census, roles: Roles, tally: Any
-    ) -> Dataset:
-        sweeps = [Sweep(ranking, census) for ranking in rankings]
-        matrices = [ConfusionMatrix.of(counts, census) for counts in self.cells]
-        return Dataset(describe(census, roles), plan, sweeps, matrices, tally)
+    def study(
+        self,
+        rankings: Iterable[Ranking],
+        plan: "Plan",
+        row_totals: RowTotals,
+        roles: Roles,
+        tally: Any,
+    ) -> Study:
+        return plan.study(rankings, self.cells, row_totals, roles, BatchRows(tally))
 
 
 def sorted_runs(
-    sample: Sample, plan: Plan, totals: Totals
+    sample: Sample, plan: "Plan", totals: Totals
 ) -> Iterator[tuple[int, Block, BlockSummary]]:
     """Sort each model's scores, and add the rest of the sample to ``totals``."""
     if not len(sample.actual):
@@ -140,3 +144,46 @@ def merged(
             size = sum(len(part.scores) for part in waiting)
             limit = max(limit, 2 * size)
     return sort_rows(joined(waiting), lower_is_positive) if size else ([], [])
+
+
+@dataclass(frozen=True)
+class Plan:
+    scores: Mapping[str, bool]  # and whether lower is positive
+    predictions: Sequence[str]
+    by: Sequence[str]
+
+    @classmethod
+    def of(cls, roles: Roles, lower_is_positive: Any) -> "Plan":
+        check_models([*roles.scores, *roles.predictions])
+        return cls(directions(roles.scores, lower_is_positive), roles.predictions, roles.by)
+
+    def study(
+        self,
+        rankings: Iterable[Ranking],
+        cells: Iterable[Counts],
+        totals: RowTotals,
+        roles: Roles,
+        rows: Any,
+    ) -> Study:
+        named = {"label": roles.label, "weight": roles.weight, "frequency": roles.frequency}
+        return Study(
+            describe(totals, {role: name for role, name in named.items() if name is not None}),
+            {name: Sweep(r, totals) for name, r in zip(self.scores, rankings, strict=True)},
+            {
+                n: ConfusionMatrix.of(c, totals)
+                for n, c in zip(self.predictions, cells, strict=True)
+            },
+            self.by,
+            rows,
+        )
+
+    def in_memory(self, sample: Sample, totals: RowTotals, roles: Roles) -> Study:
+        rankings = [Ranking.of(sample.rows(i), low) for i, low in enumerate(self.scores.values())]
+        cells = [count_cells(sample.actual, p, sample.weights) for p in sample.predicted]
+        return self.study(rankings, cells, totals, roles, MemoryRows(sample))
+
+
+@dataclass(frozen=True)
+class BatchRows:
+    reduce: Any
+    in_memory: None = None

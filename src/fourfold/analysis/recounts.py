@@ -96,23 +96,23 @@ class GroupCounts:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Recount:
     groups: list[GroupCounts]
     pairs: Array  # for each pair of models, the paired table and its squares
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: "Recount") -> "Recount":
         groups = [a + b for a, b in zip(self.groups, other.groups, strict=True)]
-        return Tally(groups, self.pairs + other.pairs)
+        return Recount(groups, self.pairs + other.pairs)
 
 
-def tally(
-    cuts: Sequence[DecisionRule],
+def recount(
+    rules: Sequence[DecisionRule],
     pairs: Sequence[tuple[int, int]],
     sample: Sample,
     groupings: Sequence[Grouping] | None = None,
-) -> Tally:
+) -> Recount:
     """Count one batch by group and by pair of models. The scores come before the predictions."""
-    flags = [*map(DecisionRule.flags, cuts, sample.scores), *sample.predicted]
+    flags = [*map(DecisionRule.flags, rules, sample.scores), *sample.predicted]
     groups = [
         _group_counts(column, grouping, flags, sample)
         for column, grouping in zip(
@@ -125,7 +125,7 @@ def tally(
         cell = sample.actual.view(np.uint8) * 4 + flags[a].view(np.uint8) * 2 + flags[b]
         sums = [np.bincount(cell, amount, 8) for amount in amounts]
         tables.append([sums[0], sums[-1]])
-    return Tally(groups, np.array(tables, np.float64))
+    return Recount(groups, np.array(tables, np.float64))
 
 
 def _group_counts(

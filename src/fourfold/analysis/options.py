@@ -15,7 +15,7 @@ MOST_MODELS = 100
 
 
 @dataclass(frozen=True)
-class Settings:
+class Options:
     methods: Methods
     goal: Goal | None = None
     costs: tuple[float, float] | None = None  # of a false positive and of a false negative
@@ -33,7 +33,7 @@ class Settings:
         cost_fp: float | None = None,
         cost_fn: float | None = None,
         **methods: Any,
-    ) -> "Settings":
+    ) -> "Options":
         checked, cost = Methods(**methods), checked_cost(cost_fp, cost_fn)
         goal = Goal.of(maximize, require, as_observed, cost, checked)
         if threshold is not None and goal and (maximize or goal.conditions):
@@ -52,7 +52,7 @@ class Settings:
             named += [self.goal.objective, *(c.metric for c in self.goal.conditions)]
         return list({**COUNT_METRICS, **{m.key: m for m in named if m}}.values())
 
-    def cuts(self, lower_is_positive: Mapping[str, bool]) -> dict[str, DecisionRule]:
+    def decision_rules(self, lower_is_positive: Mapping[str, bool]) -> dict[str, DecisionRule]:
         """The given thresholds of these scores, by name."""
         names, given = list(lower_is_positive), self.threshold
         if given is None:

@@ -24,7 +24,7 @@ def _reporting_disk_errors() -> Iterator[None]:
         raise InputError("input.disk_full", folder=folder, cause=cause) from error
 
 
-class Shelf:
+class DiskStore:
     """A ``Store`` in a file that has no name, so that it vanishes however the process ends."""
 
     def __init__(self) -> None:
