@@ -114,7 +114,7 @@ def evaluate(
             check_default_thresholds(evaluation.models)
             if table is not None:
                 evaluation = _write_table(table, study, evaluation)
-        return Result(**vars(evaluation), lang=spoken)
+        return Result(evaluation, spoken)
 
 
 def _dataset(
@@ -196,7 +196,7 @@ def evaluate_counts(
         sources = {str(name): source for name, source in named.items()}
         evaluation = analyse_counts(sources, Options.of(**options), independent)
         check_default_thresholds(evaluation.models)
-        return Result(**vars(evaluation), lang=spoken)
+        return Result(evaluation, spoken)
 
 
 def evaluate_rates(
@@ -218,7 +218,7 @@ def evaluate_rates(
         recall = checked_number("sensitivity", sensitivity, "rate")
         specificity = checked_number("specificity", specificity, "rate")
         settings = Options.of(prevalence=prevalence, cost_fp=cost_fp, cost_fn=cost_fn)
-        return Result(**vars(analyse_rates(recall, specificity, settings)), lang=spoken)
+        return Result(analyse_rates(recall, specificity, settings), spoken)
 
 
 def choose_threshold(

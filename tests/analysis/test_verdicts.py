@@ -25,7 +25,7 @@ def codes(result):
 
 def test_a_reversed_score_neither_wins_nor_loses():
     result = ff.evaluate(Y, {"a": NOISE[0] - Y, "b": NOISE[1] - 3 * Y})
-    assert [c.key for c in result.conclusions] == ["verdicts.unclear.reversed"]
+    assert [c.key for c in result.evaluation.conclusions] == ["verdicts.unclear.reversed"]
 
 
 def test_precision_is_not_judged_across_prevalences():
@@ -96,7 +96,7 @@ def winners(result):
 
 
 def said(result):
-    return [c.key.removeprefix("verdicts.") for c in result.conclusions]
+    return [c.key.removeprefix("verdicts.") for c in result.evaluation.conclusions]
 
 
 @pytest.mark.parametrize("weights", [None, np.exp(NOISE[1] / 2)], ids=["plain", "weighted"])

@@ -22,7 +22,9 @@ MATRIX = ff.ConfusionMatrix(tp=50, fp=10, fn=25, tn=75)
 
 
 def page(result):
-    return html.unescape(re.search("<main>(.*?)</main>", report_html(result, "en"), re.S)[1])
+    return html.unescape(
+        re.search("<main>(.*?)</main>", report_html(result.evaluation, "en"), re.S)[1]
+    )
 
 
 def shown(estimate):
@@ -35,7 +37,7 @@ def shown(estimate):
 )
 def test_the_threshold_in_use_shows_the_results_own_intervals(options):
     result = ff.evaluate(Y, P, **options)
-    (data,) = explorer_data(result)
+    (data,) = explorer_data(result.evaluation)
     for key, column in data["metrics"].items():
         assert column[data["named"]["chosen"]] == shown(result.metric(key))
     assert 'id="threshold"' in page(result)
@@ -45,7 +47,7 @@ def test_the_threshold_in_use_shows_the_results_own_intervals(options):
     "options", [{"prevalence": 0.01}, {"sample_weight": RANDOM.random(120), "confidence": 0.8}]
 )
 def test_any_other_stop_shows_what_that_threshold_would_give(options):
-    (data,) = explorer_data(ff.evaluate(Y, P, **options))
+    (data,) = explorer_data(ff.evaluate(Y, P, **options).evaluation)
     for stop in (20, 90):
         there = ff.evaluate(Y, P, threshold=data["thresholds"][stop], **options)
         assert {key: column[stop] for key, column in data["metrics"].items()} == {
@@ -91,7 +93,7 @@ def test_the_methods_name_only_what_was_used():
         words = (
             "Wilson intervals|Clopper|DeLong's (?:method|interval)|McNemar|Holm|cross-val|bootstrap"
         )
-        return set(re.findall(words, prose.methods(result)))
+        return set(re.findall(words, prose.methods(result.evaluation)))
 
     assert named(ff.evaluate_counts(MATRIX, proportion_interval="exact")) == {"Clopper"}
     assert named(ff.evaluate_counts(MATRIX, bootstrap=100)) == {"bootstrap"}
@@ -114,7 +116,7 @@ def test_the_file_holds_neither_other_columns_nor_row_order(tmp_path):
     files = []
     for order in (rows, rows[::-1]):
         data.write_text("\n".join(["id,y,s", *order]))
-        files.append(report_html(ff.evaluate("y", "s", data=data), "en"))
+        files.append(report_html(ff.evaluate("y", "s", data=data).evaluation, "en"))
     assert len(set(files)) == 1
     assert "patient-" not in files[0]
 
@@ -123,7 +125,7 @@ def test_the_most_models_with_the_longest_numbers_stay_under_7_mb():
     y = RANDOM.random(400) < 0.5
     scores = {f"gradient boosting, trial {i}": RANDOM.random(400) ** (2 - y) for i in range(100)}
     options = {"frequency": RANDOM.integers(10**6, 10**7, 400), "prevalence": 1e-4}
-    text = report_html(ff.evaluate(y, scores, by=np.arange(400) % 20, **options), "ja")
+    text = report_html(ff.evaluate(y, scores, by=np.arange(400) % 20, **options).evaluation, "ja")
     assert len(text.encode()) < 7_000_000
     assert len(json.loads(re.search('id="report-data">(.*?)</script>', text)[1])["models"]) == 100
 

@@ -21,7 +21,9 @@ TABLE = table(30_000)
 def shelves(monkeypatch, tmp_path):
     """The shelves that were opened, with blocks and slices small enough for there to be many."""
     opened = []
-    monkeypatch.setattr(files, "DiskStore", lambda: opened.append(disk_store.DiskStore()) or opened[-1])
+    monkeypatch.setattr(
+        files, "DiskStore", lambda: opened.append(disk_store.DiskStore()) or opened[-1]
+    )
     monkeypatch.setattr(files, "_FEWEST_SLICE_ROWS", 1)
     monkeypatch.setattr(files, "_BATCH_BYTES", 125_000)
     monkeypatch.setattr(tuning, "BLOCK_ROWS", 1000)

@@ -5,7 +5,7 @@ small sample. ``coarse.py`` makes the copy that is saved.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from fourfold.core.definitions import METRICS, why_undefined
 from fourfold.core.sums import LOSSES
 from fourfold.inputs.arrays import complete_numbers
 from fourfold.inputs.row_totals import RowTotals
-from fourfold.language import Message
+from fourfold.language import Message, Phrase
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, Certain, Curve
 from fourfold.stats.choice import Point
@@ -51,6 +51,10 @@ def estimates_at(
     return found
 
 
+def _worded(estimates: Mapping[str, Estimate], lang: str) -> dict[str, Estimate]:
+    return {key: estimate.worded(lang) for key, estimate in estimates.items()}
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Threshold:
     """Where a model draws the line, why there, and what follows.
@@ -63,7 +67,7 @@ class Threshold:
     rule: str
     text: str  # a short number that gives the same counts
     chosen_by: str  # "default", "given", "youden", "maximize", "require" or "cost"
-    reason: Message
+    reason: Phrase
     confusion: ConfusionMatrix
     metrics: Mapping[str, Estimate]
     # Only where it was chosen from the data:
@@ -75,6 +79,20 @@ class Threshold:
     @property
     def decision_rule(self) -> DecisionRule:
         return DecisionRule(self.value, self.rule)
+
+    @property
+    def description(self) -> str:
+        """The reason, by its name in the JSON."""
+        return str(self.reason)
+
+    def worded(self, lang: str) -> "Threshold":
+        """With its reasons as strings in this language."""
+        return replace(
+            self,
+            reason=self.reason.worded(lang),
+            metrics=_worded(self.metrics, lang),
+            as_observed=self.as_observed and self.as_observed.worded(lang),
+        )
 
     def predict(self, y_score: Any) -> Mask:
         """Which of these scores are predicted positive. A missing score is an error."""
@@ -170,10 +188,22 @@ class Model:
     threshold: Threshold | None = None
     curves: Curves | None = field(default=None, repr=False)
     breakdowns: tuple[Breakdown, ...] = field(default=(), repr=False)
+    lang: str = field(default="en", repr=False)  # of the groups, which are made only when asked for
 
     @property
     def groups(self) -> list[Group]:
-        return [group for breakdown in self.breakdowns for group in breakdown]
+        groups = (group for breakdown in self.breakdowns for group in breakdown)
+        return [replace(group, metrics=_worded(group.metrics, self.lang)) for group in groups]
+
+    def worded(self, lang: str) -> "Model":
+        """With its reasons as strings in this language."""
+        curves = self.curves
+        if curves and (fit := curves.calibration):
+            fit = replace(fit, intercept=fit.intercept.worded(lang), slope=fit.slope.worded(lang))
+            curves = replace(curves, calibration=fit)
+        threshold = self.threshold and self.threshold.worded(lang)
+        metrics = _worded(self.metrics, lang)
+        return replace(self, metrics=metrics, threshold=threshold, curves=curves, lang=lang)
 
     @property
     def optimism(self) -> Optimism | None:
@@ -202,9 +232,12 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Note:
+    """Something to know before trusting the numbers. docs/reference.md lists the codes."""
+
     code: str
-    message: Message
+    message: Message = field(repr=False)
     model: str | None = None
+    text: str = field(default="", compare=False)  # a ``Result`` words it, in its own language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -239,3 +272,11 @@ class Evaluation:
     conclusions: tuple[Message, ...] = ()
     notes: tuple[Note, ...] = ()
     is_coarse: bool = False  # whether this is a copy for saving, which describes no individual
+
+    def worded_notes(self, lang: str) -> Iterator[Note]:
+        """The notes with their text, which names the model if there are several."""
+        for note in self.notes:
+            message = note.message
+            if note.model is not None and len(self.models) > 1:
+                message = Message("result.of_model", model=note.model, text=message)
+            yield replace(note, text=message.text(lang))

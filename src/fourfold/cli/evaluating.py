@@ -213,7 +213,8 @@ def demo(
         result = fourfold.evaluate(
             "diagnosis", ["texture", "outline"], data=SAMPLE, pos_label="malignant", by="size"
         )
-        return replace(result, data=replace(result.data, source=Message("cli.sample")))
+        data = replace(result.data, source=Message("cli.sample"))
+        return replace(result, evaluation=replace(result.evaluation, data=data))
 
     with running(lang):
         if sample is not None:

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from fourfold.language.text import printable
 
@@ -71,8 +71,28 @@ class Phrase:
         voice = _voice.get()
         return self.spoken(voice._replace(lang=lang) if lang else voice)
 
+    def worded(self, lang: str) -> "Worded":
+        return Worded(self.text(lang), self)
+
     def __str__(self) -> str:
         return self.text()
+
+
+class Worded(str, Phrase):
+    """A phrase as users receive it: a string in one language, which remembers how it was made."""
+
+    phrase: Phrase
+
+    def __new__(cls, text: str, phrase: Phrase) -> Self:
+        worded = super().__new__(cls, text)
+        worded.phrase = phrase
+        return worded
+
+    def spoken(self, voice: Voice) -> str:
+        return self.phrase.spoken(voice)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Worded, (str(self), self.phrase)
 
 
 def _spoken(value: object, voice: Voice) -> object:

@@ -2,15 +2,16 @@
 
 import json
 import os
+import reprlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fourfold.analysis.coarse import with_coarse_scores, with_small_groups_pooled
 from fourfold.analysis.gate import estimate_of, failures
-from fourfold.analysis.options import find_model
-from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.analysis.options import Options, find_model
+from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Model, Note
 from fourfold.base.checks import check_choice
 from fourfold.language import InputError, Listing, Option, Quoted, speaking
 from fourfold.present import records
@@ -18,6 +19,7 @@ from fourfold.present.saving import replacing
 from fourfold.present.summary.parts import Section
 from fourfold.present.summary.screen import sections
 from fourfold.stats.conditions import find_metric, metric_name, parse_all
+from fourfold.threads import lazy
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,23 +33,54 @@ def check_outputs(report: str | os.PathLike[str] | None = None, figure_format: s
     check_choice("figure_format", figure_format, ("png", "svg", "pdf"))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Result(Evaluation):
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
     """Every model's metrics with their intervals, the comparisons and the notes.
 
     It prints as one screen, and shows as tables in a notebook. In memory, or pickled, it holds
     scores with their labels. What ``save`` and ``to_dict`` give is coarser.
     """
 
-    lang: str = "en"
+    evaluation: Evaluation  # in no language: its messages are still keys and values
+    lang: str
+
+    @property
+    def data(self) -> Data:
+        return self.evaluation.data
+
+    @property
+    def options(self) -> Options:
+        return self.evaluation.options
+
+    @lazy
+    def models(self) -> tuple[Model, ...]:
+        return tuple(model.worded(self.lang) for model in self.evaluation.models)
+
+    @lazy
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return tuple(
+            replace(comparison, difference=comparison.difference.worded(self.lang))
+            for comparison in self.evaluation.comparisons
+        )
+
+    @property
+    def conclusions(self) -> tuple[str, ...]:
+        return tuple(conclusion.text(self.lang) for conclusion in self.evaluation.conclusions)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return tuple(self.evaluation.worded_notes(self.lang))
 
     def model(self, name: str | None = None) -> Model:
         """One model's results. The name may be left out if there is only one."""
-        names = [model.name for model in self.models]
+        return self.models[self._place_of(name)]
+
+    def _place_of(self, name: str | None) -> int:
+        names = [model.name for model in self.evaluation.models]
         with speaking(self.lang):
             if name is None and len(names) > 1:
                 raise InputError("input.which_model", models=Listing(names), option=Option("model"))
-            return self.models[0 if name is None else names.index(find_model(name, names, "model"))]
+            return 0 if name is None else names.index(find_model(name, names, "model"))
 
     def metric(self, name: str, model: str | None = None) -> Estimate:
         """A metric, by any of its names: its value, its interval and that interval's method."""
@@ -60,12 +93,12 @@ class Result(Evaluation):
                 raise InputError(
                     "input.no_such_metric", metric=metric_name(metric.key), model=Quoted(found.name)
                 )
-            return estimate
+            return estimate.worded(self.lang)
 
     def failures(self, conditions: str | Iterable[str]) -> list[str]:
         """A sentence for each condition, such as ``"recall.low>=0.8"``, that a model fails."""
         with speaking(self.lang):
-            return [message.text() for message in failures(self, parse_all(conditions))]
+            return [message.text() for message in failures(self.evaluation, parse_all(conditions))]
 
     def to_dict(self, *, every_score: bool = False) -> dict[str, Any]:
         """Everything, at full precision, as data that strict JSON can hold.
@@ -73,7 +106,9 @@ class Result(Evaluation):
         Unless ``every_score``, no bin or step of the scores holds fewer than five rows.
         """
         with speaking(self.lang):
-            return records.as_dict(self if every_score else with_coarse_scores(self))
+            return records.as_dict(
+                self.evaluation if every_score else with_coarse_scores(self.evaluation)
+            )
 
     def to_json(self, *, ascii_only: bool = False, every_score: bool = False) -> str:
         # Indenting takes Python ten times as long, which matters with thousands of groups.
@@ -85,7 +120,7 @@ class Result(Evaluation):
 
     def to_frame(self) -> "pl.DataFrame":
         """A Polars table with one row for each model, group and metric."""
-        return records.as_frame(self)
+        return records.as_frame(self.evaluation)
 
     def to_text(self, *, all_metrics: bool = False) -> str:
         """What ``print`` shows. With ``all_metrics``, also the rest."""
@@ -100,7 +135,7 @@ class Result(Evaluation):
 
     def _sections(self, everything: bool) -> list[Section]:
         with speaking(self.lang):
-            return sections(self, everything=everything)
+            return sections(self.evaluation, everything=everything)
 
     def save(self, path: str | os.PathLike[str], *, every_score: bool = False) -> Path:
         """Write the interactive report (.html), all the data (.json) or tables (.md).
@@ -128,7 +163,9 @@ class Result(Evaluation):
         return report_html(self._to_send(every_score), self.lang)
 
     def _to_send(self, every_score: bool) -> Evaluation:
-        return self if every_score else with_small_groups_pooled(with_coarse_scores(self))
+        if every_score:
+            return self.evaluation
+        return with_small_groups_pooled(with_coarse_scores(self.evaluation))
 
     def plot(
         self, kind: str = "roc", ax: "Axes | None" = None, *, model: str | None = None
@@ -137,7 +174,8 @@ class Result(Evaluation):
         from fourfold.present.figures import plot
 
         with speaking(self.lang):
-            return plot(self, kind, ax, None if model is None else self.model(model))
+            chosen = None if model is None else self.evaluation.models[self._place_of(model)]
+            return plot(self.evaluation, kind, ax, chosen)
 
     def save_figures(
         self,
@@ -153,8 +191,12 @@ class Result(Evaluation):
             check_outputs(figure_format=figure_format)
             return save_figures(self._to_send(every_score), Path(folder), figure_format)
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return self.to_text()
+
+    def __repr__(self) -> str:
+        names = reprlib.repr([model.name for model in self.evaluation.models])
+        return f"<Result of {names}: print it to see the summary>"
 
     def _repr_html_(self) -> str:
         from fourfold.present.layouts import as_html

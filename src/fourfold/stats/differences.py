@@ -14,7 +14,7 @@ from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.definitions import CountMetric
 from fourfold.core.keys import order_of
 from fourfold.core.ranking import Ranking
-from fourfold.language import Message
+from fourfold.language import Phrase
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Estimate, Methods, tail_of
 from fourfold.stats.influence import INFLUENCES, ValueAndVariance, moments_by_class, variance_from
@@ -71,7 +71,7 @@ def auc_difference(
     b: ValueAndVariance,
     paired: float | None,
     methods: Methods,
-    reason: Message | None,
+    reason: Phrase | None,
 ) -> Difference:
     """DeLong's test of two AUCs. ``paired`` is the variance of their difference on the same rows.
 
@@ -102,7 +102,7 @@ def _from_score_limits(
     b: ValueAndVariance,
     variance: float,
     methods: Methods,
-    reason: Message | None,
+    reason: Phrase | None,
 ) -> Difference:
     """MOVER on the two score intervals, with DeLong's correlation.
 

@@ -1,12 +1,16 @@
 """A value with its interval, and the options that say how to get one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
+import numpy as np
+
+from fourfold.base.arrays import Array, DType
 from fourfold.base.checks import check_choice, checked_number, checked_whole
-from fourfold.language import InputError, Message, Option
+from fourfold.language import InputError, Option, Phrase
+from fourfold.language.numbers import decimals
 
 MOST_DRAWS = 1_000_000
 _FEWEST_DRAWS, _DRAWS_BEYOND_LIMITS = 100, 5
@@ -21,26 +25,38 @@ class EstimateArrays(NamedTuple):
     method: Any  # a name, or an array of names where they differ
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Estimate:
     """A metric's value, its confidence interval, and the name of the method that gave that.
 
     An undefined value is NaN and has a ``reason``. With no interval, the limits are NaN.
+    It formats, converts and compares with a number as its value does. Two estimates have no order,
+    because it takes a ``Comparison`` to say which is higher.
+
+    >>> recall = Estimate(2 / 3, 0.554, 0.763, "wilson")
+    >>> f"{recall:.1%}", round(recall, 2), recall > 0.6
+    ('66.7%', 0.67, True)
     """
 
     value: float
     low: float = math.nan
     high: float = math.nan
     method: str | None = None
-    reason: Message | None = None
+    reason: Phrase | None = None
 
     @classmethod
     def of(
-        cls, value: Any, low: Any, high: Any, method: Any, reason: Message | None = None
+        cls,
+        value: SupportsFloat,
+        low: SupportsFloat,
+        high: SupportsFloat,
+        method: object,
+        reason: Phrase | None = None,
     ) -> "Estimate":
-        if value != value:
+        """From NumPy's numbers. The ``reason`` is kept only if the value is undefined."""
+        if math.isnan(value):
             return cls(math.nan, reason=reason)
-        return cls(float(value), float(low), float(high), method and str(method))
+        return cls(float(value), float(low), float(high), None if method is None else str(method))
 
     @property
     def base_method(self) -> str | None:
@@ -49,8 +65,52 @@ class Estimate:
             return None
         return self.method.partition("+")[0]
 
+    def worded(self, lang: str) -> "Estimate":
+        """With its reason as a string in this language."""
+        return replace(self, reason=self.reason.worded(lang)) if self.reason else self
+
     def __float__(self) -> float:
-        return self.value
+        return float(self.value)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
+
+    def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Array:
+        return np.array(self.value, dtype)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else str(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Estimate):
+            return self.value == other
+        own, others = ([one.value, one.low, one.high] for one in (self, other))
+        alike = (self.method, self.reason) == (other.method, other.reason)
+        return alike and np.array_equal(own, others, equal_nan=True)
+
+    def __hash__(self) -> int:
+        return 0 if math.isnan(self.value) else hash(self.value)
+
+    def __lt__(self, other: float) -> bool:
+        return NotImplemented if isinstance(other, Estimate) else self.value < other
+
+    def __le__(self, other: float) -> bool:
+        return NotImplemented if isinstance(other, Estimate) else self.value <= other
+
+    def __gt__(self, other: float) -> bool:
+        return NotImplemented if isinstance(other, Estimate) else self.value > other
+
+    def __ge__(self, other: float) -> bool:
+        return NotImplemented if isinstance(other, Estimate) else self.value >= other
+
+    def __repr__(self) -> str:
+        if self.reason:
+            return f"Estimate(nan, reason={str(self.reason)!r})"
+        places = decimals(self.value, self.low, self.high) + 1
+        value, low, high = (round(x, places) for x in (self.value, self.low, self.high))
+        if math.isnan(low):
+            return f"Estimate({value})"
+        return f"Estimate({value}, low={low}, high={high}, method={self.method!r})"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -92,7 +92,7 @@ def _as_observed(threshold: Threshold, evaluation: Evaluation) -> str:
 def footnotes(evaluation: Evaluation, everything: bool) -> Iterator[str]:
     models, keys = evaluation.models, metric_keys(evaluation, everything)
     for model in models if everything or len(models) <= MOST_MODELS_IN_FULL else ():
-        undefined: dict[Message, list[Message]] = {}
+        undefined: dict[Phrase, list[Message]] = {}
         for key in filter(model.metrics.__contains__, keys):
             if reason := model.metrics[key].reason:
                 undefined.setdefault(reason, []).append(metric_name(key))
