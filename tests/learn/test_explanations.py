@@ -11,8 +11,8 @@ import fourfold as ff
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import LANGUAGES, catalogue, speaking
 from fourfold.learn.models import example_models
-from fourfold.learn.pages import Grid
 from fourfold.present.console import wrap
+from fourfold.present.document import Table
 
 SPAM = {"tp": 50, "fp": 10, "fn": 25, "tn": 75}
 
@@ -22,8 +22,8 @@ def flat(page):
 
 
 def cells_of(page):
-    grid = next(b for section in page.sections for b in section.blocks if isinstance(b, Grid))
-    return {cell.text[:2]: cell.text for row in grid.rows[1:] for cell in row[1:]}
+    grid = next(b for section in page.sections for b in section.blocks if isinstance(b, Table))
+    return {cell.text[:2]: cell.text for row in grid.rows for cell in row[1:]}
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -161,7 +161,7 @@ def test_a_page_is_frozen_and_shows_itself_anywhere():
     screen.print(page)
     assert screen.file.getvalue().split() == repr(page).split() == str(page).split()
     assert "<h3>再現率</h3>" in page._repr_html_()
-    assert '<td class="right">TP 50' in page._repr_html_()
+    assert '<td class="correct">TP 50' in page._repr_html_()
 
 
 def test_the_example_models_run_from_perfect_to_useless():

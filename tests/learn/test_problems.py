@@ -188,7 +188,7 @@ def test_swapping_precision_and_recall_is_always_noticed():
 
 def test_a_miscounted_tie_is_named():
     for quiz in quizzes("roc"):
-        solution = quiz.problems[0].solution[-1].text
+        solution = quiz.problems[0].solution.blocks[-1].text
         wins, pairs = map(int, re.search(r"\((\d+) \+ 0.5\) / (\d+)", solution).groups())
         area = quiz.problems[0].questions[-1]
         assert "as 0" in area.mark(f"{wins}/{pairs}").slip

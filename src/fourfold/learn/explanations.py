@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import RenderableType
 
 from fourfold.base.counts import CELLS, Cells
 from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
@@ -13,9 +12,10 @@ from fourfold.core.spelling import roles_of, spell
 from fourfold.language import InputError, Listing, Option, catalogue, say, speaking
 from fourfold.language.terms import find_term, meanings_of, term_name
 from fourfold.learn import names
-from fourfold.learn.pages import Block, Section, as_html
-from fourfold.learn.working import Layout, decimal, exact, named_count, worked
-from fourfold.present.console import Prose, plain_text
+from fourfold.learn.working import INDENT, Layout, decimal, exact, named_count, worked
+from fourfold.present.console import plain_text
+from fourfold.present.document import Block, Section, Text
+from fourfold.present.renderers import terminal
 
 _EXAMPLE = Cells(tp=50, fp=10, fn=25, tn=75)
 _RARE_POSITIVES = Cells(tp=10, fp=30, fn=15, tn=945)
@@ -63,16 +63,16 @@ class Explanation:
     lang: str
     sections: tuple[Section, ...]
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield self.sections[0]
-        for section in self.sections[1:]:
-            yield from ("", section)
+    def __rich__(self) -> RenderableType:
+        return terminal.render(self.sections, INDENT)
 
     def __repr__(self) -> str:
         return plain_text(self)
 
     def _repr_html_(self) -> str:
-        return as_html("explanation.html", explanation=self)
+        from fourfold.present.renderers import html  # slow to import
+
+        return html.render(self.sections, self.lang)
 
 
 def explain(
@@ -104,18 +104,18 @@ def explain(
             meanings = (_in_brief(key, cells) for key in keys)
             return Explanation(None, spoken, (opening, *meanings, closing))
         key = find_term(name)
-        return Explanation(key, spoken, tuple(_sections(key, cells, spoken)))
+        return Explanation(key, spoken, tuple(s for s in _sections(key, cells, spoken) if s.blocks))
 
 
-def _checked(counts: dict[str, Any]) -> Cells | None:
-    missing = [Option(cell) for cell, count in counts.items() if count is None]
-    if len(missing) == len(CELLS):
+def _checked(counts: dict[str, float | None]) -> Cells | None:
+    given = {cell: count for cell, count in counts.items() if count is not None}
+    if not given:
         return None
-    if missing:
+    if missing := [Option(cell) for cell in CELLS if cell not in given]:
         raise InputError("explain.errors.some_cells", missing=Listing(missing))
     from fourfold.analysis.matrix import ConfusionMatrix  # slow to import, and seldom needed
 
-    return ConfusionMatrix(**counts).cells
+    return ConfusionMatrix(**given).cells
 
 
 def formulas(key: str, lang: str) -> list[str]:
@@ -127,56 +127,55 @@ def formulas(key: str, lang: str) -> list[str]:
 
 def _in_brief(key: str, cells: Cells | None) -> Section:
     lines = say(f"explain.{key}.meaning"), worked(key, cells or _EXAMPLE)
-    return Section(names.title(key), tuple(map(Prose, lines)))
+    return Section.of(*lines, heading=names.title(key))
 
 
 def _sections(key: str, cells: Cells | None, lang: str) -> Iterator[Section]:
-    def section(heading: str, lines: list[str]) -> list[Section]:
-        return [Section(say(f"explain.page.{heading}"), tuple(map(Prose, lines)))] if lines else []
+    def section(heading: str, *parts: Block | str) -> Section:
+        return Section.of(*parts, heading=say(f"explain.page.{heading}"))
 
     texts = catalogue("explain", lang)[key]
-    yield Section(names.title(key), (Prose(texts["meaning"]),))
-    yield from section("formula", formulas(key, lang))
+    yield Section.of(texts["meaning"], heading=names.title(key))
+    yield section("formula", *formulas(key, lang))
     if key in CURVE_OF or key in _WITH_THRESHOLDS:
         from fourfold.learn.models import drawn_models, trade_off  # slow to import
 
         yield from drawn_models(CURVE_OF[key]) if key in CURVE_OF else [trade_off()]
     if key in SCORE_METRICS or key == "calibration":
-        yield from section("yours", [say("explain.page.needs_scores")] if cells else [])
+        if cells:
+            yield section("yours", say("explain.page.needs_scores"))
     elif key not in _IN_WORDS_ONLY and (cells or key not in (*CURVE_OF, *_WITH_THRESHOLDS)):
         example = _RARE_POSITIVES if key == "imbalance" else _EXAMPLE
-        heading = say("explain.page.yours" if cells else "explain.page.example")
-        yield Section(heading, tuple(_example(key, cells or example)))
-    yield from section("detail", texts.get("detail", "").splitlines())
-    yield from section("names", names.other_names(key, lang))
-    yield from section("prefer", [texts["prefer"]])
-    yield from section("misleads", [texts["misleads"]])
+        yield section("yours" if cells else "example", *_example(key, cells or example))
+    yield section("detail", *texts.get("detail", "").splitlines())
+    yield section("names", *names.other_names(key, lang))
+    yield section("prefer", texts["prefer"])
+    yield section("misleads", texts["misleads"])
 
 
 def _example(key: str, cells: Cells) -> Iterator[Block]:
     metrics = [*_LEADING_TO.get(key, ()), *([key] if key in COUNT_METRICS else [])]
-    yield Layout().grid(lambda cell: _marked(key, cells, cell))
-    yield from (Prose(worked(metric, cells)) for metric in metrics)
+    yield Layout().table(lambda cell: _marked(key, cells, cell))
+    yield from (Text(worked(metric, cells)) for metric in metrics)
     if key == "confidence_interval" and cells.tp + cells.fn:
         from fourfold.stats.proportions import Proportion  # slow to import
 
-        low, high = (
-            decimal(float(x)) for x in Proportion(cells.tp, cells.fn).limits(0.025, exact=False)
-        )
-        yield Prose(say("explain.page.interval", name=term_name("recall"), low=low, high=high))
+        limits = Proportion(cells.tp, cells.fn).limits(0.025, exact=False)
+        low, high = (decimal(float(limit)) for limit in limits)
+        yield Text(say("explain.page.interval", name=term_name("recall"), low=low, high=high))
     if "accuracy" in metrics and cells.total():
         share = exact("prevalence", cells)
         answer, score = ("positive", share) if share > Fraction(1, 2) else ("negative", 1 - share)
         if score >= exact("accuracy", cells):
             note = say("explain.page.baseline", answer=term_name(answer), value=decimal(score))
-            yield Prose(note, "wrong")
+            yield Text(note, "wrong")
 
 
-def _marked(key: str, cells: Cells, cell: str) -> Prose:
+def _marked(key: str, cells: Cells, cell: str) -> Text:
     """A cell of the example, with its place in the formula."""
     count = named_count(cells, cell)
     if key not in COUNT_METRICS:
-        return Prose(f"{count}\n{term_name(cell)}", "right" if cell == key else "")
+        return Text(f"{count}\n{term_name(cell)}", "correct" if cell == key else "")
     for part in _PARTS.get(key, (key,)):
         roles = roles_of(COUNT_METRICS[part])
         above, below = (cell in roles.get(side, ()) for side in ("numerator", "denominator"))
@@ -184,5 +183,5 @@ def _marked(key: str, cells: Cells, cell: str) -> Prose:
             role = "both" if above and below else "numerator" if above else "denominator"
             lines = [count, *([] if part == key else [f"{term_name(part)}:"])]
             text = "\n".join([*lines, say(f"explain.matrix.{role}")])
-            return Prose(text, "right" if above else "title")
-    return Prose(count, "aside")
+            return Text(text, "correct" if above else "title")
+    return Text(count, "aside")

@@ -13,10 +13,9 @@ from fourfold.language.terms import term_name
 from fourfold.learn.explanations import formulas
 from fourfold.learn.models import by_threshold
 from fourfold.learn.names import aliases, title
-from fourfold.learn.pages import Block, Grid
 from fourfold.learn.questions import Choice, Number, Question, ask_count, ask_rate
 from fourfold.learn.working import Layout, exact, named_count, shown, worked
-from fourfold.present.console import Prose
+from fourfold.present.document import Block, Table
 
 _ASKED = ("accuracy", "precision", "recall", "specificity", "fpr", "npv", "f1")
 _PAIR = ("precision", "recall")
@@ -34,12 +33,12 @@ class Draw(NamedTuple):
         classes = tuple(self.random.sample(Layout().classes, 2))
         return Layout(self.random.random() < 0.5, classes)
 
-    def table(self, cells: Cells, layout: Layout, caption: str = "") -> Grid:
+    def table(self, cells: Cells, layout: Layout, caption: str = "") -> Table:
         """The matrix as a problem shows it: in the scenario's words, with no cell named."""
-        return layout.grid(lambda c: Prose(f"{getattr(cells, c):,}"), self.scenario.get, caption)
+        return layout.table(lambda c: f"{getattr(cells, c):,}", self.scenario.get, caption)
 
-    def solved(self, cells: Cells, layout: Layout, caption: str = "") -> Grid:
-        return layout.grid(lambda c: Prose(named_count(cells, c)), self.scenario.get, caption)
+    def solved(self, cells: Cells, layout: Layout, caption: str = "") -> Table:
+        return layout.table(lambda c: named_count(cells, c), self.scenario.get, caption)
 
     def cells(self, fit: Callable[[Cells], bool] = all, *, rare: bool = False) -> Cells:
         """Round numbers that are ``fit``. No two metrics that are asked for round alike."""
@@ -68,8 +67,12 @@ def _totals(cells: Cells) -> dict[str, int]:
     return {**cells._asdict(), **margins}
 
 
-# The statement, the questions and the solution. Text stands for a paragraph.
-Parts = tuple[list[Block | str], list[Question], list[Block | str]]
+class Parts(NamedTuple):
+    """A problem. A string stands for a paragraph."""
+
+    statement: list[Block | str]
+    questions: list[Question]
+    solution: list[Block | str]
 
 
 def matrix(draw: Draw) -> Parts:
@@ -88,7 +91,7 @@ def matrix(draw: Draw) -> Parts:
         questions.append(Number(say("quiz.matrix.baseline"), "imbalance", value))
         solution.append(say("quiz.matrix.always_negative", **_totals(cells), value=shown(value)))
         solution.append(say("quiz.matrix.lesson"))
-    return [say("quiz.matrix.text"), draw.table(cells, layout)], questions, solution
+    return Parts([say("quiz.matrix.text"), draw.table(cells, layout)], questions, solution)
 
 
 def choice(draw: Draw) -> Parts:
@@ -114,7 +117,7 @@ def choice(draw: Draw) -> Parts:
         solution += [draw.solved(cells, layout, name), *(worked(key, cells) for key in _PAIR)]
     ask = say("quiz.choice.ask", purpose=draw.scenario[aim])
     questions.append(Choice(ask, "trade_off", [[name] for name in names], names.index(best)))
-    return text, questions, [*solution, say(f"quiz.choice.{aim}", test=best)]
+    return Parts(text, questions, [*solution, say(f"quiz.choice.{aim}", test=best)])
 
 
 def _moved(cells: Cells, caught: int, alarms: int) -> Cells:
@@ -126,7 +129,7 @@ def story(draw: Draw) -> Parts:
     cells, key, tale = draw.cells(), draw.random.choice(_ASKED), draw.scenario["story"]
     order = ("tp", "fn", "fp", "tn")  # each follows from the story and those before it
     steps = [say(f"quiz.story.{c}", **_totals(cells)) for c in order if f"{{{c}}}" not in tale]
-    return (
+    return Parts(
         [tale.format_map(_totals(cells))],
         [*(ask_count(cell, cells) for cell in order), ask_rate(key, cells)],
         [*steps, draw.solved(cells, Layout()), worked(key, cells)],
@@ -160,22 +163,24 @@ def threshold(draw: Draw) -> Parts:
     questions.append(ask_rate("precision", after, say("quiz.threshold.ask_value"), [unchanged]))
     change_text = say(f"quiz.threshold.{way}", tp=tp, fp=fp)
     text: list[Block | str] = [say("quiz.threshold.text"), draw.table(before, layout), change_text]
-    return text, questions, [*solution, say("quiz.threshold.lesson")]
+    return Parts(text, questions, [*solution, say("quiz.threshold.lesson")])
 
 
-def _ranked_cases(random: Random) -> tuple[list[float], list[float], float, int]:
-    """Positives' and negatives' scores, the one that they share, and the pairs in right order."""
+def _ranked_cases(random: Random) -> tuple[list[float], list[float]]:
+    """Positives' and negatives' scores, mostly in the right order, with one tie between them."""
     while True:
         count, others = random.choice([(3, 3), (3, 4), (4, 3), (2, 4), (4, 2)])
         tie, *rest = (tenths / 10 for tenths in random.sample(range(1, 10), count + others - 1))
         positives, negatives = [tie, *rest[: count - 1]], [tie, *rest[count - 1 :]]
         wins = sum(p > n for p in positives for n in negatives)
         if 2 * wins > count * others and min(rest) < tie < max(rest):
-            return sorted(positives, reverse=True), sorted(negatives, reverse=True), tie, wins
+            return sorted(positives, reverse=True), sorted(negatives, reverse=True)
 
 
 def roc(draw: Draw) -> Parts:
-    positives, negatives, tie, wins = _ranked_cases(draw.random)
+    positives, negatives = _ranked_cases(draw.random)
+    (tie,) = set(positives) & set(negatives)
+    wins = sum(p > n for p in positives for n in negatives)
     sweep = Sweep.from_scores([1] * len(positives) + [0] * len(negatives), positives + negatives)
     pairs, axes = len(positives) * len(negatives), ("fpr", "recall")
     area = Fraction(sweep.roc_auc).limit_denominator(2 * pairs)  # a whole number of half pairs
@@ -190,17 +195,14 @@ def roc(draw: Draw) -> Parts:
     questions.append(
         Number(say("quiz.ask.rate", name=term_name("roc_auc")), "roc_auc", area, known)
     )
-    given = [[say("quiz.roc.actual"), say("quiz.roc.score")]]
-    for side, scores in (("positive", positives), ("negative", negatives)):
-        given.append([draw.scenario[side], ", ".join(map(str, scores))])
+    classes = {"positive": positives, "negative": negatives}
+    rows = [[draw.scenario[side], ", ".join(map(str, scores))] for side, scores in classes.items()]
+    given = Table.ruled([say("quiz.roc.actual"), say("quiz.roc.score")], rows)
     points = by_threshold(sweep, sorted({*positives, *negatives}, reverse=True), axes)
     counts = {**_totals(at), "pairs": pairs, "wins": wins, "value": shown(area)}
     ending = (say(f"quiz.roc.{step}", **counts) for step in ("pairs", "area"))
-    return (
-        [say("quiz.roc.text", **counts), Grid.of(given)],
-        questions,
-        [say("quiz.roc.points"), points, *ending],
-    )
+    text = say("quiz.roc.text", **counts)
+    return Parts([text, given], questions, [say("quiz.roc.points"), points, *ending])
 
 
 def prevalence(draw: Draw) -> Parts:
@@ -217,7 +219,7 @@ def prevalence(draw: Draw) -> Parts:
     keys = draw.random.choice(("fnr", "fpr")), "precision"
     counts = say("quiz.prevalence.counts", **rates, **_totals(cells))
     working = (worked(key, cells) for key in keys)
-    return (
+    return Parts(
         [say("quiz.prevalence.text", **rates)],
         [ask_rate(key, cells) for key in keys],
         [counts, draw.solved(cells, Layout()), *working, say("quiz.prevalence.lesson")],
@@ -251,7 +253,7 @@ def terms(draw: Draw) -> Parts:
         say("explain.page.labelled", label=title(cell), text=say(f"explain.{cell}.meaning")),
         say("quiz.terms.errors"),
     ]
-    return [], questions, solution
+    return Parts([], questions, solution)
 
 
 KINDS = {kind.__name__: kind for kind in (matrix, choice, story, threshold, roc, prevalence, terms)}

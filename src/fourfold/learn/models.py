@@ -12,9 +12,8 @@ from fourfold.analysis.sweep import Sweep
 from fourfold.language import say
 from fourfold.language.terms import term_name
 from fourfold.learn.names import title
-from fourfold.learn.pages import Drawing, Grid, Section
 from fourfold.learn.working import decimal, exact
-from fourfold.present.console import Prose
+from fourfold.present.document import Drawing, Section, Table
 
 _PER_CLASS = 200
 # How far apart the two classes' bell curves are, in standard deviations.
@@ -50,10 +49,8 @@ def drawn_models(curve: str) -> Iterator[Section]:
         sweep = Sweep.from_scores(labels, scores)
         panels = "\n".join(_histograms(scores)), "\n".join(_curve(sweep, across, up))
         value = f"{term_name(area)} = {getattr(sweep, area):.2f}"
-        yield Section(
-            say("explain.page.labelled", label=name, text=value),
-            (Prose(say(f"explain.models.{model}.text")), Drawing(panels)),
-        )
+        heading = say("explain.page.labelled", label=name, text=value)
+        yield Section.of(say(f"explain.models.{model}.text"), Drawing(panels), heading=heading)
 
 
 def trade_off() -> Section:
@@ -62,7 +59,7 @@ def trade_off() -> Section:
     sweep = Sweep.from_scores(labels, models[say("explain.models.overlapping.name")])
     table = by_threshold(sweep, (0.2, 0.35, 0.5, 0.65, 0.8), ("precision", "recall"), decimal)
     text = say("explain.page.thresholds", count=_PER_CLASS)
-    return Section(say("explain.page.example"), (Prose(text), table))
+    return Section.of(text, table, heading=say("explain.page.example"))
 
 
 def by_threshold(
@@ -70,13 +67,14 @@ def by_threshold(
     thresholds: Iterable[float],
     keys: tuple[str, str],
     show: Callable[[Fraction], str] = str,
-) -> Grid:
+) -> Table:
     """TP, FP and two metrics at each threshold."""
-    rows: list[list[object]] = [[title("threshold"), "TP", "FP", *map(title, keys)]]
+    rows = []
     for threshold in thresholds:
         cells = sweep.at(threshold).cells
-        rows.append([threshold, cells.tp, cells.fp, *(show(exact(key, cells)) for key in keys)])
-    return Grid.of(rows)
+        values = (show(exact(key, cells)) for key in keys)
+        rows.append([str(threshold), str(cells.tp), str(cells.fp), *values])
+    return Table.ruled([title("threshold"), "TP", "FP", *map(title, keys)], rows)
 
 
 def _histograms(scores: list[float]) -> list[str]:

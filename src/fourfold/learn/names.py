@@ -4,8 +4,7 @@ from fourfold.language import LANGUAGES, Listing, Message, Quoted, catalogue, sa
 from fourfold.language.messages import shell_word
 from fourfold.language.terms import term_name
 from fourfold.language.text import capitalised, fold
-from fourfold.learn.pages import Grid, Section
-from fourfold.present.console import Prose
+from fourfold.present.document import Section, Table
 
 
 def title(key: str) -> str:
@@ -44,14 +43,15 @@ def other_names(key: str, lang: str) -> list[str]:
 def synonyms(lang: str) -> Section:
     """The table of all terms."""
     others = [other for other in LANGUAGES if other != lang]
-    rows = [[say("explain.synonyms.term"), say("explain.page.names")]]
-    rows[0] += [say("explain.language", other) for other in others]
+    header = [say("explain.synonyms.term"), say("explain.page.names")]
+    header += [say("explain.language", other) for other in others]
+    rows = []
     for key in catalogue("terms", lang):
         translations = (term_name(key).text(other) for other in others)
         listed = f"{_comma(lang)}\n".join(aliases(key, lang))
         rows.append([str(term_name(key)), listed, *translations])
     notes = [*catalogue("explain", lang)["which"]["known"].values(), say("explain.synonyms.footer")]
-    return Section(say("explain.synonyms.title"), (Grid.of(rows), *map(Prose, notes)))
+    return Section.of(Table.ruled(header, rows), *notes, heading=say("explain.synonyms.title"))
 
 
 def command_for(key: str) -> str:
@@ -64,7 +64,5 @@ def which_one(name: str, keys: list[str], lang: str) -> tuple[Section, Section]:
     usual = say("explain.which.any", name=Quoted(name), meanings=meanings)
     opening = catalogue("explain", lang)["which"]["known"].get(fold(name), usual)
     commands = "\n".join(map(command_for, keys))
-    return (
-        Section(name.strip(), (Prose(opening),)),
-        Section(say("explain.which.ask"), (Prose(say("explain.which.how")), Prose(commands))),
-    )
+    closing = Section.of(say("explain.which.how"), commands, heading=say("explain.which.ask"))
+    return Section.of(opening, heading=name.strip()), closing

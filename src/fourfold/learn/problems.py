@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from fourfold.base.checks import checked_whole
 from fourfold.language import InputError, Listing, Quoted, catalogue, say, speaking
 from fourfold.language.text import fold
 from fourfold.learn.kinds import KINDS, Draw
-from fourfold.learn.pages import Block, as_html, as_text
 from fourfold.learn.questions import Question
-from fourfold.present.console import Prose
+from fourfold.present.console import plain_text
+from fourfold.present.document import Section, Text
+from fourfold.present.renderers import terminal
 from fourfold.present.saving import replacing
 
 _MOST_PROBLEMS, _LARGEST_SEED = 1000, 2**64 - 1
@@ -22,10 +22,9 @@ _MOST_PROBLEMS, _LARGEST_SEED = 1000, 2**64 - 1
 @dataclass(frozen=True)
 class Problem:
     kind: str
-    heading: str
-    text: tuple[Block, ...]
+    statement: Section
     questions: tuple[Question, ...]
-    solution: tuple[Block, ...]
+    solution: Section
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,14 @@ class Quiz:
     lang: str
     command: str
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         """An answer is an exact fraction, a count or a choice's letter, as text."""
         problems = [
             {
                 "kind": problem.kind,
-                "text": as_text(problem.text),
+                "text": _as_text(problem.statement),
                 "questions": [{"prompt": q.prompt, "answer": q.answer} for q in problem.questions],
-                "solution": as_text(problem.solution),
+                "solution": _as_text(problem.solution),
             }
             for problem in self.problems
         ]
@@ -52,11 +51,13 @@ class Quiz:
 
     def save_worksheet(self, path: str | os.PathLike[str]) -> None:
         """Write a page to print, with the solutions on sheets of their own."""
+        from fourfold.present.renderers import html  # slow to import
+
         with speaking(self.lang):
             if Path(path).suffix.lower() not in (".html", ".htm"):
                 raise InputError("quiz.not_html", path=Quoted(path))
             with replacing(path) as file:
-                file.write(as_html("worksheet.html", quiz=self, say=say).encode())
+                file.write(html.fill("worksheet.html", quiz=self).encode())
 
 
 def make_quiz(
@@ -81,10 +82,11 @@ def make_quiz(
         next_kind, next_scenario = _rounds(random, chosen or KINDS), _rounds(random, scenarios)
         for number in range(1, count + 1):
             kind, scenario = next(next_kind), scenarios[next(next_scenario)]
-            text, questions, solution = KINDS[kind](Draw(random, scenario, spoken))
+            parts = KINDS[kind](Draw(random, scenario, spoken))
             heading = say("quiz.heading", number=number, count=count, kind=say(f"quiz.{kind}.name"))
-            statement = _blocks([scenario["intro"], *text])
-            problems.append(Problem(kind, heading, statement, tuple(questions), _blocks(solution)))
+            statement = Section.of(scenario["intro"], *parts.statement, heading=heading)
+            solution = Section.of(*parts.solution)
+            problems.append(Problem(kind, statement, tuple(parts.questions), solution))
     options = [f"--seed {seed}", *(f"--kind {kind}" for kind in chosen)]
     options += [f"--count {count}"] * (count != len(KINDS))
     return Quiz(tuple(problems), seed, spoken, f"fourfold quiz {' '.join(options)} --lang {spoken}")
@@ -105,5 +107,9 @@ def _rounds(random: Random, items: Iterable[str]) -> Iterator[str]:
         yield from random.sample(pool, len(pool))
 
 
-def _blocks(parts: Iterable[Block | str]) -> tuple[Block, ...]:
-    return tuple(Prose(part) if isinstance(part, str) else part for part in parts)
+def _as_text(section: Section) -> str:
+    """Text to paste elsewhere, so paragraphs are left unwrapped."""
+    return "\n".join(
+        block.text if isinstance(block, Text) else plain_text(terminal.render([Section.of(block)]))
+        for block in section.blocks
+    )

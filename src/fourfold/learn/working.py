@@ -12,15 +12,14 @@ from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.core.spelling import spell
 from fourfold.language import Message, say
 from fourfold.language.terms import term_name
-from fourfold.learn.pages import INDENT, Grid
-from fourfold.present.console import WIDTH, Prose
+from fourfold.present.console import WIDTH
+from fourfold.present.document import Column, Table, Text
 
-# Each cell's actual and predicted class.
-_CELL_AT = {
-    ("positive", "positive"): "tp",
-    ("positive", "negative"): "fn",
-    ("negative", "positive"): "fp",
-    ("negative", "negative"): "tn",
+INDENT = 2  # of a lesson's blocks under their heading, in the terminal
+# By actual, then predicted class.
+_CELL = {
+    "positive": {"positive": "tp", "negative": "fn"},
+    "negative": {"positive": "fp", "negative": "tn"},
 }
 
 
@@ -30,24 +29,22 @@ class Layout(NamedTuple):
     actual_in_rows: bool = True
     classes: tuple[str, ...] = ("positive", "negative")
 
-    def grid(
+    def table(
         self,
-        content: Callable[[str], Prose],
+        content: Callable[[str], Text | str],
         label: Callable[[str], object] = term_name,
         caption: str = "",
-    ) -> Grid:
+    ) -> Table:
         """The matrix with ``content(cell)`` in each cell, and ``label(class)`` on both axes."""
-        turn = 1 if self.actual_in_rows else -1
-        down, across = ("actual", "predicted")[::turn]
-
-        def heading(axis: str, side: str) -> Prose:
-            return Prose(say(f"explain.matrix.{axis}", label=label(side)))
-
-        rows = [(Prose(""), *(heading(across, side) for side in self.classes))]
-        for side in self.classes:
-            places = ((side, other) if turn == 1 else (other, side) for other in self.classes)
-            rows.append((heading(down, side), *(content(_CELL_AT[place]) for place in places)))
-        return Grid(tuple(rows), caption)
+        down, across = ("actual", "predicted") if self.actual_in_rows else ("predicted", "actual")
+        columns = [
+            Column("", [say(f"explain.matrix.{down}", label=label(c)) for c in self.classes])
+        ]
+        for top in self.classes:
+            cells = (_CELL[c][top] if self.actual_in_rows else _CELL[top][c] for c in self.classes)
+            heading = say(f"explain.matrix.{across}", label=label(top))
+            columns.append(Column(heading, list(map(content, cells))))
+        return Table(columns, is_ruled=True, caption=caption)
 
 
 def named_count(cells: Cells, cell: str) -> str:

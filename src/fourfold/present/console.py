@@ -3,19 +3,18 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import IO
 
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
-from rich.measure import Measurement
-from rich.text import Text
+from rich.console import Console, RenderableType
 from rich.theme import Theme
 
 WIDTH = 80
 
-# Blue for right and orange for wrong stay apart with any colour vision.
-_THEME = Theme({"right": "dodger_blue2", "wrong": "dark_orange3", "title": "bold", "aside": "dim"})
+# Blue for correct and orange for wrong stay apart with any colour vision.
+_THEME = Theme(
+    {"correct": "dodger_blue2", "wrong": "dark_orange3", "title": "bold", "aside": "dim"}
+)
 
 
 def console(file: IO[str] | None = None, *, terminal: bool | None = None) -> Console:
@@ -62,18 +61,3 @@ def wrap(text: str, width: int) -> Iterator[str]:
                 line = indent
             line += piece
         yield line.rstrip()
-
-
-@dataclass(frozen=True)
-class Prose:
-    """Text that is wrapped to fit. ``style`` is one of the console's theme."""
-
-    text: str
-    style: str = ""
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        for line in wrap(self.text, options.max_width):
-            yield Text.assemble((line, self.style), overflow="fold")
-
-    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
-        return Measurement(1, max(map(cell_len, self.text.split("\n"))))

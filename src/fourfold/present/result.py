@@ -15,8 +15,8 @@ from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Mo
 from fourfold.base.checks import check_choice
 from fourfold.language import InputError, Listing, Option, Quoted, speaking
 from fourfold.present import records
+from fourfold.present.document import Section
 from fourfold.present.saving import replacing
-from fourfold.present.summary.parts import Section
 from fourfold.present.summary.screen import sections
 from fourfold.stats.conditions import find_metric, metric_name, parse_all
 from fourfold.threads import lazy
@@ -129,9 +129,9 @@ class Result:
         return plain_text(self.for_terminal(all_metrics=all_metrics))
 
     def for_terminal(self, *, all_metrics: bool = False) -> "RenderableType":
-        from fourfold.present.layouts import for_terminal
+        from fourfold.present.renderers import terminal
 
-        return for_terminal(self._sections(all_metrics))
+        return terminal.render(self._sections(all_metrics))
 
     def _sections(self, everything: bool) -> list[Section]:
         with speaking(self.lang):
@@ -155,9 +155,9 @@ class Result:
         if kind == ".json":
             return self.to_json(every_score=every_score) + "\n"
         if kind == ".md":
-            from fourfold.present.layouts import as_markdown
+            from fourfold.present.renderers import markdown
 
-            return as_markdown(sections(self._to_send(every_score), everything=True))
+            return markdown.render(sections(self._to_send(every_score), everything=True))
         from fourfold.present.report import report_html
 
         return report_html(self._to_send(every_score), self.lang)
@@ -199,6 +199,6 @@ class Result:
         return f"<Result of {names}: print it to see the summary>"
 
     def _repr_html_(self) -> str:
-        from fourfold.present.layouts import as_html
+        from fourfold.present.renderers import html
 
-        return as_html(self._sections(everything=False))
+        return html.render(self._sections(everything=False), self.lang)

@@ -1,9 +1,9 @@
 """Every chart, described once. A chart that does not apply to a result is ``None``."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from fourfold.analysis.results import Evaluation, Model
+from fourfold.analysis.standings import best_first
 from fourfold.present.charts import curves, intervals, outcomes
 from fourfold.present.charts.shapes import MOST_SERIES, Chart
 
@@ -25,15 +25,9 @@ OF_ONE: dict[str, Callable[[Evaluation, Model], Chart | None]] = {
 KINDS = (*OF_SEVERAL, *OF_ONE)
 
 
-def merit(model: Model) -> float:
-    """ROC AUC. That of hard predictions is their balanced accuracy."""
-    value = model.metrics.get("roc_auc", model.metrics["balanced_accuracy"]).value
-    return 0 if math.isnan(value) else value
-
-
 def overlaid(evaluation: Evaluation) -> list[Model]:
     """As many of the best models as one chart can tell apart, in their own order."""
-    best = sorted(evaluation.models, key=merit, reverse=True)[:MOST_SERIES]
+    best = best_first(evaluation.models)[:MOST_SERIES]
     return [model for model in evaluation.models if model in best]
 
 

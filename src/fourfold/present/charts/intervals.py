@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Model
+from fourfold.analysis.standings import worst_first
 from fourfold.core.definitions import METRICS
 from fourfold.language import Message, Phrase
 from fourfold.present.charts.outcomes import title_of
 from fourfold.present.charts.shapes import SERIES_COLOURS, Axis, Chart, Series, chart_text, style
 from fourfold.present.summary.parts import confidence_text, metric_keys
-from fourfold.present.summary.tables import worst_first
 from fourfold.stats.conditions import metric_name
 
 _MOST_ROWS = 12

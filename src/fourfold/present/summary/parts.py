@@ -1,8 +1,6 @@
-"""The pieces of a summary: lines, tables, and how a metric is written in them."""
+"""Which metrics are shown, and how their names and values are written."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.core.definitions import METRICS
@@ -12,34 +10,12 @@ from fourfold.language.numbers import decimals, given_percent, number
 from fourfold.language.text import capitalised
 from fourfold.stats.conditions import metric_name
 
-_HEADLINE = (
-    "roc_auc",
-    "average_precision",
-    "recall",
-    "specificity",
-    "precision",
-    "npv",
-    "f1",
-    "accuracy",
-)
+MAIN_RATES = ("recall", "specificity", "precision")
+MAIN_METRICS = ("roc_auc", "average_precision", *MAIN_RATES)
+_HEADLINE = (*MAIN_METRICS, "npv", "f1", "accuracy")
 _OF_COUNTS = ("mcc", "lr_positive", "lr_negative")  # there is room for them without the curves'
 _LONGEST_LABEL = 25
 MOST_MODELS_IN_FULL = 4
-
-
-class Line(NamedTuple):
-    text: str
-    style: str = ""  # "title", "aside" or "item"
-
-
-class Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    align: str  # "l" or "r" for each column
-    is_matrix: bool = False
-
-
-Section = list[Line | Table]
 
 
 def label(key: str) -> str:
@@ -85,6 +61,10 @@ def interval_text(estimate: Estimate | None) -> str:
 
 def confidence_text(evaluation: Evaluation) -> str:
     return given_percent(evaluation.options.methods.confidence)
+
+
+def interval_heading(evaluation: Evaluation) -> str:
+    return say("result.interval", confidence=confidence_text(evaluation))
 
 
 def of_model(evaluation: Evaluation, model: Model, text: Message) -> str:

@@ -1,53 +1,47 @@
 """The order in which a summary is read."""
 
+from collections.abc import Iterator
+
 from fourfold.analysis.results import Evaluation
 from fourfold.language import say
-from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, Line, Section, metric_keys
-from fourfold.present.summary.sentences import (
-    about_certain_rows,
-    about_data,
-    about_pooling,
-    about_threshold,
-    footnotes,
-    in_frequencies,
-    note_texts,
-)
-from fourfold.present.summary.tables import (
-    calibration_section,
-    comparison_section,
-    gains_section,
-    group_section,
-    matrix_section,
-    metric_table,
-    overview,
-)
+from fourfold.present.document import Section, Text
+from fourfold.present.summary import sentences, tables
+from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, metric_keys
 
 
 def sections(evaluation: Evaluation, *, everything: bool = False) -> list[Section]:
     """What was read, the matrix, the metrics, what follows from them, and the notes."""
+    return [section for section in _sections(evaluation, everything) if section.blocks]
+
+
+def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
     models = evaluation.models
-    found: list[Section] = [
-        [Line(text) for text in about_data(evaluation)],
-        [line for model in models for line in about_threshold(evaluation, model)],
-    ]
-    if len(models) > MOST_MODELS_IN_FULL and not everything:
-        found[1:] = [[*overview(models), Line(say("result.overview.more"), "aside")]]
-    else:
+    in_full = everything or len(models) <= MOST_MODELS_IN_FULL
+    footnotes = [Text(text, "aside") for text in sentences.footnotes(evaluation, everything)]
+    yield Section.of(*sentences.about_data(evaluation))
+    if in_full:
+        yield Section.of(*(t for m in models for t in sentences.about_threshold(evaluation, m)))
+        yield tables.matrices(models)
         keys = metric_keys(evaluation, everything)
-        found.append(matrix_section(models))
-        found += (
-            [metric_table(evaluation, models[i : i + 2], keys)] for i in range(0, len(models), 2)
-        )
-    found[-1] += [Line(text, "aside") for text in footnotes(evaluation, everything)]
-    found.append([Line(text) for model in models if (text := in_frequencies(evaluation, model))])
-    found.append(comparison_section(evaluation, everything))
-    found.append([Line(text, "aside") for text in about_pooling(evaluation)])
-    for model in models:
-        if everything or len(models) <= MOST_MODELS_IN_FULL:
-            found += (group_section(evaluation, model, breakdown) for breakdown in model.breakdowns)
+        pairs = (models[first : first + 2] for first in range(0, len(models), 2))
+        *others, last = (tables.metrics(evaluation, pair, keys) for pair in pairs)
+        yield from map(Section.of, others)
+        yield Section.of(last, *footnotes)
+    else:
+        more = Text(say("result.overview.more"), "aside")
+        yield Section.of(*tables.overview(models).blocks, more, *footnotes)
+    yield Section.of(*filter(None, (sentences.in_frequencies(evaluation, m) for m in models)))
+    if evaluation.comparisons:
+        table = tables.comparisons(evaluation, everything)
+        verdicts = (Text(conclusion.text(), "item") for conclusion in evaluation.conclusions)
+        yield Section.of(table, *verdicts, heading=tables.comparison_title(evaluation))
+    yield Section.of(*(Text(text, "aside") for text in sentences.about_pooling(evaluation)))
+    for model in models if in_full else ():
+        yield from (tables.groups(evaluation, model, breakdown) for breakdown in model.breakdowns)
         if everything:
-            found += [gains_section(evaluation, model), calibration_section(evaluation, model)]
-            found[-1] += map(Line, about_certain_rows(evaluation, model))
-    if notes := [Line(text, "item") for text in note_texts(evaluation)]:
-        found.append([Line(say("result.notes"), "title"), *notes])
-    return [section for section in found if section]
+            yield tables.gains(evaluation, model)
+            heading, blocks = tables.calibration(evaluation, model)
+            certain = sentences.about_certain_rows(evaluation, model)
+            yield Section.of(*blocks, *certain, heading=heading)
+    notes = (Text(text, "item") for text in sentences.note_texts(evaluation))
+    yield Section.of(*notes, heading=say("result.notes"))

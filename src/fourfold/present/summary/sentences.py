@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 
 from fourfold.analysis.coarse import POOL
-from fourfold.analysis.results import Evaluation, Model, Note, Threshold
+from fourfold.analysis.results import Evaluation, Model, Note
 from fourfold.base.counts import Cells
 from fourfold.language import Listing, Message, Phrase, Quoted, say
 from fourfold.language.numbers import count, given_percent, percent, range_ends
+from fourfold.present.document import Text
 from fourfold.present.summary.parts import (
+    MAIN_RATES,
     MOST_MODELS_IN_FULL,
-    Line,
     confidence_text,
     goal_keys,
     held_out_text,
@@ -31,20 +32,12 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
     positive: object = ""
     if data.pos_label is not None:
         form = "column" if "label" in data.columns else "label"
-        positive = Message(
-            f"result.positive.{form}",
-            column=data.columns.get("label"),
-            label=Quoted(data.pos_label),
-        )
+        column, label = data.columns.get("label"), Quoted(data.pos_label)
+        positive = Message(f"result.positive.{form}", column=column, label=label)
     if data.rows is not None:
         form = "rest" if len(data.negative_labels) > 1 else "two"
-        yield say(
-            f"result.rows.{form}",
-            count=data.rows,
-            positives=data.positives,
-            negatives=data.negatives,
-            label=positive,
-        )
+        classes = {"positives": data.positives, "negatives": data.negatives}
+        yield say(f"result.rows.{form}", count=data.rows, label=positive, **classes)
     elif positive:
         yield say("result.positive.alone", label=Quoted(data.pos_label))
     if data.negative_labels:
@@ -59,33 +52,25 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
         yield say("result.costs", fp=fp, fn=fn)
 
 
-def about_threshold(evaluation: Evaluation, model: Model) -> Iterator[Line]:
+def about_threshold(evaluation: Evaluation, model: Model) -> Iterator[Text]:
     if (threshold := model.threshold) is None:
         return
-    yield Line(
-        say(
-            "result.threshold",
-            model=model.name,
-            rule=threshold.rule,
-            value=threshold.text,
-            reason=threshold.reason,
-        )
-    )
+    rule = {"rule": threshold.rule, "value": threshold.text, "reason": threshold.reason}
+    yield Text(say("result.threshold", model=model.name, **rule))
     if threshold.resampled:
         low, high = range_ends(*threshold.resampled)
         key = f"result.resampled.{'stays' if low == high else 'moves'}"
-        yield Line("  " + say(key, low=low, high=high, share=confidence_text(evaluation)), "aside")
-    if threshold.as_observed and evaluation.options.goal:
-        yield Line("  " + _as_observed(threshold.as_observed, evaluation), "aside")
+        yield Text("  " + say(key, low=low, high=high, share=confidence_text(evaluation)), "aside")
+    if other := threshold.as_observed:
+        figures = _figures({key: value_text(other.metrics[key]) for key in goal_keys(evaluation)})
+        text = say("result.as_observed", rule=other.rule, value=other.text, figures=figures)
+        yield Text("  " + text, "aside")
 
 
-def _as_observed(threshold: Threshold, evaluation: Evaluation) -> str:
-    figures = [
-        Message("result.figure", name=metric_name(key), value=value_text(threshold.metrics[key]))
-        for key in goal_keys(evaluation)
-    ]
-    return say(
-        "result.as_observed", rule=threshold.rule, value=threshold.text, figures=Listing(figures)
+def _figures(values: dict[str, str]) -> Listing:
+    """Each metric's name with its value."""
+    return Listing(
+        [Message("result.figure", name=metric_name(k), value=v) for k, v in values.items()]
     )
 
 
@@ -97,25 +82,12 @@ def footnotes(evaluation: Evaluation, everything: bool) -> Iterator[str]:
             if reason := model.metrics[key].reason:
                 undefined.setdefault(reason, []).append(metric_name(key))
         for reason, names in undefined.items():
-            yield of_model(
-                evaluation,
-                model,
-                Message("result.undefined", names=Listing(names, 30), reason=reason),
-            )
+            text = Message("result.undefined", names=Listing(names, 30), reason=reason)
+            yield of_model(evaluation, model, text)
         if len(models) > 1 and model.optimism:
-            figures = [
-                Message(
-                    "result.figure",
-                    name=metric_name(key),
-                    value=held_out_text(model, key),
-                )
-                for key in dict.fromkeys(
-                    ["recall", "specificity", "precision", *goal_keys(evaluation)]
-                )
-            ]
-            yield of_model(
-                evaluation, model, Message("result.held_out_figures", figures=Listing(figures))
-            )
+            values = {k: held_out_text(model, k) for k in (*MAIN_RATES, *goal_keys(evaluation))}
+            text = Message("result.held_out_figures", figures=_figures(values))
+            yield of_model(evaluation, model, text)
     if any(model.optimism is not None for model in models):
         yield say("result.held_out_means")
     used = (m.metrics[key].base_method for key in keys for m in models if key in m.metrics)
@@ -146,9 +118,8 @@ def in_frequencies(evaluation: Evaluation, model: Model) -> str | None:
 
 def about_certain_rows(evaluation: Evaluation, model: Model) -> Iterator[str]:
     """The rows at a probability of 0 or 1, which the calibration fit leaves out."""
-    for end in (
-        model.curves.calibration.certain if model.curves and model.curves.calibration else ()
-    ):
+    fit = model.curves and model.curves.calibration
+    for end in fit.certain if fit else ():
         if math.isnan(end.rows):
             text = Message("result.calibration.few", predicted=end.predicted)
         else:
@@ -180,8 +151,6 @@ def note_texts(evaluation: Evaluation) -> Iterator[str]:
         alike.setdefault((note.message.key, *words), []).append(note)
     for first, *others in alike.values():
         text = note_text(evaluation, first)
-        yield (
-            say("result.likewise", text=text, models=Listing([n.model for n in others]))
-            if others
-            else text
-        )
+        if others:
+            text = say("result.likewise", text=text, models=Listing([n.model for n in others]))
+        yield text

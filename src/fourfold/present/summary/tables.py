@@ -1,26 +1,28 @@
-"""A summary's tables."""
+"""A summary's tables. One that does not apply to a result is an empty section."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from rich.cells import cell_len
 
 from fourfold.analysis.coarse import POOL
+from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Model
+from fourfold.analysis.standings import worst_first
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, catalogue, say
 from fourfold.language.messages import current_language
 from fourfold.language.numbers import count, given_percent, number, p_value
 from fourfold.language.text import printable
 from fourfold.present.console import WIDTH
+from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.summary.parts import (
-    Line,
-    Section,
-    Table,
-    confidence_text,
+    MAIN_METRICS,
+    MAIN_RATES,
     goal_keys,
     held_out_text,
+    interval_heading,
     interval_text,
     label,
     of_model,
@@ -28,50 +30,62 @@ from fourfold.present.summary.parts import (
     value_text,
 )
 
-_COMPARED = ("roc_auc", "average_precision", "recall", "specificity", "precision")
-_MOST_GROUPS_SHOWN = 6
+_MOST_GROUPS, _WORST_GROUPS = 6, 5  # of more than the most, only the worst are shown
 
 
-def matrix_section(models: Sequence[Model]) -> Section:
-    matrices = {model.name: model.confusion for model in models if model.confusion}
-    if not matrices:
-        return []
-    width = max(len(count(cell)) for matrix in matrices.values() for cell in matrix.cells.numbers)
-    rows = []
-    for name, matrix in matrices.items():
-        for side, keys in (("positive", ("tp", "fn")), ("negative", ("fp", "tn"))):
-            cells = [f"{key.upper()} {count(matrix[key]):>{width}}" for key in keys]
-            heading = printable(name) if side == "positive" else ""
-            total = count(sum(matrix[key] for key in keys))
-            rows.append([heading, say(f"result.actual.{side}"), *cells, total])
-    header = ["", "", *_headings("predicted.positive", "predicted.negative", "total")]
-    skip = int(len(models) == 1)
-    return [Table(header[skip:], [row[skip:] for row in rows], "llrrr"[skip:], is_matrix=True)]
+def _numbers(heading: str, cells: Iterable[str]) -> Column:
+    return Column(heading, list(cells), is_numeric=True)
 
 
-def _headings(*keys: str) -> list[str]:
-    return [say(f"result.{key}") for key in keys]
+def _with_intervals(
+    heading: str, estimates: Sequence[Estimate | None], second_heading: str = ""
+) -> list[Column]:
+    intervals = Column(second_heading, list(map(interval_text, estimates)))
+    return [_numbers(heading, map(value_text, estimates)), intervals]
 
 
-def metric_table(evaluation: Evaluation, models: Sequence[Model], keys: Sequence[str]) -> Table:
+def _without_empty(columns: Iterable[Column]) -> Table:
+    return Table([column for column in columns if any(column.cells)])
+
+
+def matrices(models: Sequence[Model]) -> Section:
+    """Each model's actual positives above its actual negatives."""
+    found = {model.name: model.confusion for model in models if model.confusion}
+    if not found:
+        return Section.of()
+    width = max(len(count(cell)) for matrix in found.values() for cell in matrix.cells.numbers)
+
+    def cell(matrix: ConfusionMatrix, key: str) -> Text:
+        text = f"{key.upper()} {count(matrix[key]):>{width}}"
+        return Text(text, "correct" if key in ("tp", "tn") else "wrong")
+
+    names = [text for name in found for text in (printable(name), "")]
+    classes = [say("result.actual.positive"), say("result.actual.negative")] * len(found)
+    columns = [Column("", names)] if len(models) > 1 else []
+    columns.append(Column("", classes))
+    for side, keys in {"positive": ("tp", "fp"), "negative": ("fn", "tn")}.items():
+        cells = [cell(matrix, key) for matrix in found.values() for key in keys]
+        columns.append(Column(say(f"result.predicted.{side}"), cells, is_numeric=True))
+    totals = (count(total) for m in found.values() for total in (m.tp + m.fn, m.fp + m.tn))
+    return Section.of(Table([*columns, _numbers(say("result.total"), totals)]))
+
+
+def metrics(evaluation: Evaluation, models: Sequence[Model], keys: Sequence[str]) -> Table:
     """One or two models side by side."""
-    interval = say("result.interval", confidence=confidence_text(evaluation))
     alone = len(evaluation.models) == 1
-    columns = [("", "l", [label(key) if alone else short_label(key) for key in keys])]
+    columns = [Column("", list(map(label if alone else short_label, keys)))]
     for model in models:
-        estimates = [model.metrics.get(key) for key in keys]
         heading = say("result.value") if alone else printable(model.name)
-        columns.append((heading, "r", list(map(value_text, estimates))))
-        columns.append((interval, "l", list(map(interval_text, estimates))))
+        estimates = [model.metrics.get(key) for key in keys]
+        columns += _with_intervals(heading, estimates, interval_heading(evaluation))
     if alone and model.optimism:
-        columns.append((say("result.held_out"), "r", [held_out_text(model, key) for key in keys]))
+        columns.append(_numbers(say("result.held_out"), (held_out_text(model, k) for k in keys)))
     elif alone:
-        words = [_in_words(evaluation, model, key) for key in keys]
-        shown = [*(cells for _, _, cells in columns), words]
-        if sum(max(map(cell_len, cells)) + 2 for cells in shown) - 2 <= WIDTH:
-            columns.append(("", "l", words))
-    header, align, cells = zip(*(column for column in columns if any(column[2])), strict=True)
-    return Table(header, list(zip(*cells, strict=True)), "".join(align))
+        words = Column("", [_in_words(evaluation, model, key) for key in keys])
+        widths = [max(cell_len(str(cell)) for cell in c.cells) for c in (*columns, words)]
+        if sum(widths) + 2 * len(columns) <= WIDTH:
+            columns.append(words)
+    return _without_empty(columns)
 
 
 def _in_words(evaluation: Evaluation, model: Model, key: str) -> str:
@@ -87,171 +101,116 @@ def _in_words(evaluation: Evaluation, model: Model, key: str) -> str:
 
 
 def overview(models: Sequence[Model]) -> Section:
-    """A line for each of many models."""
-    keys = [
-        key
-        for key in ("roc_auc", "recall", "specificity", "precision")
-        if any(key in m.metrics for m in models)
+    """A row for each of many models."""
+    first, *others = (k for k in ("roc_auc", *MAIN_RATES) if any(k in m.metrics for m in models))
+    thresholds = [model.threshold for model in models]
+    rules = [f"{t.rule} {t.text}{'*' if t.held_out else ''}" if t else "" for t in thresholds]
+    columns = [
+        Column("", [printable(model.name) for model in models]),
+        Column(say("result.threshold_heading"), rules),
+        *_with_intervals(short_label(first), [model.metrics.get(first) for model in models]),
     ]
-    header = [
-        "",
-        say("result.threshold_heading"),
-        short_label(keys[0]),
-        "",
-        *map(short_label, keys[1:]),
-    ]
-    rows = []
-    for model in models:
-        first, *others = (model.metrics.get(key) for key in keys)
-        chosen = model.threshold
-        threshold = f"{chosen.rule} {chosen.text}{'*' if chosen.held_out else ''}" if chosen else ""
-        rows.append(
-            [
-                printable(model.name),
-                threshold,
-                value_text(first),
-                interval_text(first),
-                *map(value_text, others),
-            ]
-        )
+    for key in others:
+        columns.append(_numbers(short_label(key), (value_text(m.metrics.get(key)) for m in models)))
     reasons = dict.fromkeys(
-        (m.threshold.reason, bool(m.threshold.held_out)) for m in models if m.threshold
+        say(
+            f"result.overview.{'chosen' if threshold.held_out else 'fixed'}",
+            reason=threshold.reason,
+        )
+        for threshold in filter(None, thresholds)
     )
-    lines = [
-        say(f"result.overview.{'chosen' if chosen else 'fixed'}", reason=reason)
-        for reason, chosen in reasons
-    ]
-    return [
-        Table(header, rows, "llrl" + "r" * len(keys[1:])),
-        *(Line(text, "aside") for text in lines),
-    ]
+    return Section.of(Table(columns), *(Text(reason, "aside") for reason in reasons))
 
 
-def comparison_table(evaluation: Evaluation, everything: bool = False) -> Table:
-    pairs = {(c.a, c.b) for c in evaluation.comparisons}
-    keys = _COMPARED if len(pairs) == 1 else ("roc_auc",)
+def comparison_title(evaluation: Evaluation) -> str:
+    return say("result.compared." + ("paired" if evaluation.comparisons[0].paired else "unpaired"))
+
+
+def comparisons(evaluation: Evaluation, everything: bool) -> Table:
+    """One pair of models in the main metrics, or each of several pairs in one metric."""
+    is_one_pair = len({(c.a, c.b) for c in evaluation.comparisons}) == 1
+    keys = MAIN_METRICS if is_one_pair else ["roc_auc"]
     shown = [c for c in evaluation.comparisons if everything or c.metric in keys]
     shown = shown or [c for c in evaluation.comparisons if c.metric == "recall"]
-    rows, last = [], None
-    for c in shown:
-        pair, last = "" if (c.a, c.b) == last else printable(f"{c.a} - {c.b}"), (c.a, c.b)
-        value = value_text(c.difference)
-        p_values = [c.p_value, c.p_adjusted] if len(pairs) == 1 else [c.p_adjusted]
-        signed = f"+{value}" if c.difference.value > 0 else value
-        rows.append(
-            [
-                pair,
-                short_label(c.metric),
-                signed,
-                interval_text(c.difference),
-                *("" if math.isnan(p) else p_value(p) for p in p_values),
-                say(f"result.test.{c.test}"),
-            ]
-        )
-    interval = say("result.interval", confidence=confidence_text(evaluation))
-    header = [
-        "",
-        "",
-        say("result.difference"),
-        interval,
-        *([say("result.p")] if len(pairs) == 1 else []),
-        say("result.p_adjusted"),
-        say("result.test.heading"),
-    ]
-    if len(pairs) == 1:
-        return Table([rows[0][0], *header[2:]], [row[1:] for row in rows], "lrlrrl")
-    return Table(header, rows, "llrlrl")
+    pairs = [printable(f"{c.a} - {c.b}") for c in shown]
+    names = [short_label(c.metric) for c in shown]
+    if is_one_pair:
+        columns = [Column(pairs[0], names)]
+    else:
+        above = ["", *pairs[:-1]]
+        once = [pair if pair != last else "" for pair, last in zip(pairs, above, strict=True)]
+        columns = [Column("", once), Column("", names)]
+    signed = (("+" if c.difference.value > 0 else "") + value_text(c.difference) for c in shown)
+    columns.append(_numbers(say("result.difference"), signed))
+    columns.append(
+        Column(interval_heading(evaluation), [interval_text(c.difference) for c in shown])
+    )
+    if is_one_pair:
+        columns.append(_numbers(say("result.p"), (_p_text(c.p_value) for c in shown)))
+    columns.append(_numbers(say("result.p_adjusted"), (_p_text(c.p_adjusted) for c in shown)))
+    tests = [say(f"result.test.{c.test}") for c in shown]
+    return Table([*columns, Column(say("result.test.heading"), tests)])
 
 
-def comparison_section(evaluation: Evaluation, everything: bool) -> Section:
-    if not evaluation.comparisons:
-        return []
-    title = say("result.compared." + ("paired" if evaluation.comparisons[0].paired else "unpaired"))
-    words = [Line(conclusion.text(), "item") for conclusion in evaluation.conclusions]
-    return [Line(title, "title"), comparison_table(evaluation, everything), *words]
+def _p_text(p: float) -> str:
+    return "" if math.isnan(p) else p_value(p)
 
 
-def worst_first(breakdown: Breakdown) -> list[int]:
-    """The groups' places: those that are clearly worse, then those that are likeliest to be."""
-    recall, specificity = breakdown.estimates["recall"], breakdown.estimates["specificity"]
-    # By the upper limits, so that a group of three rows does not lead by bad luck.
-    gaps = [
-        np.nan_to_num(rate.high - np.nanmedian(np.append(rate.value, 1)), nan=1)
-        for rate in (recall, specificity)
-    ]
-    order: list[int] = np.argsort(np.minimum(*gaps), kind="stable").tolist()
-    return sorted(order, key=lambda place: place not in breakdown.weak)
-
-
-def group_text(value: object) -> str:
-    return say("result.missing_group") if value is None else printable(str(value))
-
-
-def group_section(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Section:
+def groups(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Section:
+    """Two rows for each group: its values, and their intervals."""
     if not len(breakdown):
-        return []
-    every = len(breakdown) <= _MOST_GROUPS_SHOWN
-    places = range(len(breakdown)) if every else worst_first(breakdown)[:5]
+        return Section.of()
+    every = len(breakdown) <= _MOST_GROUPS
+    places = range(len(breakdown)) if every else worst_first(breakdown)[:_WORST_GROUPS]
     by_precision = "roc_auc" not in breakdown.estimates or "precision" in goal_keys(evaluation)
     keys = "recall", "specificity", "precision" if by_precision else "roc_auc"
-    rows = []
-    for group in map(breakdown.__getitem__, places):
-        # The pool of small groups has counts, but no scores to take an AUC of.
-        estimates = [
-            None if group.value is POOL and key not in COUNT_METRICS else group.metrics[key]
-            for key in keys
-        ]
+    names, sizes, figures = [], [], {key: list[str]() for key in keys}
+    for group in (breakdown[place] for place in places):
+        name = say("result.missing_group") if group.value is None else str(group.value)
         positives = say("result.rows.positives", count=group.confusion.row_totals.positives)
-        rows.append([group_text(group.value), f"{group.rows:,}", *map(value_text, estimates)])
-        rows.append(["", positives, *map(interval_text, estimates)])
-    title = Message(
-        f"result.groups.{'all' if every else 'worst'}",
-        by=breakdown.by,
-        shown=len(places),
-        count=len(breakdown),
-    )
-    return [
-        Line(of_model(evaluation, model, title), "title"),
-        Table(["", say("result.rows.heading"), *map(short_label, keys)], rows, "lrlll"),
-    ]
+        names += [printable(name), ""]
+        sizes += [f"{group.rows:,}", positives]
+        for key, cells in figures.items():
+            # The pool of small groups has counts, but no scores to take an AUC of.
+            is_unknown = group.value is POOL and key not in COUNT_METRICS
+            estimate = None if is_unknown else group.metrics[key]
+            cells += [value_text(estimate), interval_text(estimate)]
+    columns = [Column("", names), _numbers(say("result.rows.heading"), sizes)]
+    columns += [Column(short_label(key), cells) for key, cells in figures.items()]
+    form = "result.groups.all" if every else "result.groups.worst"
+    title = Message(form, by=breakdown.by, shown=len(places), count=len(breakdown))
+    return Section.of(Table(columns), heading=of_model(evaluation, model, title))
 
 
-def gains_section(evaluation: Evaluation, model: Model) -> Section:
-    if not (model.curves and (gains := model.curves.gains)):
-        return []
-    tenths = np.isclose(gains.flagged - gains.start, 0.1)
+def gains(evaluation: Evaluation, model: Model) -> Section:
+    if not (model.curves and (found := model.curves.gains)):
+        return Section.of()
+    is_tenth = np.isclose(found.flagged - found.start, 0.1)
     columns = {
-        "flagged": [given_percent(share) for share in gains.flagged],
-        "captured": [number(share) for share in gains.captured],
-        "lift": [
-            number(x, 2) if tenth else "" for x, tenth in zip(gains.lift, tenths, strict=True)
-        ],
-        "cumulative_lift": [number(lift, 2) for lift in gains.cumulative_lift],
+        "flagged": map(given_percent, found.flagged),
+        "captured": map(number, found.captured),
+        "lift": np.where(is_tenth, [number(lift, 2) for lift in found.lift], "").tolist(),
+        "cumulative_lift": (number(lift, 2) for lift in found.cumulative_lift),
     }
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    header = [say(f"result.gains.{name}") for name in columns]
-    rows = list(zip(*columns.values(), strict=True))
-    title = of_model(evaluation, model, Message("result.gains.title"))
-    return [Line(title, "title"), Table(header, rows, "r" * len(header))]
+    table = _without_empty(_numbers(say(f"result.gains.{k}"), v) for k, v in columns.items())
+    return Section.of(table, heading=of_model(evaluation, model, Message("result.gains.title")))
 
 
-def calibration_section(evaluation: Evaluation, model: Model) -> Section:
+def calibration(evaluation: Evaluation, model: Model) -> Section:
     if not (model.curves and (fit := model.curves.calibration)):
-        return []
-    weights, _, predicted, observed = fit.curve
-    names = "rows.heading", "calibration.predicted", "calibration.observed"
-    rows = [
-        [count(weight), number(round(mean, 7)), value_text(share), interval_text(share)]
-        for weight, mean, share in zip(
-            weights, predicted, map(Estimate, *observed[:3]), strict=True
-        )
+        return Section.of()
+    curve, shares = fit.curve, fit.curve.observed
+    predicted = (number(round(mean, 7)) for mean in curve.predicted)
+    observed = list(map(Estimate, shares.value, shares.low, shares.high))
+    columns = [
+        _numbers(say("result.rows.heading"), map(count, curve.rows)),
+        _numbers(say("result.calibration.predicted"), predicted),
+        *_with_intervals(say("result.calibration.observed"), observed),
     ]
-    figures = {"intercept": _coefficient(fit.intercept), "slope": _coefficient(fit.slope)}
-    return [
-        Line(of_model(evaluation, model, Message("result.calibration.title")), "title"),
-        *([Table([*_headings(*names), ""], rows, "rrrl")] if rows else []),
-        Line(say("result.calibration.figures", error=number(round(fit.error, 7)), **figures)),
-    ]
+    line = {"intercept": _coefficient(fit.intercept), "slope": _coefficient(fit.slope)}
+    figures = say("result.calibration.figures", error=number(round(fit.error, 7)), **line)
+    title = of_model(evaluation, model, Message("result.calibration.title"))
+    return Section.of(*([Table(columns)] if observed else []), figures, heading=title)
 
 
 def _coefficient(estimate: Estimate) -> str:

@@ -1,0 +1,1 @@
+"""A document laid out for each medium, by that module's ``render``."""
