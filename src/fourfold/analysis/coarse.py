@@ -52,6 +52,9 @@ def wanted_risks(curves: Curves) -> list[float]:
 
 
 def with_coarse_scores(evaluation: Evaluation) -> Evaluation:
+    """A copy that holds no row's score, but for the thresholds in use."""
+    if evaluation.is_coarse:
+        return evaluation
     models = tuple(_coarse_model(model, evaluation.options.methods) for model in evaluation.models)
     return replace(evaluation, models=models, is_coarse=True)
 
@@ -66,14 +69,34 @@ def _coarse_model(model: Model, methods: Methods) -> Model:
     prevalence = model.metrics["prevalence"].value
     curves = replace(
         curves,
-        grid=grid,
         gains=curves.gains and _gains(curves.gains, curves.thinned, methods),
         calibration=curves.calibration and _calibration(curves.calibration, curves, methods),
         decision=curves.decision and _decision(curves.decision, grid, prevalence),
     )
-    breakdowns = tuple(map(_without_own_scores, model.breakdowns))
     return replace(
-        model, curves=curves, threshold=_threshold(threshold, grid), breakdowns=breakdowns
+        model,
+        curves=_without_scores(curves, grid, threshold),
+        threshold=_threshold(threshold, grid),
+        breakdowns=tuple(map(_without_own_scores, model.breakdowns)),
+    )
+
+
+def _without_scores(curves: Curves, grid: Grid, threshold: Threshold) -> Curves:
+    """The curve keeps only its counts, and a landmark only the short number that is printed."""
+    places = {threshold.decision_rule: grid.places[threshold.decision_rule]}
+    landmarks = {}
+    for key, point in curves.landmarks.items():
+        value = DecisionRule.of(point.text, lower_is_positive=False).value
+        printed = DecisionRule(value, point.decision_rule.sign)
+        places[printed] = grid.places[point.decision_rule]
+        landmarks[key] = point._replace(decision_rule=printed)
+    nothing = np.zeros(0)
+    return replace(
+        curves,
+        thinned=curves.thinned._replace(scores=nothing, beyond=nothing, distinct=nothing),
+        landmarks=landmarks,
+        at_round_numbers=None,
+        grid=grid._replace(places=places),
     )
 
 
@@ -125,7 +148,11 @@ def _calibration(fit: Calibration, curves: Curves, methods: Methods) -> Calibrat
     for end in fit.certain:
         above = flagged[int(counted.entry_of(end.decision_rule))]
         few = (above if end.predicted else flagged[-1] - above) < FEWEST_ROWS
-        certain.append(end._replace(rows=math.nan, wrong=math.nan) if few else end)
+        if few:  # and the rule may be the score that they share
+            unknown = DecisionRule(math.nan, end.decision_rule.sign)
+            certain.append(end._replace(rows=math.nan, wrong=math.nan, decision_rule=unknown))
+        else:
+            certain.append(end)
     return replace(fit, bins=bins, curve=curve_of(bins, methods), certain=tuple(certain))
 
 

@@ -1,6 +1,5 @@
 """The thresholds at which a model's curves are drawn and its slider stops."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -30,9 +29,20 @@ def typed(rule: str, text: str) -> str:
 
 
 def curve_counts(model: Model, most: int = MOST_THRESHOLDS) -> Counts:
-    """The matrices that a curve is drawn through. It carries no scores, so it is never coarse."""
-    assert model.curves
-    return slider_thresholds(replace(model, curves=replace(model.curves, grid=None)), most).counts
+    """The matrices that a curve is drawn through. It reads no scores, so it is never coarse."""
+    assert model.curves and model.threshold
+    thinned, chosen = model.curves.thinned, model.threshold
+    named = {
+        typed(point.decision_rule.sign, point.text): point.counts.flagged
+        for point in model.curves.landmarks.values()
+    }
+    named[typed(chosen.rule, chosen.text)] = model.counts.flagged
+    taken = [sums.classes for sums in named.values()]
+    spread = map(thinned.flagged.at, spread_along(thinned.flagged, most))
+    points = [*named.values(), *(sums for sums in spread if sums.classes not in taken)]
+    points.sort(key=lambda sums: float(sums.positives + sums.negatives))
+    flagged = ClassSums.joined(points, partial(np.array, dtype=np.float64))
+    return Counts.of(flagged, thinned.totals)
 
 
 def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresholds:
