@@ -30,7 +30,7 @@ OPTIONS = pytest.mark.parametrize(
     ],
     ids=str,
 )
-AMOUNTS = {"confusion", "rows", "positives", "negatives", "data"}
+AMOUNTS = {"confusion", "counts", "rows", "positives", "negatives", "data", "details"}
 
 
 def outcome(options, rows=slice(None), **weights):

@@ -250,7 +250,7 @@ class Data:
     positives: int | None = None
     negatives: int | None = None
     dropped: int = 0
-    pos_label: Any = None
+    pos_label: object = None
     negative_labels: tuple[object, ...] = ()  # only with one_vs_rest
     columns: Mapping[str, str] = field(default_factory=dict)  # "label", "weight" and "frequency"
     source: Message | None = None

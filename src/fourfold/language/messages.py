@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -162,12 +163,15 @@ class Listing(Phrase):
     items: Sequence[object]
     most: int = 6
 
+    @property
+    def shown(self) -> list[Phrase]:
+        first = islice(self.items, self.most)
+        return [item if isinstance(item, Phrase) else Quoted(item) for item in first]
+
     def spoken(self, voice: Voice) -> str:
-        shown = [item if isinstance(item, Phrase) else Quoted(item) for item in self.items]
-        words = [item.spoken(voice) for item in shown[: self.most]]
+        words = [item.spoken(voice) for item in self.shown]
         marks = catalogue("input", voice.lang)["listing"]
-        if len(shown) > self.most:
-            more = len(shown) - self.most
+        if more := len(self.items) - len(words):
             return str(marks["more"].format(items=marks["comma"].join(words), count=more))
         if len(words) < 2:
             return "".join(words)

@@ -1,210 +1,281 @@
-"""An evaluation as strict JSON data, and as one tidy table."""
+"""An evaluation as a record of strict JSON data, and back. Each writer stands beside its reader.
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+A part is saved field by field (see ``encoding.py``), so these functions name only the fields that
+docs/reference.md lays out in another way. Sentences are saved for people, in the current language.
+They are never read back: their messages are.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from itertools import islice
 
 import numpy as np
 
-from fourfold.analysis.results import Breakdown, Curves, Estimate, Evaluation, Model, Threshold
-from fourfold.base.counts import CELLS
+from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.options import Options
+from fourfold.analysis.results import (
+    Breakdown,
+    Calibration,
+    Comparison,
+    Curves,
+    Data,
+    Evaluation,
+    Model,
+    Note,
+    Threshold,
+)
+from fourfold.base.arrays import Array
+from fourfold.base.counts import CELLS, Cells, Counts
+from fourfold.inputs.row_totals import RowTotals
+from fourfold.language.messages import current_language
 from fourfold.language.text import UNPRINTABLE
-from fourfold.present.summary.sentences import in_frequencies, note_text
-
-if TYPE_CHECKING:
-    import polars as pl
+from fourfold.present.encoding import (
+    Record,
+    decode,
+    decode_fields,
+    decode_number,
+    decode_phrase,
+    encode,
+    encode_estimate,
+    encode_fields,
+    encode_number,
+)
+from fourfold.present.summary.sentences import in_frequencies
+from fourfold.stats.benefit import DecisionCurve, Gains
+from fourfold.stats.estimate import EstimateArrays
 
 SCHEMA = 1
-Record = dict[str, Any]
+_MOST_GROUPS_INDENTED = 200  # indenting takes Python ten times as long
+_LIST_OF_NUMBERS = re.compile(r'\[(\n *"?[-+.\w]+"?,?)+\n *\]', re.ASCII)
+_ROW_TOTALS = ("positives", "negatives", "dropped", "pos_label")
 
 
-def json_value(value: Any) -> Any:
-    """A number that strict JSON can hold: NaN is null, and infinity is text."""
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    return value
-
-
-def without_controls(text: str) -> str:
-    """JSON in which the characters that could steer a terminal are escaped too."""
+def as_json(record: Record, ascii_only: bool) -> str:
+    """The text, in which the characters that could steer a terminal are escaped too."""
+    groups = sum(len(model["groups"]) for model in record["models"])
+    indent = 2 if groups <= _MOST_GROUPS_INDENTED else None
+    text = json.dumps(record, ensure_ascii=ascii_only, allow_nan=False, indent=indent)
+    text = _LIST_OF_NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), text)
     return UNPRINTABLE.sub(lambda m: m[0] if m[0] == "\n" else f"\\u{ord(m[0]):04x}", text)
 
 
-def _estimate(estimate: Estimate) -> Record:
-    record = {
-        "value": json_value(estimate.value),
-        "low": json_value(estimate.low),
-        "high": json_value(estimate.high),
-        "method": estimate.method,
+def write_evaluation(evaluation: Evaluation) -> Record:
+    """``is_own_output`` knows a saved result by its first three keys."""
+    data, lang = evaluation.data, current_language()
+    return {
+        "schema": SCHEMA,
+        "data": {name: encode(getattr(data, name)) for name in ("rows", *_ROW_TOTALS)}
+        | ({"negative_labels": list(data.negative_labels)} if data.negative_labels else {}),
+        "source": _write_source(data),
+        "options": _write_options(evaluation.options),
+        "models": [_write_model(model, evaluation) for model in evaluation.models],
+        "comparisons": encode(evaluation.comparisons),
+        "conclusions": [conclusion.text() for conclusion in evaluation.conclusions],
+        "notes": [encode(note) for note in evaluation.worded_notes(lang)],
+        "lang": lang,
+        "every_score": not evaluation.is_coarse,
+        "details": {
+            "data": encode_fields(data, without=[*_ROW_TOTALS, "negative_labels", "paths"]),
+            "conclusions": encode(evaluation.conclusions),
+        },
     }
-    return {**record, "reason": estimate.reason.text()} if estimate.reason else record
 
 
-def _estimates(estimates: Mapping[str, Estimate]) -> Record:
-    return {key: _estimate(estimate) for key, estimate in estimates.items()}
+def read_evaluation(record: Record) -> Evaluation:
+    details, options = record["details"], Options.of(**record["options"])
+    return Evaluation(
+        data=decode_fields(Data, record["data"] | details["data"]),
+        options=options,
+        models=tuple(_read_model(model, options) for model in record["models"]),
+        comparisons=decode(tuple[Comparison, ...], record["comparisons"]),
+        conclusions=tuple(map(decode_phrase, details["conclusions"])),
+        notes=tuple(decode_fields(Note, note, text="") for note in record["notes"]),
+        is_coarse=not record["every_score"],
+    )
 
 
-def _rows(columns: Mapping[str, Any]) -> list[Record]:
-    return [
-        dict(zip(columns, map(json_value, row), strict=True))
-        for row in zip(*columns.values(), strict=True)
-    ]
+def _write_source(data: Data) -> Record | None:
+    """For people. It is read back from the details."""
+    if data.source_details is None:
+        return None
+    remarks = [remark.text() for remark in data.remarks]
+    return {**data.source_details, "columns": dict(data.columns), "remarks": remarks}
 
 
-def _threshold(threshold: Threshold) -> Record:
+def _write_options(options: Options) -> Record:
+    """Arguments of ``evaluate``. How the rows were read shows in the data and the models."""
+    goal, (cost_fp, cost_fn) = options.goal, options.costs or (None, None)
+    return asdict(options.methods) | {
+        "cost_fp": cost_fp,
+        "cost_fn": cost_fn,
+        "maximize": goal.objective.key if goal and not options.cost else None,
+        "require": list(map(str, goal.conditions if goal else ())) or None,
+        "as_observed": bool(goal and goal.conditions and goal.risk is None),
+    }
+
+
+def _write_model(model: Model, evaluation: Evaluation) -> Record:
+    matrix, curves = model.confusion, model.curves
     record: Record = {
-        "value": json_value(threshold.value),
-        "rule": threshold.rule,
-        "chosen_by": threshold.chosen_by,
+        "name": model.name,
+        "threshold": model.threshold and _write_threshold(model.threshold),
+        "confusion": matrix and encode(matrix.cells),
+        "metrics": encode(model.metrics),
+        "groups": [group for breakdown in model.breakdowns for group in _write_groups(breakdown)],
     }
-    record["text"], record["description"] = threshold.text, threshold.reason.text()
-    if threshold.held_out is not None:
-        record["held_out"] = {key: json_value(value) for key, value in threshold.held_out.items()}
+    if frequencies := in_frequencies(evaluation, model):
+        record["natural_frequencies"] = frequencies
+    if curves and curves.calibration:
+        record["calibration"] = _write_calibration(curves.calibration)
+    if curves and curves.decision:
+        treat_none = np.zeros_like(curves.decision.risk)
+        record["decision_curve"] = _as_rows(curves.decision._asdict() | {"treat_none": treat_none})
+    if curves and curves.gains:
+        record["gains"] = _as_rows(curves.gains._asdict())
+    record["details"] = {
+        "counts": encode(model.counts),
+        "row_totals": matrix
+        and {key: encode(getattr(matrix.row_totals, key)) for key in _ROW_TOTALS},
+        "breakdowns": [_write_breakdown(breakdown) for breakdown in model.breakdowns],
+        "curves": curves
+        and encode_fields(curves, without=["gains", "decision", "usual_estimates"]),
+    }
+    return record
+
+
+def _read_model(record: Record, options: Options) -> Model:
+    details, groups = record["details"], iter(record["groups"])
+    counts, row_totals = decode(Counts, details["counts"]), details["row_totals"]
+    model = decode_fields(
+        Model,
+        record,
+        counts=counts,
+        confusion=row_totals and ConfusionMatrix.of(counts, RowTotals(**row_totals)),
+        threshold=None,
+        breakdowns=tuple(_read_breakdown(saved, groups) for saved in details["breakdowns"]),
+    )
+    if details["curves"] is None:
+        return model
+    saved = dict(details["curves"])
+    if "gains" in record:
+        saved["gains"] = _as_columns(record["gains"], Gains._fields)
+    if "decision_curve" in record:
+        saved["decision"] = _as_columns(record["decision_curve"], DecisionCurve._fields)
+    curves = decode_fields(Curves, saved, usual_estimates={})
+    at_threshold = {metric.key: record["metrics"][metric.key] for metric in options.count_metrics}
+    saved = record["threshold"] | {"counts": details["counts"], "metrics": at_threshold}
+    threshold = _read_threshold(saved, RowTotals(**row_totals), curves)
+    return replace(model, curves=curves, threshold=threshold)
+
+
+def _write_threshold(threshold: Threshold) -> Record:
+    """Its matrix and metrics are the model's, and are saved there."""
+    elsewhere = ["reason", "confusion", "metrics", "resampled", "as_observed"]
+    record = encode_fields(threshold, without=elsewhere)
+    record = {name: value for name, value in record.items() if value is not None}
+    record |= {"description": threshold.reason.text(), "message": encode(threshold.reason)}
     if threshold.resampled:
-        record["range"] = dict(
-            zip(("low", "high"), map(json_value, threshold.resampled), strict=True)
-        )
+        low, high = map(encode_number, threshold.resampled)
+        record["range"] = {"low": low, "high": high}
     if other := threshold.as_observed:
-        confusion, metrics = other.confusion.cells._asdict(), _estimates(other.metrics)
-        record["as_observed"] = {**_threshold(other), "confusion": confusion, "metrics": metrics}
-    return record
-
-
-def _curves(curves: Curves) -> Record:
-    record: Record = {}
-    if fit := curves.calibration:
-        rows, positives, predicted, (observed, low, high, _) = fit.curve
-        bins = {"rows": rows, "positives": positives, "predicted": predicted, "observed": observed}
-        record["calibration"] = {
-            "error": fit.error,
-            **_estimates({"intercept": fit.intercept, "slope": fit.slope}),
-            "bins": _rows({**bins, "low": low, "high": high}),
-            "certain": [
-                {
-                    "predicted": end.predicted,
-                    "rows": json_value(end.rows),
-                    "wrong": json_value(end.wrong),
-                }
-                for end in fit.certain
-            ],
+        record["as_observed"] = _write_threshold(other) | {
+            "confusion": encode(other.confusion.cells),
+            "metrics": encode(other.metrics),
+            "counts": encode(other.confusion.counts),
         }
-    if curves.decision:
-        record["decision_curve"] = _rows(
-            {**curves.decision._asdict(), "treat_none": 0 * curves.decision.risk}
-        )
-    if curves.gains:
-        record["gains"] = _rows(curves.gains._asdict())
     return record
 
 
-def _groups(breakdown: Breakdown) -> Iterator[Record]:
+def _read_threshold(record: Record, row_totals: RowTotals, curves: Curves) -> Threshold:
+    resampled, other = None, record.get("as_observed")
+    if "range" in record:
+        ends = [decode_number(record["range"][end]) for end in ("low", "high")]
+        # They are round numbers in a coarse copy. Otherwise they are scores, in their own type.
+        resampled = tuple(ends if curves.grid else np.array(ends, curves.thinned.scores.dtype))
+    return decode_fields(
+        Threshold,
+        record,
+        reason=decode_phrase(record["message"]),
+        confusion=ConfusionMatrix.of(decode(Counts, record["counts"]), row_totals),
+        resampled=resampled,
+        as_observed=other and _read_threshold(other, row_totals, curves),
+    )
+
+
+def _write_calibration(fit: Calibration) -> Record:
+    """For people. It is read back from the details, which hold the sums behind it."""
+    curve, observed = fit.curve, fit.curve.observed
+    bins = {"rows": curve.rows, "positives": curve.positives, "predicted": curve.predicted}
+    bins |= {"observed": observed.value, "low": observed.low, "high": observed.high}
+    return {
+        **encode_fields(fit, without=["bins", "curve", "certain"]),
+        "bins": _as_rows(bins),
+        "certain": [encode_fields(end, ["decision_rule", "often_wrong"]) for end in fit.certain],
+    }
+
+
+def _write_groups(breakdown: Breakdown) -> Iterator[Record]:
     """Straight from the arrays where all is finite, since there may be many thousands."""
-    size, columns = len(breakdown), {}
-    for key, (value, low, high, method) in breakdown.estimates.items():
-        usable = np.isfinite(value + low + high)
-        lists = value.tolist(), low.tolist(), high.tolist(), np.broadcast_to(method, size).tolist()
-        columns[key] = [
-            {"value": v, "low": a, "high": b, "method": m}
-            for v, a, b, m in zip(*lists, strict=True)
+    metrics = {}
+    for key, found in breakdown.estimates.items():
+        methods = np.broadcast_to(found.method, len(breakdown))
+        columns = (np.asarray(a).tolist() for a in (found.value, found.low, found.high, methods))
+        metrics[key] = [
+            {"value": value, "low": low, "high": high, "method": method}
+            for value, low, high, method in zip(*columns, strict=True)
         ]
-        for place in np.flatnonzero(~usable).tolist():
-            columns[key][place] = _estimate(breakdown.estimate(key, place))
-    whole = np.float64 if breakdown.counts.weighted else np.int64
-    matrices = np.array(breakdown.counts.cells).T.astype(whole).tolist()
-    for place, (rows, metrics) in enumerate(
-        zip(breakdown.class_rows.tolist(), zip(*columns.values(), strict=True), strict=True)
-    ):
+        for place in np.flatnonzero(~np.isfinite(found.value + found.low + found.high)).tolist():
+            # A group's reason follows from its counts, so its message is not saved.
+            estimate = breakdown.estimate(key, place)
+            metrics[key][place] = encode_estimate(estimate, with_message=False)
+    cell_type = np.float64 if breakdown.counts.weighted else np.int64
+    matrices = np.array(breakdown.counts.cells).T.astype(cell_type).tolist()
+    rows = breakdown.class_rows.sum(axis=1).tolist()
+    for place, estimates in enumerate(zip(*metrics.values(), strict=True)):
         yield {
             "by": breakdown.by,
             "value": breakdown.values[place],
-            "rows": sum(rows),
+            "rows": rows[place],
             "confusion": dict(zip(CELLS, matrices[place], strict=True)),
-            "metrics": dict(zip(columns, metrics, strict=True)),
+            "metrics": dict(zip(metrics, estimates, strict=True)),
             "clearly_worse": list(breakdown.weak.get(place, ())),
         }
 
 
-def _model(evaluation: Evaluation, model: Model) -> Record:
-    record = {
-        "name": model.name,
-        "threshold": model.threshold and _threshold(model.threshold),
-        "confusion": model.confusion and model.confusion.cells._asdict(),
-        "metrics": _estimates(model.metrics),
-        "groups": [group for breakdown in model.breakdowns for group in _groups(breakdown)],
-    }
-    if frequencies := in_frequencies(evaluation, model):
-        record["natural_frequencies"] = frequencies
-    return {**record, **(_curves(model.curves) if model.curves else {})}
+def _write_breakdown(breakdown: Breakdown) -> Record:
+    """What its groups do not say."""
+    positives, _ = breakdown.class_rows.T
+    squared_weights = encode(breakdown.counts.squared_weights)
+    return {"by": breakdown.by, "positives": positives.tolist(), "squared_weights": squared_weights}
 
 
-def as_dict(evaluation: Evaluation) -> Record:
-    data, options = evaluation.data, evaluation.options
-    fields = ("rows", "positives", "negatives", "dropped", "pos_label")
-    costs = dict(zip(("cost_fp", "cost_fn"), options.costs or (None, None), strict=True))
-    return {
-        "schema": SCHEMA,
-        "data": {name: json_value(getattr(data, name)) for name in fields}
-        | ({"negative_labels": list(data.negative_labels)} if data.negative_labels else {}),
-        "source": data.source_details
-        and {
-            **data.source_details,
-            "columns": dict(data.columns),
-            "remarks": [r.text() for r in data.remarks],
-        },
-        "options": {**vars(options.methods), **costs},
-        "models": [_model(evaluation, model) for model in evaluation.models],
-        "comparisons": [
-            {
-                name: _estimate(v) if isinstance(v, Estimate) else json_value(v)
-                for name, v in vars(c).items()
-            }
-            for c in evaluation.comparisons
-        ],
-        "conclusions": [conclusion.text() for conclusion in evaluation.conclusions],
-        "notes": [
-            {"code": note.code, "model": note.model, "text": note_text(evaluation, note)}
-            for note in evaluation.notes
-        ],
-    }
+def _read_breakdown(record: Record, groups_left: Iterator[Record]) -> Breakdown:
+    """It takes its own groups from those of all the model's breakdowns."""
+    groups = list(islice(groups_left, len(record["positives"])))
+    columns = _as_columns(groups, groups[0])
+    positives, rows = np.array(record["positives"]), np.array(columns["rows"])
+    cells = decode(Cells, _as_columns(columns["confusion"], CELLS))
+    estimates = {}
+    for key, saved in _as_columns(columns["metrics"], groups[0]["metrics"]).items():
+        parts = _as_columns(saved, EstimateArrays._fields)
+        methods = np.array([method or "" for method in parts["method"]])
+        estimates[key] = decode_fields(EstimateArrays, parts, method=methods)
+    return Breakdown(
+        by=record["by"],
+        values=columns["value"],
+        class_rows=np.column_stack([positives, rows - positives]),
+        counts=decode_fields(Counts, record, cells=cells),
+        estimates=estimates,
+        weak={place: tuple(keys) for place, keys in enumerate(columns["clearly_worse"]) if keys},
+    )
 
 
-def as_frame(evaluation: Evaluation) -> "pl.DataFrame":
-    """One row for each model, group and metric. The rows of the whole data have no group."""
-    import polars as pl
+def _as_rows(columns: Mapping[str, Array]) -> list[Record]:
+    rows = zip(*columns.values(), strict=True)
+    return [dict(zip(columns, map(encode_number, row), strict=True)) for row in rows]
 
-    texts, numbers = ("model", "by", "group", "metric"), ("value", "low", "high", "held_out")
-    schema = {
-        **dict.fromkeys(texts, pl.String),
-        **dict.fromkeys(numbers, pl.Float64),
-        "method": pl.String,
-    }
 
-    def frame(rows: int, *columns: Any) -> pl.DataFrame:
-        full = [
-            c if isinstance(c, Sequence | np.ndarray) and np.shape(c) else [c] * rows
-            for c in columns
-        ]
-        return pl.DataFrame(dict(zip(schema, full, strict=True)), schema=schema, nan_to_null=True)
-
-    frames = []
-    for model in evaluation.models:
-        held_out = (model.threshold and model.threshold.held_out) or {}
-        values = np.array(
-            [(e.value, e.low, e.high, held_out.get(k, np.nan)) for k, e in model.metrics.items()]
-        )
-        methods = [estimate.method for estimate in model.metrics.values()]
-        frames.append(
-            frame(len(values), model.name, None, None, list(model.metrics), *values.T, methods)
-        )
-        for breakdown in model.breakdowns:
-            names = [None if value is None else str(value) for value in breakdown.values]
-            for key, (value, low, high, method) in breakdown.estimates.items():
-                used = np.where(np.isnan(value), np.array(None), method).tolist()
-                ends = (np.where(np.isnan(value), np.nan, end) for end in (low, high))
-                frames.append(
-                    frame(
-                        len(names), model.name, breakdown.by, names, key, value, *ends, None, used
-                    )
-                )
-    return pl.concat(frames, rechunk=True)
+def _as_columns(rows: Sequence[Record], names: Iterable[str]) -> Record:
+    return {name: [row[name] for row in rows] for name in names}

@@ -1,12 +1,11 @@
 """What ``evaluate`` returns."""
 
-import json
 import os
 import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fourfold.analysis.coarse import with_coarse_scores, with_small_groups_pooled
 from fourfold.analysis.gate import estimate_of, failures
@@ -14,8 +13,9 @@ from fourfold.analysis.options import Options, find_model
 from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Model, Note
 from fourfold.base.checks import check_choice
 from fourfold.language import InputError, Listing, Option, Quoted, speaking
-from fourfold.present import records
 from fourfold.present.document import Section
+from fourfold.present.encoding import Record
+from fourfold.present.records import as_json, write_evaluation
 from fourfold.present.saving import replacing
 from fourfold.present.summary.screen import sections
 from fourfold.stats.conditions import find_metric, metric_name, parse_all
@@ -100,27 +100,23 @@ class Result:
         with speaking(self.lang):
             return [message.text() for message in failures(self.evaluation, parse_all(conditions))]
 
-    def to_dict(self, *, every_score: bool = False) -> dict[str, Any]:
+    def to_dict(self, *, every_score: bool = False) -> Record:
         """Everything, at full precision, as data that strict JSON can hold.
 
         Unless ``every_score``, no bin or step of the scores holds fewer than five rows.
         """
+        evaluation = self.evaluation if every_score else with_coarse_scores(self.evaluation)
         with speaking(self.lang):
-            return records.as_dict(
-                self.evaluation if every_score else with_coarse_scores(self.evaluation)
-            )
+            return write_evaluation(evaluation)
 
     def to_json(self, *, ascii_only: bool = False, every_score: bool = False) -> str:
-        # Indenting takes Python ten times as long, which matters with thousands of groups.
-        groups = sum(len(breakdown) for model in self.models for breakdown in model.breakdowns)
-        indent = 2 if groups <= 200 else None
-        record = self.to_dict(every_score=every_score)
-        text = json.dumps(record, ensure_ascii=ascii_only, allow_nan=False, indent=indent)
-        return records.without_controls(text)
+        return as_json(self.to_dict(every_score=every_score), ascii_only)
 
     def to_frame(self) -> "pl.DataFrame":
         """A Polars table with one row for each model, group and metric."""
-        return records.as_frame(self.evaluation)
+        from fourfold.present.frame import as_frame
+
+        return as_frame(self.evaluation)
 
     def to_text(self, *, all_metrics: bool = False) -> str:
         """What ``print`` shows. With ``all_metrics``, also the rest."""
