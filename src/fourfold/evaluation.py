@@ -1,63 +1,60 @@
 """The functions that run a whole evaluation."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates
-from fourfold.analysis.contradictions import check_columns, check_default_thresholds
+from fourfold.analysis.contradictions import check_default_thresholds
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.notes import note
-from fourfold.analysis.options import Options
+from fourfold.analysis.options import Names, Options, Thresholds
 from fourfold.analysis.recounts import Grouping
 from fourfold.analysis.results import Evaluation, Threshold
 from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.thresholds import choose
+from fourfold.base.arrays import ColumnLike
 from fourfold.base.checks import checked_number
 from fourfold.core.groups import scan_groups
 from fourfold.core.sums import STATISTICS
 from fourfold.forks import refuse_stranded_polars
-from fourfold.inputs.columns import Columns
-from fourfold.inputs.labels import LabelRule
-from fourfold.inputs.missing import MissingValues, Spellings
-from fourfold.inputs.sample import SampleReader
-from fourfold.inputs.tables import Arguments
+from fourfold.inputs.missing import Spellings
+from fourfold.inputs.options import PathName, ReadingOptions
+from fourfold.inputs.reader import read_sample
+from fourfold.inputs.roles import FREQUENCY, GROUP, LABEL, ROLES, SCORE, WEIGHT
+from fourfold.inputs.tables import Arguments, array_columns
 from fourfold.language import InputError, Option, speaking
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
-from fourfold.scale.ranges import Plan
+from fourfold.studies import open_study
 
-PathName = str | os.PathLike[str]
-Conditions = str | Iterable[str] | None
-
-__all__ = ["Result"]
-
-_READING = ("memory", "sheet", "encoding", "delimiter", "decimal", "header", "truth", "on")
+# One column or several: values, or with `data` their names.
+OneColumn: TypeAlias = ColumnLike | str | None
+SeveralColumns: TypeAlias = OneColumn | Mapping[str, ColumnLike | str]
 
 
 def evaluate(
-    y_true: Any = None,
-    y_score: Any = None,
+    y_true: OneColumn = None,
+    y_score: SeveralColumns = None,
     *,
-    y_pred: Any = None,
-    data: Any = None,
-    pos_label: Any = None,
-    pred_positive: Any = None,
+    y_pred: SeveralColumns = None,
+    data: object = None,
+    pos_label: object = None,
+    pred_positive: object = None,
     one_vs_rest: bool = False,
-    lower_is_positive: bool | str | Iterable[str] = False,
-    sample_weight: Any = None,
-    frequency: Any = None,
+    lower_is_positive: bool | Names = False,
+    sample_weight: OneColumn = None,
+    frequency: OneColumn = None,
     drop_missing: bool = False,
     missing: Spellings = None,
-    by: Any = None,
-    threshold: float | str | Mapping[str, float | str] | None = None,
+    by: SeveralColumns = None,
+    threshold: Thresholds = None,
     maximize: str | None = None,
-    require: Conditions = None,
+    require: Names | None = None,
     as_observed: bool = False,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
@@ -88,70 +85,24 @@ def evaluate(
     >>> round(result.metric("AUC").value, 3), result.model().confusion
     (0.722, ConfusionMatrix(tp=2, fp=1, fn=1, tn=2))
     """
+    arguments = dict(locals())
     with speaking(lang) as spoken:
-        settings = Options.of(
-            threshold=threshold, maximize=maximize, require=require, as_observed=as_observed,
-            cost_fp=cost_fp, cost_fn=cost_fn, prevalence=prevalence, confidence=confidence,
-            auc_interval=auc_interval, proportion_interval=proportion_interval,
-            bootstrap=bootstrap, seed=seed,
-        )  # fmt: skip
-        given = memory, sheet, encoding, delimiter, decimal, header, truth, on
-        reading = dict(zip(_READING, given, strict=True))
+        options = Options.of(arguments)
         if table is not None:
-            if not os.fspath(table).lower().endswith(".csv"):
-                raise InputError("output.not_csv", option=Option("table"))
-            refuse_stranded_polars()
-            check_destination(table)
-        arguments = Arguments(y_true, y_score, y_pred, sample_weight, frequency, by)
-        rule = LabelRule(pos_label, bool(one_vs_rest), pred_positive)
-        reader = SampleReader(
-            rule, bool(drop_missing), MissingValues.of(missing, [pos_label, pred_positive])
-        )
-        with _dataset(
-            arguments, data, reader, lower_is_positive, reading, bool(bootstrap)
-        ) as study:
-            evaluation = analyse(study, settings)
+            _check_table(table)
+        with open_study({role: arguments[role.option] for role in ROLES}, data, options) as study:
+            evaluation = analyse(study, options)
             check_default_thresholds(evaluation.models)
             if table is not None:
                 evaluation = _write_table(table, study, evaluation)
         return Result(evaluation, spoken)
 
 
-def _dataset(
-    arguments: Arguments,
-    data: Any,
-    reader: SampleReader,
-    lower_is_positive: Any,
-    reading: dict[str, Any],
-    bootstrap: bool = False,
-) -> AbstractContextManager[Study]:
-    """The rows, read in the way that suits where they are."""
-    paths = [data] if isinstance(data, str | os.PathLike) else data
-    if isinstance(paths, Sequence) and all(isinstance(path, str | os.PathLike) for path in paths):
-        from fourfold.scale.files import file_dataset
-
-        return file_dataset(
-            paths, arguments.roles(), reader, lower_is_positive, bootstrap, **reading
-        )
-    for option, value in reading.items():
-        if value is not None:
-            raise InputError("input.only_for_files", option=Option(option))
-    if type(data).__module__.startswith("pyspark.sql"):
-        from fourfold.scale.spark import spark_dataset
-
-        return spark_dataset(data, arguments.roles(), reader, lower_is_positive)
-    columns = arguments.columns(data, reader.words)
-    plan = Plan.of(columns.roles, lower_is_positive)
-    sample = reader.take(columns)
-    reader.finish()
-    named = columns.roles if columns.label.argument is None else replace(columns.roles, label=None)
-    study = plan.in_memory(sample, reader.row_totals, named)
-
-    def first_rows(wanted: Callable[[str], bool]) -> Columns:
-        return arguments.with_spare_columns(data, wanted).columns(data, reader.words)
-
-    check_columns(study, first_rows, reader.rule, label_was_picked=False)
-    return nullcontext(study)
+def _check_table(path: PathName) -> None:
+    if not os.fspath(path).lower().endswith(".csv"):
+        raise InputError("output.not_csv", option=Option("table"))
+    refuse_stranded_polars()
+    check_destination(path)
 
 
 def _write_table(path: PathName, study: Study, evaluation: Evaluation) -> Evaluation:
@@ -160,11 +111,7 @@ def _write_table(path: PathName, study: Study, evaluation: Evaluation) -> Evalua
     if not study.sweeps:
         raise InputError("choice.needs", a=Option("table"), b=Option("y_score"))
     with replacing(path, study.data.paths) as file:
-        write_table(
-            file,
-            study.sweeps,
-            evaluation.options,
-        )
+        write_table(file, study.sweeps, evaluation.options)
     rows = sum(sweep.ranking.size + 1 for sweep in study.sweeps.values())
     too_long = [note("long_table", count=rows, limit=EXCEL_ROWS)] if rows >= EXCEL_ROWS else []
     return replace(evaluation, notes=(*evaluation.notes, *too_long))
@@ -174,27 +121,38 @@ def evaluate_counts(
     counts: ConfusionMatrix | Sweep | Mapping[str, ConfusionMatrix | Sweep],
     *,
     independent: bool = False,
+    threshold: Thresholds = None,
+    maximize: str | None = None,
+    require: Names | None = None,
+    as_observed: bool = False,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    prevalence: float | None = None,
+    confidence: float = 0.95,
+    auc_interval: str = "score",
+    proportion_interval: str = "wilson",
+    bootstrap: int | None = None,
+    seed: int = 0,
     lang: str | None = None,
-    **options: Any,
 ) -> Result:
     """Evaluate a matrix, a sweep, or several by name.
 
     Counts cannot show whether they came from the same rows. ``independent`` says that they did
-    not, and has them compared by unpaired methods. The ``options`` are those of ``evaluate`` for
-    thresholds, costs, prevalence and intervals.
+    not, and has them compared by unpaired methods. The other options are those of ``evaluate``.
 
     >>> result = evaluate_counts(ConfusionMatrix(tp=50, fp=10, fn=25, tn=75))
     >>> recall = result.metric("recall")
     >>> round(recall.low, 3), round(recall.high, 3), recall.method
     (0.554, 0.763, 'wilson')
     """
+    arguments = dict(locals())
     with speaking(lang) as spoken:
         named = counts if isinstance(counts, Mapping) else {"model": counts}
         for source in named.values():
             if not isinstance(source, ConfusionMatrix | Sweep):
                 raise InputError("input.not_counts", kind=type(source).__name__)
         sources = {str(name): source for name, source in named.items()}
-        evaluation = analyse_counts(sources, Options.of(**options), independent)
+        evaluation = analyse_counts(sources, Options.of(arguments), independent)
         check_default_thresholds(evaluation.models)
         return Result(evaluation, spoken)
 
@@ -217,28 +175,46 @@ def evaluate_rates(
     with speaking(lang) as spoken:
         recall = checked_number("sensitivity", sensitivity, "rate")
         specificity = checked_number("specificity", specificity, "rate")
-        settings = Options.of(prevalence=prevalence, cost_fp=cost_fp, cost_fn=cost_fn)
-        return Result(analyse_rates(recall, specificity, settings), spoken)
+        options = Options.of({"prevalence": prevalence, "cost_fp": cost_fp, "cost_fn": cost_fn})
+        return Result(analyse_rates(recall, specificity, options), spoken)
 
 
 def choose_threshold(
-    y_true: Any,
-    y_score: Any,
+    y_true: OneColumn,
+    y_score: OneColumn,
     *,
-    data: Any = None,
-    pos_label: Any = None,
+    data: object = None,
+    pos_label: object = None,
     one_vs_rest: bool = False,
     lower_is_positive: bool = False,
-    sample_weight: Any = None,
-    frequency: Any = None,
+    sample_weight: OneColumn = None,
+    frequency: OneColumn = None,
     drop_missing: bool = False,
     missing: Spellings = None,
+    maximize: str | None = None,
+    require: Names | None = None,
+    as_observed: bool = False,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    prevalence: float | None = None,
+    confidence: float = 0.95,
+    auc_interval: str = "score",
+    proportion_interval: str = "wilson",
+    bootstrap: int | None = None,
+    seed: int = 0,
     lang: str | None = None,
-    **options: Any,
+    memory: int | str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    truth: PathName | None = None,
+    on: str | None = None,
 ) -> Threshold:
     """The threshold that best serves a goal, with what to expect of it on new data.
 
-    The ``options`` are those of ``evaluate``: ``maximize`` a count metric (by default the Youden
+    The options are those of ``evaluate``: ``maximize`` a count metric (by default the Youden
     index) or give ``cost_fp`` and ``cost_fn``, and ``require`` conditions. These hold with the
     stated ``confidence``, unless they are taken ``as_observed``. If no threshold qualifies, it
     raises ``InputError``.
@@ -246,37 +222,45 @@ def choose_threshold(
     >>> choose_threshold([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], maximize="f1").value
     0.35
     """
+    arguments = dict(locals())
     with speaking(lang):
-        reading = {name: options.pop(name, None) for name in _READING}
-        settings = Options.of(threshold=None, **options)
-        arguments = Arguments(y_true, y_score, None, sample_weight, frequency, None)
-        rule = LabelRule(pos_label, bool(one_vs_rest))
-        reader = SampleReader(rule, bool(drop_missing), MissingValues.of(missing, [pos_label]))
-        with _dataset(arguments, data, reader, lower_is_positive, reading) as study:
+        options, columns = Options.of(arguments), {r: arguments.get(r.option) for r in ROLES}
+        with open_study(columns, data, options) as study:
             if len(study.sweeps) != 1:
                 raise InputError("choice.one_model")
-            return choose(None, next(iter(study.sweeps.values())), settings)
+            (sweep,) = study.sweeps.values()
+            return choose(None, sweep, options)
 
 
 def roc_auc_by(
-    y_true: Any,
-    y_score: Any,
-    by: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
+    by: ColumnLike,
     *,
-    pos_label: Any = None,
+    pos_label: object = None,
+    one_vs_rest: bool = False,
     lower_is_positive: bool = False,
-    sample_weight: Any = None,
-    frequency: Any = None,
-) -> dict[Any, float]:
+    sample_weight: ColumnLike | None = None,
+    frequency: ColumnLike | None = None,
+    drop_missing: bool = False,
+    missing: Spellings = None,
+) -> dict[object, float]:
     """Each group's AUC and nothing else, for when speed matters. One class alone gives NaN.
 
     >>> roc_auc_by([0, 1, 0, 1], [0.2, 0.9, 0.6, 0.6], ["a", "a", "b", "b"])
     {'a': 1.0, 'b': 0.5}
     """
-    reader = SampleReader(LabelRule(pos_label, None), None, MissingValues.of(None, [pos_label]))
-    arguments = Arguments(y_true, {"y_score": y_score}, None, sample_weight, frequency, {"by": by})
-    sample = reader.take(arguments.columns(None))
-    reader.finish()
+    options = ReadingOptions(
+        pos_label=pos_label, one_vs_rest=one_vs_rest, drop_missing=drop_missing, missing=missing
+    )
+    given: Arguments = {
+        LABEL: y_true,
+        SCORE: y_score,
+        WEIGHT: sample_weight,
+        FREQUENCY: frequency,
+        GROUP: by,
+    }
+    sample, _ = read_sample(array_columns(given, options.missing_values), options)
     grouping, auc = Grouping.of(sample.by[0]), STATISTICS["roc_auc"].of
     areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, auc)
     return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))

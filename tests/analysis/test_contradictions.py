@@ -132,3 +132,26 @@ def test_a_rounding_error_beyond_the_ends_is_still_a_probability(place, value):
     assert result.metric("brier").value == pytest.approx(np.mean((scores - TRUTH) ** 2))
     assert np.isfinite(result.metric("log_loss").value)
     assert ff.evaluate(TRUTH, (PROBABILITY - 0.5) * 1e-7).model().threshold.chosen_by == "youden"
+
+
+@pytest.mark.parametrize("answers", ["pred", "output", "AI診断"])
+@pytest.mark.parametrize("scale", [lambda c: c, lambda c: 100 * c, np.log])
+@pytest.mark.parametrize("in_file", [True, False])
+def test_a_confidence_under_other_names_and_scales(saved, answers, scale, in_file):
+    actual, p = drawn(0, 300)
+    said = np.where(np.arange(300) % 30, np.where(p >= 0.5, "yes", "no"), "uncertain")
+    table = {"truth": actual, answers: said, "score": scale(np.maximum(p, 1 - p)), "age": p * 90}
+    with pytest.raises(ff.InputError, match="whichever class"):
+        ff.evaluate("truth", "score", data=saved(**table) if in_file else table)
+
+
+def test_a_label_that_is_the_prediction_in_other_guises(saved):
+    actual, p = drawn(0, 300)
+    churn = np.where(actual, "Yes", "No")
+    for columns in ({"churn": churn, "label": p >= 0.5}, {"churn": actual, "class_": p >= 0.3}):
+        with pytest.raises(ff.InputError, match='out of "churn"'):
+            ff.evaluate(data=saved(**columns, score=p))
+    path = saved(label=p >= 0.5, score=p)
+    with pytest.raises(ff.InputError, match="truth=FILE"):
+        ff.evaluate(data=path)
+    assert ff.evaluate("label", data=path).metric("auc").value == 1

@@ -98,6 +98,7 @@ def test_predictions_that_match_no_label(truth, predicted, positive):
         (["yes", "yes", "no"], [-1, 1, 1], {}, -1),
         ([-1, -1, 1], [1, 0, 0], {"pos_label": -1}, 1),
         ([1, 1, -1], [True, False, False], {}, True),
+        ([0, 0, 1], ["yes", "no", "no"], {"pos_label": 0}, "yes"),
         ([2, 2, 1], [True, False, False], {"pos_label": 2}, True),
         ([2, 2, 1], [True, False, False], {"pos_label": 2, "one_vs_rest": True}, True),
         (["spam", "spam", "ham"], ["block", "pass", "pass"], {"pos_label": "spam"}, "block"),

@@ -9,23 +9,22 @@ import polars as pl
 import pytest
 
 import fourfold as ff
+from fourfold import studies
 from fourfold.analysis import comparisons
 from fourfold.base import tuning
-from fourfold.scale import disk_store, files
+from fourfold.scale import disk
 from tests.scale.datasets import CASES, assert_as_in_memory, table
 
 TABLE = table(30_000)
 
 
 @pytest.fixture
-def shelves(monkeypatch, tmp_path):
-    """The shelves that were opened, with blocks and slices small enough for there to be many."""
-    opened = []
-    monkeypatch.setattr(
-        files, "DiskStore", lambda: opened.append(disk_store.DiskStore()) or opened[-1]
-    )
-    monkeypatch.setattr(files, "_FEWEST_SLICE_ROWS", 1)
-    monkeypatch.setattr(files, "_BATCH_BYTES", 125_000)
+def stores(monkeypatch, tmp_path):
+    """The stores that were opened, with blocks and ranges small enough for there to be many."""
+    opened, usual = [], disk.DiskStore
+    monkeypatch.setattr(disk, "DiskStore", lambda: opened.append(usual()) or opened[-1])
+    monkeypatch.setattr(disk, "_FEWEST_RANGE_ROWS", 1)
+    monkeypatch.setattr(studies, "_BATCH_BYTES", 125_000)
     monkeypatch.setattr(tuning, "BLOCK_ROWS", 1000)
     (tmp_path / "temp").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
@@ -36,18 +35,18 @@ def shelves(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("kind", ["parquet", "csv"])
 @pytest.mark.parametrize("case", CASES)
-def test_from_disk_as_in_memory(shelves, tmp_path, case, kind):
+def test_from_disk_as_in_memory(stores, tmp_path, case, kind):
     path = tmp_path / f"rows.{kind}"
     rows = TABLE if kind == "csv" else TABLE.sample(fraction=1, shuffle=True, seed=0)
     getattr(rows, f"write_{kind}")(path)
     options = {"y_true": "label", "pos_label": "fraud", "data": path, **CASES[case]}
     expected = ff.evaluate(**options)
-    assert not shelves
+    assert not stores
     assert_as_in_memory(ff.evaluate(**options, memory="1MB"), expected)
-    assert shelves
+    assert stores
 
 
-def test_the_table_and_the_bootstrap_from_disk(shelves, tmp_path):
+def test_the_table_and_the_bootstrap_from_disk(stores, tmp_path):
     TABLE.write_parquet(path := tmp_path / "rows.parquet")
     options = {"data": path, "pos_label": "fraud", "bootstrap": 100}
     ff.evaluate("label", "logit", **options, table=tmp_path / "a.csv")
@@ -60,7 +59,7 @@ def test_the_table_and_the_bootstrap_from_disk(shelves, tmp_path):
     assert "bootstrap needs all the rows in memory" in " ".join(str(result).split())
 
 
-def test_whole_numbers_that_turn_large_late(shelves, tmp_path):
+def test_whole_numbers_that_turn_large_late(stores, tmp_path):
     scores = [*range(29_998), 2**53 + 1, 2**53]
     pl.DataFrame({"y": [0] * 29_998 + [1, 0], "s": scores}).write_csv(path := tmp_path / "a.csv")
     for memory in ("1MB", "9MB"):
@@ -70,7 +69,7 @@ def test_whole_numbers_that_turn_large_late(shelves, tmp_path):
 @pytest.mark.parametrize(
     ("column", "value"), [("logit", None), ("label", "unsure"), ("label", None), ("weight", -1.0)]
 )
-def test_bad_input_gets_the_same_error(shelves, tmp_path, column, value):
+def test_bad_input_gets_the_same_error(stores, tmp_path, column, value):
     late = pl.int_range(pl.len()).is_in([20_000, 29_000])
     spoiled = TABLE.with_columns(weight=1.0).with_columns(
         pl.when(late).then(pl.lit(value)).otherwise(pl.col(column)).alias(column)
@@ -89,7 +88,7 @@ def test_bad_input_gets_the_same_error(shelves, tmp_path, column, value):
             )
         messages.add(str(error.value))
     assert len(messages) == 1
-    assert shelves
+    assert stores
 
 
 @pytest.mark.parametrize("memory", ["lots", "0", -5, "12 kB"])

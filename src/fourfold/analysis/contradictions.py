@@ -4,7 +4,8 @@ Each check starts from what the sorted scores already show, and only then looks 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -13,116 +14,134 @@ from fourfold.analysis.results import Model
 from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array, Mask
-from fourfold.base.rows import Rows
-from fourfold.core.ranking import Ranking
-from fourfold.core.sums import score_metric
-from fourfold.inputs.columns import Categories, Columns, Numbers
+from fourfold.inputs.columns import Categories, Numbers
 from fourfold.inputs.labels import LabelRule, label_key, says_positive
-from fourfold.inputs.names import sounds_like
+from fourfold.inputs.names import may_hold_predictions, sounds_like
+from fourfold.inputs.roles import LABEL, PREDICTION, SCORE, Columns
+from fourfold.inputs.tables import SomeRows
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
-
-# The table's first rows. The spare columns whose names pass the test come as further predictions.
-FirstRows = Callable[[Callable[[str], bool]], Columns]
 
 _WHICH_LABEL = Option("y_true", Placeholder("COLUMN"))
 _RANKS_WELL = 0.8  # an AUC that a classifier's confidence seldom has for its own answers
 _FEWEST_ROWS = 10  # fewer may all lie above one half by chance
+_FEWEST_TO_BE_ROUNDED = 30  # fewer may all lie on the right side of one half by chance
+_CLEAR_GAIN = 0.2  # in AUC, to take a column for the predictions whatever it is called
 
 
 def check_columns(
-    study: Study, first_rows: FirstRows, rule: LabelRule, *, label_was_picked: bool
+    study: Study, some_rows: SomeRows, rule: LabelRule, *, label_was_picked: bool
 ) -> None:
     """Refuse a label that is the model's own answer, and a score that is its confidence in it."""
-    label = study.data.columns.get("label", "")
-    is_doubtful = label_was_picked and sounds_like("class", label) and label.isalpha()
+    label, some_rows = study.data.columns.get("label", ""), cache(some_rows)
+    is_doubtful = label_was_picked and sounds_like("class", label) and label.strip("_").isalpha()
     for place, (name, sweep) in enumerate(study.sweeps.items()):
-        may_be_confidence = _may_be_confidence(name, sweep)
-        if may_be_confidence:
-            _refuse_confidence(first_rows(_may_hold_predictions), place, sweep, rule)
-        details = {"label": Quoted(label), "score": Quoted(name), "truth": Option("truth")}
+        if is_doubtful:
+            _refuse_doubtful_label(label, name, sweep, some_rows)
         if sounds_like("prediction", label) and _is_cut_at_half(sweep):
+            details = {"label": Quoted(label), "score": Quoted(name), "truth": Option("truth")}
             raise InputError("input.label_is_prediction", **details, option=_WHICH_LABEL)
-        if is_doubtful and (may_be_confidence or _is_cut_at_half(sweep)):
-            others = _twins_of_label(first_rows(lambda other: not sounds_like("prediction", other)))
-            is_odd = sweep.row_totals.rows >= _FEWEST_ROWS and sweep.roc_auc < _RANKS_WELL
-            if others or is_odd:
-                raise InputError(
-                    "input.label_may_be_prediction",
-                    **details,
-                    candidates=Listing([*others, label]),
-                    option=_WHICH_LABEL,
-                )
+        if _may_be_confidence(name, sweep):
+            _refuse_confidence(study, some_rows(), place, rule)
+
+
+def _refuse_doubtful_label(label: str, score: str, sweep: Sweep, some_rows: SomeRows) -> None:
+    """A column called just "label" or "class" is the prediction in many programs' output."""
+    may_be_confidence = _may_be_confidence(score, sweep)
+    if not (may_be_confidence or _is_separated(sweep)):
+        return
+    rows, details = some_rows(), {"label": Quoted(label), "score": Quoted(score)}
+    if twins := _twins_of_label(rows):
+        candidates = Listing([*twins, label])
+        raise InputError(
+            "input.which_is_truth", **details, candidates=candidates, option=_WHICH_LABEL
+        )
+    if any(may_hold_predictions(column.name) for column in rows[PREDICTION]):
+        return
+    if may_be_confidence:
+        is_odd = sweep.row_totals.rows >= _FEWEST_ROWS and sweep.roc_auc < _RANKS_WELL
+    else:  # a real model that is never wrong leaves a gap around one half
+        is_crowded = sweep.at(0.4).fp and sweep.at(0.6).fn
+        is_odd = sweep.row_totals.rows >= _FEWEST_TO_BE_ROUNDED and bool(is_crowded)
+        is_odd = is_odd and _is_cut_at_half(sweep)
+    if is_odd:
+        truth, option = Option("truth", Placeholder("FILE")), Option("y_true")
+        raise InputError("input.label_may_be_prediction", **details, truth=truth, option=option)
 
 
 def _may_be_confidence(name: str, sweep: Sweep) -> bool:
-    """The likeliest of k classes has a probability of at least 1/k. It may be a percentage."""
-    low, high = sweep.ranking.extremes
-    certain = 100 if high > 2 and sounds_like("confidence", name) else 1
-    classes = max(len(sweep.row_totals.labels), 2)
-    return bool(certain / classes <= low < high <= certain * 1.00001)
+    """The likeliest of k classes has a probability of at least 1/k, in whatever unit."""
+    low, high = map(float, sweep.ranking.extremes)
+    if high <= 0:
+        low, high = math.exp(low), math.exp(high)
+    elif high > 2 and (sounds_like("confidence", name) or sounds_like("score", name)):
+        low, high = low / 100, high / 100
+    return 0.99999 / max(len(sweep.row_totals.labels), 2) <= low < high <= 1.00001
+
+
+def _is_separated(sweep: Sweep) -> bool:
+    # The blocks' totals settle it for nearly every large sample, without opening one.
+    mixed = sum(all(block.totals.classes) for block in sweep.ranking.summaries)
+    return mixed <= 1 and sweep.roc_auc == 1
 
 
 def _is_cut_at_half(sweep: Sweep) -> bool:
     """Whether the label is just the probability, rounded."""
-    if not (
-        sweep.ranking.are_probabilities
-        and sweep.row_totals.positives
-        and sweep.row_totals.negatives
-    ):
+    if not (sweep.ranking.are_probabilities and _is_separated(sweep)):
         return False
-    # The blocks' totals settle it for nearly every large sample, without opening one.
-    mixed = sum(all(summary.totals.classes) for summary in sweep.ranking.summaries)
-    return mixed <= 1 and any(
-        sweep.at(threshold).error_rate == 0 for threshold in (">=0.5", ">0.5")
-    )
-
-
-def _may_hold_predictions(name: str) -> bool:
-    return sounds_like("prediction", name) or sounds_like("class", name)
+    return any(sweep.at(threshold).error_rate == 0 for threshold in (">=0.5", ">0.5"))
 
 
 def _twins_of_label(rows: Columns) -> list[str]:
-    """The other columns that have the label's values, and mostly agree with it."""
+    """The columns that could be the truth: they mostly, but not always, agree with the label."""
 
-    def keys(column: Categories) -> Array:
-        return np.array([label_key(value) for value in column.values], object)
+    def meanings(column: Categories) -> Array:
+        sides = ((says_positive(value), label_key(value)) for value in column.values)
+        return np.array([key if side is None else side for side, key in sides], object)[
+            column.codes
+        ]
 
-    label = keys(rows.label)
+    (label,) = LABEL.of(rows)
     return [
         column.name
-        for column in rows.predictions
-        if len(column.values) <= len(label) + 1
-        and 0.6 < np.mean(keys(column)[column.codes] == label[rows.label.codes]) < 1
+        for column in PREDICTION.of(rows)
+        if len(column.values) <= len(label.values) + 1
+        and not sounds_like("prediction", column.name)
+        and 0.6 < np.mean(meanings(column) == meanings(label)) < 1
     ]
 
 
-def _refuse_confidence(rows: Columns, place: int, sweep: Sweep, rule: LabelRule) -> None:
-    gaps = [gap for gap in (rows.label.missing(), rows.scores[place].missing()) if gap is not None]
-    rows = rows.only(~np.any(gaps, axis=0)) if gaps else rows
-    score = rows.scores[place]
-    actual = rows.label.rows_with([rule.is_positive(value) for value in rows.label.values])
-    for answers in rows.predictions:
-        given = set(answers.values) - {None}
-        if len(given) == 1:
-            says_no = says_positive(given.pop()) is False
-            is_confidence = says_no and sounds_like("confidence", score.name)
+def _refuse_confidence(study: Study, rows: Columns, place: int, rule: LabelRule) -> None:
+    missing = [column.missing() for column in (*rows[LABEL], rows[SCORE][place])]
+    if gaps := [gap for gap in missing if gap is not None]:
+        rows = rows.map(lambda _, column: column.only(~np.any(gaps, axis=0)))
+    (label,), score = LABEL.of(rows), SCORE.of(rows)[place]
+    actual = label.rows_with([rule.is_positive(value) for value in label.values])
+    sweep = study.sweeps[score.name]
+    most_answers = max(len(sweep.row_totals.labels), 2) + 1  # one may be "uncertain"
+    for answers in PREDICTION.of(rows):
+        is_given = answers.name in study.matrices
+        is_named = is_given or may_hold_predictions(answers.name)
+        values = set(answers.values) - {None}
+        if len(values) == 1:
+            says_no = says_positive(values.pop()) is False
+            is_confidence = is_named and says_no and sounds_like("confidence", score.name)
         else:
-            is_confidence = 2 <= len(given) <= max(
-                len(sweep.row_totals.labels), 2
-            ) and _is_confidence(
-                score, _flagged_by(answers, actual), actual, sweep.lower_is_positive
+            is_confidence = 2 <= len(values) <= most_answers and _is_confidence(
+                score, _flagged_by(answers, actual), actual, sweep.lower_is_positive, is_named
             )
         if is_confidence:
             raise InputError(
                 "input.score_is_confidence",
                 score=Quoted(score.name),
                 prediction=Quoted(answers.name),
-                option=Option("y_pred", answers.name),
+                option=Option("y_pred", None if is_given else answers.name),
                 instead=Option("y_score"),
             )
 
 
-def _is_confidence(score: Numbers, flagged: Mask, actual: Mask, lower_is_positive: bool) -> bool:
+def _is_confidence(
+    score: Numbers, flagged: Mask, actual: Mask, lower_is_positive: bool, is_named: bool
+) -> bool:
     """Whether the score is better read as how sure the model is of these predictions.
 
     Among the rows predicted negative, a higher confidence means a lower chance of a positive.
@@ -134,8 +153,11 @@ def _is_confidence(score: Numbers, flagged: Mask, actual: Mask, lower_is_positiv
     contested = flagged if lower_is_positive else ~flagged  # the two readings differ here
     if _clearly_ranks(as_read[contested], actual[contested]):
         return False
-    unfolded = np.where(flagged, values, -values)
-    return sounds_like("confidence", score.name) or _auc(unfolded, actual) > _auc(as_read, actual)
+    above_half = values - values.min() + 1
+    gain = _auc(np.where(flagged, above_half, -above_half), actual) - _auc(as_read, actual)
+    if not is_named:
+        return gain > _CLEAR_GAIN and _clearly_ranks(flagged.astype(float), actual)
+    return gain > 0 or sounds_like("confidence", score.name)
 
 
 def _flagged_by(answers: Categories, actual: Mask) -> Mask:
@@ -147,7 +169,7 @@ def _flagged_by(answers: Categories, actual: Mask) -> Mask:
 
 
 def _auc(scores: Array, actual: Mask) -> float:
-    return score_metric("roc_auc", Ranking.of(Rows(scores, actual)))
+    return Sweep.from_scores(actual, scores).roc_auc
 
 
 def _clearly_ranks(scores: Array, actual: Mask) -> bool:

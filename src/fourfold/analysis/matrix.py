@@ -8,10 +8,12 @@ from fourfold.base.checks import is_number
 from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.counting import count_cells
 from fourfold.core.definitions import COUNT_METRICS, f_beta
-from fourfold.inputs.labels import LabelRule
-from fourfold.inputs.missing import MissingValues, Spellings
+from fourfold.inputs.missing import Spellings
+from fourfold.inputs.options import ReadingOptions
+from fourfold.inputs.reader import read_sample
+from fourfold.inputs.roles import FREQUENCY, LABEL, PREDICTION, WEIGHT
 from fourfold.inputs.row_totals import RowTotals
-from fourfold.inputs.sample import SampleReader, array_columns
+from fourfold.inputs.tables import Arguments, array_columns
 from fourfold.language import InputError, Quoted, say
 from fourfold.language.terms import find_term
 
@@ -75,15 +77,23 @@ class ConfusionMatrix:
         >>> ConfusionMatrix.from_predictions(["yes", "yes", "no"], ["yes", "no", "no"])
         ConfusionMatrix(tp=1, fp=0, fn=1, tn=1)
         """
-        rule = LabelRule(pos_label, one_vs_rest, pred_positive)
-        reader = SampleReader(
-            rule, drop_missing, MissingValues.of(missing, [pos_label, pred_positive])
+        options = ReadingOptions(
+            pos_label=pos_label,
+            pred_positive=pred_positive,
+            one_vs_rest=one_vs_rest,
+            drop_missing=drop_missing,
+            missing=missing,
         )
-        columns = array_columns(y_true, None, y_pred, sample_weight, frequency, reader.words)
-        sample = reader.take(columns)
-        reader.finish(is_batch=True)
+        given: Arguments = {
+            LABEL: y_true,
+            PREDICTION: y_pred,
+            WEIGHT: sample_weight,
+            FREQUENCY: frequency,
+        }
+        columns = array_columns(given, options.missing_values)
+        sample, totals = read_sample(columns, options, is_batch=True)
         counts = count_cells(sample.actual, sample.predicted[0], sample.weights)
-        return cls.of(counts, reader.row_totals)
+        return cls.of(counts, totals)
 
     @property
     def cells(self) -> Cells:

@@ -1,56 +1,102 @@
-"""Everything that the user asked for, checked before any row is read."""
+"""Everything that the user asked for, checked before any row is read.
+
+An option is a field of ``Options`` or of one of its groups, under its name in ``evaluate``.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, TypeAlias
 
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric
 from fourfold.inputs.columns import find_column
+from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.stats.choice import Goal, checked_cost
 from fourfold.stats.estimate import Methods
 
 MOST_MODELS = 100
 
+Thresholds: TypeAlias = float | str | Mapping[str, float | str] | None  # for all, or by model
+Names: TypeAlias = str | Iterable[str]
 
-@dataclass(frozen=True)
+# Each is declared in the layer that uses it.
+_GROUPS = {"reading": ReadingOptions, "files": FileOptions, "methods": Methods}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Options:
+    reading: ReadingOptions
+    files: FileOptions
     methods: Methods
-    goal: Goal | None = None
-    costs: tuple[float, float] | None = None  # of a false positive and of a false negative
-    cost: CountMetric | None = None
-    threshold: Any = None  # for all models, or by name
+    lower_is_positive: bool | Names = False
+    threshold: Thresholds = None
+    maximize: str | None = None
+    require: Names | None = None
+    as_observed: bool = False
+    cost_fp: float | None = None
+    cost_fn: float | None = None
+    table: PathName | None = None
+    # What those amount to:
+    cost: CountMetric | None = field(init=False)
+    goal: Goal | None = field(init=False)
 
     @classmethod
-    def of(
-        cls,
-        *,
-        threshold: Any = None,
-        maximize: str | None = None,
-        require: str | Iterable[str] | None = None,
-        as_observed: bool = False,
-        cost_fp: float | None = None,
-        cost_fn: float | None = None,
-        **methods: Any,
-    ) -> "Options":
-        checked, cost = Methods(**methods), checked_cost(cost_fp, cost_fn)
-        goal = Goal.of(maximize, require, as_observed, cost, checked)
-        if threshold is not None and goal and (maximize or goal.conditions):
-            other = Option("maximize" if maximize else "require")
+    def of(cls, arguments: Mapping[str, Any]) -> "Options":
+        """From a function's arguments, by name. Those that are not options are passed over."""
+
+        def own(group: type) -> dict[str, Any]:
+            return {f.name: arguments[f.name] for f in _options_of(group) if f.name in arguments}
+
+        return cls(**{name: group(**own(group)) for name, group in _GROUPS.items()}, **own(cls))
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [f.name for group in (*_GROUPS.values(), cls) for f in _options_of(group)]
+
+    def given(self) -> dict[str, object]:
+        """The options that differ from their defaults."""
+        groups = (self.reading, self, self.methods, self.files)
+        values = ((f, getattr(group, f.name)) for group in groups for f in _options_of(type(group)))
+        return {f.name: value for f, value in values if value is not None and value != f.default}
+
+    def __post_init__(self) -> None:
+        # Copies, so that the caller's list or dictionary cannot change a result later.
+        vars(self).update(
+            lower_is_positive=_lower_names(self.lower_is_positive),
+            threshold=dict(given) if isinstance(given := self.threshold, Mapping) else given,
+            require=None if self.require is None else _listed(self.require) or None,
+        )
+        cost = checked_cost(self.cost_fp, self.cost_fn)
+        goal = Goal.of(self.maximize, self.require, self.as_observed, cost, self.methods)
+        vars(self).update(cost=cost, goal=goal)
+        if self.threshold is not None and (self.maximize or self.require):
+            other = Option("maximize" if self.maximize else "require")
             raise InputError("choice.not_both", a=Option("threshold"), b=other)
-        if as_observed and not (goal and goal.conditions):
+        if self.as_observed and not self.require:
             raise InputError("choice.needs", a=Option("as_observed"), b=Option("require"))
-        costs = None if cost_fp is None or cost_fn is None else (float(cost_fp), float(cost_fn))
-        return cls(checked, goal, costs, cost, threshold)
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """Of a false positive and of a false negative."""
+        if self.cost_fp is None or self.cost_fn is None:
+            return None
+        return float(self.cost_fp), float(self.cost_fn)
 
     @property
     def count_metrics(self) -> list[CountMetric]:
         """The defined ones, then the cost and any F-beta that the goal names."""
-        named: list[Any] = [self.cost]
+        named = [self.cost] if self.cost else []
         if self.goal:
-            named += [self.goal.objective, *(c.metric for c in self.goal.conditions)]
-        return list({**COUNT_METRICS, **{m.key: m for m in named if m}}.values())
+            named += [self.goal.objective, *(c.counted for c in self.goal.conditions)]
+        return list({**COUNT_METRICS, **{metric.key: metric for metric in named}}.values())
+
+    def directions(self, scores: Sequence[str]) -> dict[str, bool]:
+        """Whether lower is positive for each of these scores."""
+        if isinstance(self.lower_is_positive, bool):
+            return dict.fromkeys(scores, self.lower_is_positive)
+        lower = {find_model(name, scores, "lower_is_positive") for name in self.lower_is_positive}
+        return {name: name in lower for name in scores}
 
     def decision_rules(self, lower_is_positive: Mapping[str, bool]) -> dict[str, DecisionRule]:
         """The given thresholds of these scores, by name."""
@@ -59,12 +105,27 @@ class Options:
             return {}
         if not names:
             raise InputError("choice.needs", a=Option("threshold"), b=Option("y_score"))
-        if not isinstance(given, Mapping):
-            given = dict.fromkeys(names, given)
-        found = {find_model(name, names, "threshold"): value for name, value in given.items()}
+        by_name = given if isinstance(given, Mapping) else dict.fromkeys(names, given)
+        found = {find_model(name, names, "threshold"): value for name, value in by_name.items()}
         return {
             name: DecisionRule.of(value, lower_is_positive[name]) for name, value in found.items()
         }
+
+
+def _options_of(group: type) -> "list[Field[object]]":
+    return [f for f in fields(group) if f.init and f.name not in _GROUPS]
+
+
+def _listed(names: Names) -> list[str]:
+    is_several = isinstance(names, Iterable) and not isinstance(names, str)
+    return list(names) if is_several else [str(names)]
+
+
+def _lower_names(given: bool | Names) -> bool | list[str]:
+    """``True`` for every score, or the names of those in which lower is positive."""
+    if isinstance(given, Mapping):
+        given = [name for name, is_lower in given.items() if is_lower]
+    return _listed(given) or False if isinstance(given, Iterable) else bool(given)
 
 
 def find_model(name: object, names: Sequence[str], option: str) -> str:
@@ -73,18 +134,6 @@ def find_model(name: object, names: Sequence[str], option: str) -> str:
     except InputError:
         details = {"option": Option(option), "name": Quoted(name), "models": Listing(names)}
         raise InputError("input.no_such_model", **details) from None
-
-
-def directions(names: Sequence[str], lower_is_positive: Any) -> dict[str, bool]:
-    """Whether lower is positive for each score, from ``True`` or the names of such scores."""
-    if isinstance(lower_is_positive, str):
-        lower_is_positive = [lower_is_positive]
-    if not isinstance(lower_is_positive, Iterable):
-        return dict.fromkeys(names, bool(lower_is_positive))
-    if isinstance(lower_is_positive, Mapping):
-        lower_is_positive = [name for name, lower in lower_is_positive.items() if lower]
-    lower = {find_model(name, names, "lower_is_positive") for name in lower_is_positive}
-    return {name: name in lower for name in names}
 
 
 def check_models(names: Sequence[str]) -> None:

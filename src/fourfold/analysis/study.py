@@ -1,14 +1,21 @@
 """A study: the models' counts, what is known of the data, and the way back to the rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self, TypeAlias, TypeVar
 
 from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.options import Options, check_models
 from fourfold.analysis.results import Data
 from fourfold.analysis.sweep import Sweep
+from fourfold.base.counts import Counts
+from fourfold.core.counting import count_cells
+from fourfold.core.ranking import Ranking
+from fourfold.inputs.roles import GROUP, PREDICTION, SCORE, ColumnNames
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample
+
+Directions: TypeAlias = Mapping[str, bool]  # by score, whether lower is positive
 
 
 class Addable(Protocol):
@@ -46,6 +53,44 @@ class Study:
     matrices: Mapping[str, ConfusionMatrix]
     by: Sequence[str]
     rows: RowSource
+
+    @classmethod
+    def of(
+        cls,
+        names: ColumnNames,
+        totals: RowTotals,
+        rankings: Iterable[Ranking],
+        counts: Iterable[Counts],
+        rows: RowSource,
+    ) -> "Study":
+        """From a ranking for each score, and the counts of each prediction."""
+        sweeps = (Sweep(ranking, totals) for ranking in rankings)
+        matrices = (ConfusionMatrix.of(cells, totals) for cells in counts)
+        return cls(
+            data=describe(totals, {role.name: name for role, name in names if not role.several}),
+            sweeps=dict(zip(names[SCORE], sweeps, strict=True)),
+            matrices=dict(zip(names[PREDICTION], matrices, strict=True)),
+            by=names[GROUP],
+            rows=rows,
+        )
+
+    @classmethod
+    def in_memory(
+        cls, names: ColumnNames, totals: RowTotals, sample: Sample, directions: Directions
+    ) -> "Study":
+        lower = enumerate(directions.values())
+        rankings = [Ranking.of(sample.rows(model), is_lower) for model, is_lower in lower]
+        return cls.of(names, totals, rankings, count_predictions(sample), MemoryRows(sample))
+
+
+def directions_of(names: ColumnNames, options: Options) -> Directions:
+    """Check the models' names, before the rows are sorted."""
+    check_models([*names[SCORE], *names[PREDICTION]])
+    return options.directions(names[SCORE])
+
+
+def count_predictions(sample: Sample) -> list[Counts]:
+    return [count_cells(sample.actual, flagged, sample.weights) for flagged in sample.predicted]
 
 
 def describe(totals: RowTotals, columns: Mapping[str, str]) -> Data:

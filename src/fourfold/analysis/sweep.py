@@ -13,10 +13,12 @@ from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
 from fourfold.core.sums import partial_auc, score_metric
-from fourfold.inputs.labels import LabelRule
-from fourfold.inputs.missing import MissingValues, Spellings
+from fourfold.inputs.missing import Spellings
+from fourfold.inputs.options import ReadingOptions
+from fourfold.inputs.reader import read_sample
+from fourfold.inputs.roles import FREQUENCY, LABEL, SCORE, WEIGHT
 from fourfold.inputs.row_totals import RowTotals, unlike
-from fourfold.inputs.sample import SampleReader, array_columns
+from fourfold.inputs.tables import Arguments, array_columns
 from fourfold.language.terms import find_term
 
 
@@ -79,13 +81,18 @@ class Sweep:
         missing: Spellings = None,
     ) -> Self:
         """Sort the scores once. A batch may hold one class only, or no rows."""
-        reader = SampleReader(
-            LabelRule(pos_label, one_vs_rest), drop_missing, MissingValues.of(missing, [pos_label])
+        options = ReadingOptions(
+            pos_label=pos_label, one_vs_rest=one_vs_rest, drop_missing=drop_missing, missing=missing
         )
-        columns = array_columns(y_true, y_score, None, sample_weight, frequency, reader.words)
-        sample = reader.take(columns)
-        reader.finish(is_batch=True)
-        return cls(Ranking.of(sample.rows(), bool(lower_is_positive)), reader.row_totals)
+        given: Arguments = {
+            LABEL: y_true,
+            SCORE: y_score,
+            WEIGHT: sample_weight,
+            FREQUENCY: frequency,
+        }
+        columns = array_columns(given, options.missing_values)
+        sample, totals = read_sample(columns, options, is_batch=True)
+        return cls(Ranking.of(sample.rows(), bool(lower_is_positive)), totals)
 
     @property
     def lower_is_positive(self) -> bool:

@@ -2,10 +2,10 @@
 
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -20,11 +20,17 @@ if TYPE_CHECKING:
 class Delivery:
     everything: bool
     as_json: bool
-    reports: Sequence[Path]
+    report: Sequence[Path] | None
     figures: Path | None
     figure_format: str
     every_score: bool = False
-    conditions: Sequence[str] = ()
+    fail_unless: Sequence[str] | None = None
+
+    @classmethod
+    def taken_from(cls, arguments: Mapping[str, Any]) -> "tuple[Delivery, dict[str, Any]]":
+        """From a command's arguments, by name. Also gives the other arguments."""
+        rest = dict(arguments)
+        return cls(**{f.name: rest.pop(f.name) for f in fields(cls) if f.name in rest}), rest
 
     def run(self, evaluate: Callable[[], "Result"]) -> None:
         """Write every file or none. A failed condition is a result, and keeps its files."""
@@ -33,7 +39,7 @@ class Delivery:
         self._check()
         with together():
             result = evaluate()
-            failures = result.failures(self.conditions)
+            failures = result.failures(self.fail_unless or ())
             written = self._save(result)
             self._print(result)
         for line in [*written, *failures]:
@@ -47,9 +53,9 @@ class Delivery:
         from fourfold.present.saving import check_destination
         from fourfold.stats.conditions import parse_all
 
-        parse_all(self.conditions)
+        parse_all(self.fail_unless or ())
         check_outputs(figure_format=self.figure_format)
-        for path in self.reports:
+        for path in self.report or ():
             check_outputs(report=path)
             check_destination(path)
         if self.figures is not None:
@@ -59,7 +65,7 @@ class Delivery:
 
     def _save(self, result: "Result") -> list[str]:
         written = []
-        for path in self.reports:
+        for path in self.report or ():
             result.save(path, every_score=self.every_score)
             written.append(say("cli.wrote", path=str(path.expanduser().resolve())))
         if self.figures is not None:

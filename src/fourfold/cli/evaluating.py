@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 SAMPLE = Path(__file__).with_name("demo.csv")
 
 
-def _in(panel: str) -> Callable[..., Any]:
+def _in(panel: str) -> Callable[..., object]:
     """Options under one heading of the help. ``--cost-fp`` has the help ``cli.options.cost-fp``."""
     heading = say(f"cli.panels.{panel}")
     return lambda name, metavar=None, **more: option(
@@ -51,17 +51,17 @@ Lang = Annotated[str | None, _output("lang", "LANG")]
 
 
 def evaluate(
-    files: Annotated[
+    data: Annotated[
         list[str], typer.Argument(help=help_text("cli.files"), metavar="FILE", show_default=False)
     ],
-    label: Annotated[str | None, _column("label", "COLUMN")] = None,
-    score: Annotated[list[str] | None, _column("score", "COLUMN")] = None,
-    pred: Annotated[list[str] | None, _column("pred", "COLUMN")] = None,
-    positive: Annotated[str | None, _column("positive", "LABEL")] = None,
+    y_true: Annotated[str | None, _column("label", "COLUMN")] = None,
+    y_score: Annotated[list[str] | None, _column("score", "COLUMN")] = None,
+    y_pred: Annotated[list[str] | None, _column("pred", "COLUMN")] = None,
+    pos_label: Annotated[str | None, _column("positive", "LABEL")] = None,
     pred_positive: Annotated[str | None, _column("pred-positive", "LABEL")] = None,
     one_vs_rest: Annotated[bool, _column("one-vs-rest")] = False,
     lower_is_positive: Annotated[list[str] | None, _column("lower-is-positive", "COLUMN")] = None,
-    weight: Annotated[str | None, _column("weight", "COLUMN")] = None,
+    sample_weight: Annotated[str | None, _column("weight", "COLUMN")] = None,
     frequency: Annotated[str | None, _column("frequency", "COLUMN")] = None,
     by: Annotated[list[str] | None, _column("by", "COLUMN")] = None,
     drop_missing: Annotated[bool, _column("drop-missing")] = False,
@@ -96,33 +96,13 @@ def evaluate(
     header: Annotated[int | None, _file("header", "LINE")] = None,
     memory: Annotated[str | None, _file("memory", "SIZE")] = None,
 ) -> None:
-    delivery = Delivery(
-        everything=everything,
-        as_json=as_json,
-        reports=report or (),
-        figures=figures,
-        figure_format=figure_format,
-        every_score=every_score,
-        conditions=fail_unless or (),
-    )
+    delivery, arguments = Delivery.taken_from(locals())
     with running(lang):
-        delivery.run(
-            lambda: fourfold.evaluate(
-                label, score, y_pred=pred, data=files, pos_label=positive, one_vs_rest=one_vs_rest,
-                lower_is_positive=lower_is_positive or False, sample_weight=weight,
-                frequency=frequency, by=by, drop_missing=drop_missing, missing=missing,
-                pred_positive=pred_positive,
-                threshold=_thresholds(threshold or []), maximize=maximize, require=require,
-                as_observed=as_observed, cost_fp=cost_fp, cost_fn=cost_fn, prevalence=prevalence,
-                confidence=confidence, auc_interval=auc_interval,
-                proportion_interval=proportion_interval, bootstrap=bootstrap, seed=seed,
-                table=table, sheet=sheet, truth=truth, on=on, encoding=encoding,
-                delimiter=delimiter, decimal=decimal, header=header, memory=memory,
-            )
-        )  # fmt: skip
+        arguments["threshold"] = _thresholds(threshold or [])
+        delivery.run(lambda: fourfold.evaluate(**arguments))
 
 
-def _thresholds(typed: list[str]) -> Any:
+def _thresholds(typed: list[str]) -> str | dict[str, str] | None:
     """One value for all the models, or ``NAME=VALUE`` for each.
 
     >>> _thresholds([">=0.5"]), _thresholds(["a=b=0.5", "c=>=2"])
@@ -161,6 +141,7 @@ def matrix(
     fail_unless: FailUnless = None,
     lang: Lang = None,
 ) -> None:
+    delivery, _ = Delivery.taken_from(locals())
     cells = [given or [] for given in (tp, fp, fn, tn)]
     use: dict[str, Any] = {"prevalence": prevalence, "cost_fp": cost_fp, "cost_fn": cost_fn}
 
@@ -175,14 +156,7 @@ def matrix(
         )  # fmt: skip
 
     with running(lang):
-        Delivery(
-            everything=everything,
-            as_json=as_json,
-            reports=report or (),
-            figures=figures,
-            figure_format=figure_format,
-            conditions=fail_unless or (),
-        ).run(evaluated)
+        delivery.run(evaluated)
 
 
 def _matrices(names: list[str], cells: list[list[int]]) -> "dict[str, fourfold.ConfusionMatrix]":
@@ -209,6 +183,8 @@ def demo(
     every_score: EveryScore = False,
     lang: Lang = None,
 ) -> None:
+    delivery, _ = Delivery.taken_from(locals())
+
     def evaluated() -> "Result":
         result = fourfold.evaluate(
             "diagnosis", ["texture", "outline"], data=SAMPLE, pos_label="malignant", by="size"
@@ -222,15 +198,9 @@ def demo(
             return
         # Numbered if need be, because the user did not ask to replace anything.
         names = (Path(f"fourfold-demo{f'-{n}' * (n > 1)}.html") for n in count(1))
-        reports = report or [next(path for path in names if not path.exists())]
-        Delivery(
-            everything=everything,
-            as_json=as_json,
-            reports=reports,
-            figures=figures,
-            figure_format=figure_format,
-            every_score=every_score,
-        ).run(evaluated)
+        replace(delivery, report=report or [next(p for p in names if not p.exists())]).run(
+            evaluated
+        )
         typer.echo(say("cli.try_next"), err=True)
 
 

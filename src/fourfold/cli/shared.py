@@ -33,7 +33,7 @@ def help_text(key: str) -> str:
     return "\b\n" + "\n".join(wrap(text, 38))  # Typer keeps the lines after this mark
 
 
-def option(flag: str, key: str, **settings: Any) -> Any:
+def option(flag: str, key: str, **settings: Any) -> object:
     """A Typer option whose help is the catalogue's entry ``key``."""
     return typer.Option(flag, help=help_text(key), show_default=False, **settings)
 

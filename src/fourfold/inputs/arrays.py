@@ -1,22 +1,27 @@
 """Lists, NumPy arrays, tensors and data frame series become columns."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fourfold.base import tuning
 from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask
 from fourfold.forks import refuse_stranded_polars
-from fourfold.inputs.columns import Categories, Locator, Numbers, position, without_gaps
+from fourfold.inputs.columns import Categories, Column, Locator, Numbers, position, without_gaps
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Quoted
 from fourfold.language.text import fold
 from fourfold.threads import each, spans
 
+if TYPE_CHECKING:
+    from narwhals import Series
+
+_PLAIN_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _BEYOND_NUMPY = ("Int128", "UInt128", "Object")  # types of Polars
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _DENSE_RANGE = 1 << 20  # whole numbers this close together are numbered without sorting
@@ -50,7 +55,7 @@ def as_numbers(
     return column
 
 
-def complete_numbers(values: Any, name: str) -> Array:
+def complete_numbers(values: object, name: str) -> Array:
     """An argument's numbers, of which none may be missing."""
     column = as_numbers(values, name)
     if (missing := column.missing()) is not None:
@@ -69,11 +74,11 @@ def as_categories(values: Any, name: str, where: Locator | None = None) -> Categ
         values=[],
     )
     if type(values) is not np.ndarray and (series := _series(values)) is not None:
-        codes, found = _number_series(series, column)
+        codes, found = _codes_of_series(series, column)
     elif isinstance(values, list | tuple) and values and isinstance(values[0], str):
-        codes, found = _number_objects(values, column)
+        codes, found = _codes_of_objects(values, column)
     else:
-        codes, found = _number_array(_array(values, column), column)
+        codes, found = _codes_of_array(_array(values, column), column)
     column.codes = codes
     column.values = [v if type(v) is int else None if _is_missing(v) else v for v in found]
     return column
@@ -92,7 +97,7 @@ def check_indexes(arguments: Iterable[tuple[str, Any]]) -> None:
             raise InputError("input.indexes_differ", what=name, other=other)
 
 
-def _series(values: Any) -> Any:
+def _series(values: object) -> "Series[Any] | None":
     """``values`` as a Narwhals series, unless NumPy alone reads it without loss."""
     library = type(values).__module__.partition(".")[0]
     dtype = getattr(values, "dtype", None)
@@ -112,7 +117,7 @@ def _series(values: Any) -> Any:
     return series if isinstance(series, narwhals.Series) else None
 
 
-def _array(values: Any, column: Numbers | Categories) -> Array:
+def _array(values: Any, column: Column) -> Array:
     if type(values) is np.ndarray:
         array = values
     elif isinstance(values, str):
@@ -139,7 +144,7 @@ def _array(values: Any, column: Numbers | Categories) -> Array:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
-def _only_column(array: Array, column: Numbers | Categories, kind: str) -> Array:
+def _only_column(array: Array, column: Column, kind: str) -> Array:
     if array.ndim == 0:
         raise InputError("input.not_a_column", what=column.title, kind=kind)
     if array.shape[1:] == (1,):
@@ -158,7 +163,7 @@ def _is_missing(value: object) -> bool:
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
-def _may_be_rounded(values: Any, array: Array) -> bool:
+def _may_be_rounded(values: object, array: Array) -> bool:
     """Whether NumPy may have rounded large integers in a list to make floats of them."""
     if not isinstance(values, list | tuple) or array.dtype.kind != "f":
         return False
@@ -168,7 +173,7 @@ def _may_be_rounded(values: Any, array: Array) -> bool:
 
 
 def _parse_numbers(items: list[Any], column: Numbers, missing: MissingValues) -> Array:
-    numbers: list[Any] = []
+    numbers: list[float] = []
     for index, item in enumerate(items):
         try:
             if isinstance(item, np.complexfloating | np.datetime64 | np.timedelta64):
@@ -222,13 +227,26 @@ def zeros_and_ones(array: Array) -> Mask | None:
     return ones if max(each(largest, spans(len(array), tuning.SPAN_ROWS))) <= 1 else None
 
 
-def _number_array(array: Array, column: Categories) -> tuple[Array, list[Any]]:
+def plainly_valid(y_true: object, y_score: object) -> Mask | None:
+    """The positive rows, if these are NumPy arrays of 0/1 labels and of floats without NaN.
+
+    On a thousand rows, the full checks would take longer than the sort.
+    """
+    if type(y_true) is not np.ndarray or type(y_score) is not np.ndarray:
+        return None
+    are_columns = y_true.shape == y_score.shape == (y_true.size,) and y_true.size > 0
+    if not (are_columns and y_score.dtype in _PLAIN_FLOATS and y_true.dtype.isnative):
+        return None
+    return None if math.isnan(y_score.item(y_score.argmin())) else zeros_and_ones(y_true)
+
+
+def _codes_of_array(array: Array, column: Categories) -> tuple[Array, list[Hashable]]:
     """Each row's code, and the value that each code stands for."""
     kind = array.dtype.kind
     if kind == "O" or not len(array):
-        return _number_objects(array.tolist(), column)
+        return _codes_of_objects(array.tolist(), column)
     if (ones := zeros_and_ones(array)) is not None:
-        pair = [False, True] if kind == "b" else [0, 1]
+        pair: list[Hashable] = [False, True] if kind == "b" else [0, 1]
         if 0 < (count := np.count_nonzero(ones)) < len(array):
             return ones.view(np.uint8), pair
         return np.zeros(len(array), np.uint8), [pair[bool(count)]]
@@ -248,14 +266,16 @@ def _number_array(array: Array, column: Categories) -> tuple[Array, list[Any]]:
         codes, used = without_gaps(array.astype(np.int64, copy=False) - low, high - low + 1)
         return codes, [low + offset for offset in used]
     if kind in "US":
-        return _number_objects(array.tolist(), column)
+        return _codes_of_objects(array.tolist(), column)
     distinct, codes = np.unique(array, return_inverse=True)
-    return codes, [
-        str(v) if v == v else None for v in distinct
-    ] if kind in "Mm" else distinct.tolist()
+    if kind in "Mm":  # dates, of which a missing one does not equal itself
+        return codes, [str(date) if date == date else None for date in distinct]
+    return codes, distinct.tolist()
 
 
-def _number_objects(items: Sequence[Any], column: Categories) -> tuple[Array, list[Any]]:
+def _codes_of_objects(
+    items: Sequence[Hashable], column: Categories
+) -> tuple[Array, list[Hashable]]:
     try:
         codes = {item: code for code, item in enumerate(dict.fromkeys(items))}
     except TypeError:
@@ -265,19 +285,19 @@ def _number_objects(items: Sequence[Any], column: Categories) -> tuple[Array, li
     return np.fromiter(map(codes.__getitem__, items), np.intp, len(items)), list(codes)
 
 
-def _number_series(series: Any, column: Categories) -> tuple[Array, list[Any]]:
+def _codes_of_series(series: "Series[Any]", column: Categories) -> tuple[Array, list[Hashable]]:
     if (series.dtype.is_numeric() or series.dtype.is_boolean()) and not series.null_count():
-        return _number_array(series.to_numpy(), column)
+        return _codes_of_array(series.to_numpy(), column)
     if series.implementation.is_pandas_like():
         codes, found = series.to_native().factorize(use_na_sentinel=False)
         return codes, found.tolist()
     if series.dtype.is_numeric() or series.dtype.is_nested():
-        return _number_objects(series.to_list(), column)
+        return _codes_of_objects(series.to_list(), column)
     found = series.drop_nulls().unique().to_list()
     if len(found) == 2 and not series.null_count():
         return (series == found[1]).to_numpy().view(np.uint8), found
     if not found:
-        return np.zeros(len(series), np.uint8), [None][: len(series)]
+        return np.zeros(len(series), np.uint8), [None] if len(series) else []
     import narwhals
 
     if series.dtype in (narwhals.Categorical, narwhals.Enum):

@@ -1,8 +1,8 @@
 """Columns as every source delivers them: typed, but not yet checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold, near_matches
 
 Locator: TypeAlias = Callable[[int], Message]  # a row's place in its source. It may be slow
+Title: TypeAlias = Message | str  # how a message names a column
 
 
 def position(index: int) -> Message:
@@ -26,7 +27,7 @@ class Column:
     where: Locator = position
 
     @property
-    def title(self) -> Message | str:
+    def title(self) -> Title:
         return self.argument or Message("input.column", name=Quoted(self.name))
 
 
@@ -52,13 +53,18 @@ class Numbers(Column):
         nulls = None if self.nulls is None else self.nulls[keep]
         return replace(self, values=self.values[keep], nulls=nulls)
 
+    def followed_by(self, later: Sequence[Self]) -> Self:
+        """With the rows of later batches. None of them may be missing."""
+        values = np.concatenate([part.values for part in (self, *later)])
+        return replace(self, values=values, nulls=None)
+
 
 @dataclass(slots=True, kw_only=True)
 class Categories(Column):
     """Row ``i`` holds ``values[codes[i]]``. Every value occurs, and ``None`` is a missing one."""
 
     codes: Array
-    values: list[Any]
+    values: list[Hashable]
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -78,6 +84,15 @@ class Categories(Column):
         codes, used = without_gaps(self.codes[keep], len(self.values))
         return replace(self, codes=codes, values=[self.values[i] for i in used])
 
+    def followed_by(self, later: Sequence[Self]) -> Self:
+        """With the rows of later batches, each of which has codes of its own."""
+        places: dict[Hashable, int] = {}
+        codes = []
+        for part in (self, *later):
+            new_codes = [places.setdefault(value, len(places)) for value in part.values]
+            codes.append(np.array(new_codes, np.int32).take(part.codes))
+        return replace(self, codes=np.concatenate(codes), values=list(places))
+
 
 def without_gaps(codes: Array, size: int) -> tuple[Array, list[int]]:
     """Renumber codes below ``size`` so that each number occurs. Also the old numbers."""
@@ -86,64 +101,6 @@ def without_gaps(codes: Array, size: int) -> tuple[Array, list[int]]:
     if not occurs.all():
         codes = (occurs.cumsum() - 1).take(codes)
     return codes, np.flatnonzero(occurs).tolist()
-
-
-@dataclass(slots=True)
-class Columns:
-    """Rows of a table, with each column in its role."""
-
-    label: Categories
-    scores: Sequence[Numbers] = ()
-    predictions: Sequence[Categories] = ()
-    weight: Numbers | None = None
-    frequency: Numbers | None = None
-    by: Sequence[Categories] = ()
-
-    @property
-    def roles(self) -> "Roles":
-        scores, predictions, by = (
-            tuple(c.name for c in some) for some in (self.scores, self.predictions, self.by)
-        )
-        weight, frequency = (None if c is None else c.name for c in (self.weight, self.frequency))
-        return Roles(self.label.name, scores, predictions, weight, frequency, by)
-
-    def required(self) -> list[Numbers | Categories]:
-        """The columns in which no value may be missing."""
-        weights = [column for column in (self.weight, self.frequency) if column is not None]
-        return [self.label, *self.scores, *self.predictions, *weights]
-
-    def only(self, keep: Mask) -> "Columns":
-        return Columns(
-            self.label.only(keep),
-            [column.only(keep) for column in self.scores],
-            [column.only(keep) for column in self.predictions],
-            None if self.weight is None else self.weight.only(keep),
-            None if self.frequency is None else self.frequency.only(keep),
-            [column.only(keep) for column in self.by],
-        )
-
-
-@dataclass(frozen=True)
-class Roles:
-    """The names of the columns to use. A label or model left out is picked by its name."""
-
-    label: str | None = None
-    scores: tuple[str, ...] = ()
-    predictions: tuple[str, ...] = ()
-    weight: str | None = None
-    frequency: str | None = None
-    by: tuple[str, ...] = ()
-
-    @property
-    def names(self) -> list[str]:
-        every = self.label, *self.scores, *self.predictions, self.weight, self.frequency, *self.by
-        return [name for name in every if name is not None]
-
-    def renamed(self, rename: Callable[[str], str]) -> "Roles":
-        def renamed(role: Any) -> Any:
-            return tuple(map(rename, role)) if isinstance(role, tuple) else role and rename(role)
-
-        return Roles(*map(renamed, vars(self).values()))
 
 
 def find_column(name: str, columns: Sequence[str]) -> str:

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
+from fourfold.inputs.columns import Title
 from fourfold.language import (
     LANGUAGES,
     InputError,
@@ -23,13 +24,13 @@ from fourfold.language.text import fold
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,100})(\.0*)?")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
-_NUMBER_SIDES = {1: True, 0: False, -1: False}
+_NUMBER_SIDES: dict[Hashable, bool] = {1: True, 0: False, -1: False}
 SOME_LABEL = Placeholder("LABEL")
 
-Title = Message | str
+Labels: TypeAlias = dict[Hashable, object]  # one spelling of each label, by its key
 
 
-def label_key(value: Any) -> Hashable:
+def label_key(value: object) -> Hashable:
     """The form in which labels are compared.
 
     >>> {label_key(value) for value in (1, 1.0, "1", " １.0", True, "TRUE")}
@@ -70,21 +71,21 @@ def _word_pairs() -> list[list[str]]:
     return [pair for lang in LANGUAGES for pair in catalogue("input", lang)["label_pairs"]]
 
 
-def says_positive(value: Any) -> bool | None:
+def says_positive(value: object) -> bool | None:
     """Whether a label calls itself positive or negative, if it does."""
     key = label_key(value)
     if isinstance(key, str):
         return next((key == pair[0] for pair in _word_pairs() if key in pair), None)
-    return _NUMBER_SIDES.get(key)  # type: ignore[call-overload,no-any-return]
+    return _NUMBER_SIDES.get(key)
 
 
-def _speak_for_themselves(keys: Collection[Any]) -> bool:
+def _speak_for_themselves(keys: Collection[object]) -> bool:
     """Whether the labels are a known pair, such as 0/1 or yes/no, or half of one."""
     found = set(keys)
     return found <= {0, 1} or found <= {-1, 1} or any(found <= set(p) for p in _word_pairs())
 
 
-def opposite_label(value: Any) -> Any:
+def opposite_label(value: object) -> object:
     """The other half of the known pair that ``value`` belongs to, if there is one."""
     key = label_key(value)
     if isinstance(key, str):
@@ -94,7 +95,7 @@ def opposite_label(value: Any) -> Any:
     return key != 1 if isinstance(shown_label(value), bool) else int(key != 1)
 
 
-def shown_label(value: Any) -> Any:
+def shown_label(value: object) -> object:
     """A label as results state it: a number, a boolean or trimmed text."""
     key = label_key(value)
     if isinstance(value, bool | np.bool_) or str(value).strip().lower() in ("true", "false"):
@@ -102,44 +103,45 @@ def shown_label(value: Any) -> Any:
     return key if isinstance(key, int) else str(key if isinstance(value, bytes) else value).strip()
 
 
-def distinct_labels(values: Iterable[Any]) -> dict[Any, Any]:
+def distinct_labels(values: Iterable[object]) -> Labels:
     """Each label's key and one spelling of it, whatever the order of the rows."""
-    labels: dict[Any, Any] = {}
+    labels: Labels = {}
     for value in values:
         key = label_key(value)
         labels[key] = min(labels[key], value, key=str) if key in labels else value
     return labels
 
 
-def in_text_order(labels: Iterable[Any]) -> tuple[Any, ...]:
+def in_text_order(labels: Iterable[object]) -> tuple[object, ...]:
     return tuple(sorted(map(shown_label, labels), key=str))
 
 
-def _listed(labels: dict[Any, Any]) -> Listing:
+def _listed(labels: Labels) -> Listing:
     return Listing(in_text_order(labels.values()))
 
 
-def _are_continuous(keys: Iterable[Any]) -> bool:
+def _are_continuous(keys: Iterable[object]) -> bool:
     return any(isinstance(key, float) for key in keys)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class LabelRule:
     """Tells the classes apart label by label, so that every batch of rows gets the same answer.
 
     The ``check`` methods then confirm, on all the labels seen, that the rule made sense.
     """
 
-    pos_label: Any = None
-    one_vs_rest: bool | None = False  # None where the caller has no such option
-    pred_positive: Any = None  # the predictions' own positive label, if they have another
+    pos_label: object = None
+    one_vs_rest: bool = False
+    pred_positive: object = None  # the predictions' own positive label, if they have another
+    has_options: ClassVar[bool] = True  # whether a message may advise them
 
-    def is_positive(self, value: Any) -> bool:
+    def is_positive(self, value: object) -> bool:
         if self.pos_label is None:
             return bool(says_positive(value))
         return label_key(value) == label_key(self.pos_label)
 
-    def predicts_positive(self, value: Any) -> bool:
+    def predicts_positive(self, value: object) -> bool:
         """Like ``is_positive``, but 0/1 predictions may answer yes/no labels."""
         if self.pred_positive is not None:
             return label_key(value) == label_key(self.pred_positive)
@@ -149,18 +151,18 @@ class LabelRule:
         side = says_positive(self.pos_label) if in_words else None
         return self.is_positive(value) or (side is not None and says_positive(value) == side)
 
-    def check_count(self, what: Title, labels: dict[Any, Any], column: str = "y_true") -> None:
+    def check_count(self, what: Title, labels: Labels, column: str = "y_true") -> None:
         if len(labels) <= 2 or (self.one_vs_rest and self.pos_label is not None):
             return
         if _are_continuous(labels):
             raise InputError("input.continuous_labels", what=what, labels=_listed(labels))
-        if self.one_vs_rest is None:
+        if not self.has_options:
             raise InputError("input.multi_class", what=what, labels=_listed(labels))
         raise self._too_many(what, labels, column)
 
-    def _too_many(self, what: Title, labels: dict[Any, Any], column: str) -> InputError:
+    def _too_many(self, what: Title, labels: Labels, column: str) -> InputError:
         """A third label may be a class, or stand for "unknown", which must not become negative."""
-        words = {key: label for key, label in labels.items() if isinstance(key, str)}
+        words: Labels = {key: label for key, label in labels.items() if isinstance(key, str)}
         numbers = labels.keys() - words.keys()
         # A number may be a real value of another column.
         unknown = Option("missing", Placeholder(f"{column}=VALUE" if numbers else "VALUE"))
@@ -176,7 +178,7 @@ class LabelRule:
             option=Option("one_vs_rest", True),
         )
 
-    def check_truth(self, what: Title, labels: dict[Any, Any], column: str) -> None:
+    def check_truth(self, what: Title, labels: Labels, column: str) -> None:
         self.check_count(what, labels, column)
         if self.pos_label is None and not _speak_for_themselves(labels):
             key = "input.which_positive" if len(labels) > 1 else "input.which_positive_of_one"
@@ -189,7 +191,7 @@ class LabelRule:
         )
 
     def check_predictions(
-        self, what: Title, labels: dict[Any, Any], truth: dict[Any, Any], *, is_batch: bool
+        self, what: Title, labels: Labels, truth: Labels, *, is_batch: bool
     ) -> None:
         """With ``is_batch``, later rows may bring more labels."""
         if self.pred_positive is not None:
@@ -200,7 +202,7 @@ class LabelRule:
         elif not (is_batch and self.one_vs_rest) and not self._matches(labels, truth):
             raise self._mismatch("input.foreign_predictions", what, labels, truth)
 
-    def _check_named_predictions(self, what: Title, labels: dict[Any, Any], is_batch: bool) -> None:
+    def _check_named_predictions(self, what: Title, labels: Labels, is_batch: bool) -> None:
         if len(labels) > 2 and not self.one_vs_rest:
             option = Option("missing", Placeholder("VALUE"))
             raise InputError(
@@ -213,7 +215,7 @@ class LabelRule:
                 "input.positive_absent", what=what, label=label, labels=_listed(labels)
             )
 
-    def _is_ambiguous(self, labels: dict[Any, Any], truth: dict[Any, Any]) -> bool:
+    def _is_ambiguous(self, labels: Labels, truth: Labels) -> bool:
         """Whether the predictions have two readings that flag different rows."""
         if not (_speak_for_themselves(labels) and labels):
             return False
@@ -222,13 +224,19 @@ class LabelRule:
             are_answers = any(isinstance(shown_label(v), bool) for v in labels.values())
             are_answers |= len(truth) > 2 and not any(isinstance(key, str) for key in labels)
             return are_answers and any(says_positive(k) != self.is_positive(k) for k in labels)
+        if self.pos_label is not None and label_key(self.pos_label) in (0, -1):
+            # "Yes" may mean the label 1, or say "yes, the positive class".
+            in_words = any(isinstance(shown_label(v), bool | str) for v in labels.values())
+            in_numbers = all(type(shown_label(label)) is int for label in truth.values())
+            if in_words and in_numbers:
+                return True
         # Beside 0, 1 is positive. Beside -1 it is too, except to an outlier detector.
         for ours, theirs in ((labels, truth), (truth, labels)):
             if -1 in ours and theirs.keys() - {-1, 1}:
                 return True
         return False
 
-    def _matches(self, labels: dict[Any, Any], truth: dict[Any, Any]) -> bool:
+    def _matches(self, labels: Labels, truth: Labels) -> bool:
         named = set() if self.pos_label is None else {label_key(self.pos_label)}
         known = truth.keys() | named
         foreign = labels.keys() - known
@@ -242,10 +250,8 @@ class LabelRule:
         same_rule = all(self.predicts_positive(key) == (key in named) for key in labels)
         return bool(named) and len(known | foreign) <= 2 and same_rule
 
-    def _mismatch(
-        self, key: str, what: Title, labels: dict[Any, Any], truth: dict[Any, Any]
-    ) -> InputError:
-        if self.one_vs_rest is None:
+    def _mismatch(self, key: str, what: Title, labels: Labels, truth: Labels) -> InputError:
+        if not self.has_options:
             advice = Message("input.advice.recode")
         elif len(labels) > 2:
             unknown = Option("missing", Placeholder("VALUE"))
@@ -256,7 +262,7 @@ class LabelRule:
             key, what=what, labels=_listed(labels), truth=_listed(truth), advice=advice
         )
 
-    def positive_label(self, labels: dict[Any, Any]) -> Any:
+    def positive_label(self, labels: Labels) -> object:
         """The positive label as the data spells it. ``None`` if nothing has named it."""
         for value in labels.values():
             if self.is_positive(value):
@@ -266,7 +272,7 @@ class LabelRule:
         return next(map(opposite_label, labels.values()), None)
 
 
-def check_not_scores(what: Title, labels: dict[Any, Any], truth: dict[Any, Any]) -> None:
+def check_not_scores(what: Title, labels: Labels, truth: Labels) -> None:
     """Refuse predicted labels that are really scores."""
     if _are_continuous(labels.keys() - truth.keys()):
         raise InputError(

@@ -7,8 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fourfold.inputs.columns import Categories, Column, Columns, Numbers
-from fourfold.inputs.labels import Title, label_key, says_positive
+from fourfold.inputs.columns import Categories, Column, Numbers, Title
+from fourfold.inputs.labels import label_key, says_positive
+from fourfold.inputs.roles import AnyColumn, AnyRole, Columns
 from fourfold.language import LANGUAGES, InputError, Listing, Option, Placeholder, Quoted, catalogue
 from fourfold.language.text import fold
 
@@ -64,16 +65,15 @@ class MissingValues:
 
     def marked_in(self, columns: Columns) -> Columns:
         """The columns with all these values made missing."""
-        self._check_names([*columns.required(), *columns.by])
-        weight, frequency = columns.weight, columns.frequency
-        return Columns(
-            self._in_labels(columns.label),
-            [self._in_numbers(column) for column in columns.scores],
-            [self._in_labels(column) for column in columns.predictions],
-            None if weight is None else self._in_numbers(weight),
-            None if frequency is None else self._in_numbers(frequency),
-            [_without(column, self._added_for(column)) for column in columns.by],
-        )
+        self._check_names(columns.values)
+        return columns.map(self._marked)
+
+    def _marked(self, role: AnyRole, column: AnyColumn) -> AnyColumn:
+        if isinstance(column, Numbers):
+            return self._in_numbers(column)
+        if role.may_be_missing:
+            return _without(column, self._added_for(column))
+        return self._in_labels(column)
 
     def check_classes(self, what: Title, labels: Collection[Hashable]) -> None:
         """Refuse a spelling that took a whole class with it, as "-" does beside "+"."""

@@ -1,8 +1,7 @@
 """What is known of the rows behind a matrix or a sweep."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from fourfold.inputs.labels import LabelRule, in_text_order, label_key
 from fourfold.language import InputError, Message, Quoted
@@ -15,12 +14,10 @@ class RowTotals:
     positives: int = 0
     negatives: int = 0
     dropped: int = 0
-    pos_label: Any = None  # None if no row or argument has named it
-    labels: Mapping[Any, Any] = field(default_factory=dict)  # a few of those seen, by key
+    pos_label: object = None  # None if no row or argument has named it
+    labels: Mapping[Hashable, object] = field(default_factory=dict)  # a few of those seen, by key
     one_vs_rest: bool = False
-    rest: tuple[
-        Any, ...
-    ] = ()  # with one_vs_rest, the true and predicted labels counted as negative
+    rest: tuple[object, ...] = ()  # with one_vs_rest, all the labels counted as negative
 
     @property
     def rows(self) -> int:
@@ -32,17 +29,19 @@ class RowTotals:
         ]
         if len(set(map(label_key, named))) > 1:
             raise unlike("pos_label", *named)
-        rule = LabelRule(next(iter(named), None), self.one_vs_rest or other.one_vs_rest)
+        rule = LabelRule(
+            pos_label=next(iter(named), None), one_vs_rest=self.one_vs_rest or other.one_vs_rest
+        )
         labels = dict(list({**self.labels, **other.labels}.items())[:3])
         rule.check_count("y_true", labels)
         return RowTotals(
-            self.positives + other.positives,
-            self.negatives + other.negatives,
-            self.dropped + other.dropped,
-            rule.pos_label,
-            labels,
-            bool(rule.one_vs_rest),
-            in_text_order({*self.rest, *other.rest}),
+            positives=self.positives + other.positives,
+            negatives=self.negatives + other.negatives,
+            dropped=self.dropped + other.dropped,
+            pos_label=rule.pos_label,
+            labels=labels,
+            one_vs_rest=rule.one_vs_rest,
+            rest=in_text_order({*self.rest, *other.rest}),
         )
 
 

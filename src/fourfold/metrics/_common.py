@@ -11,8 +11,12 @@ from fourfold.base.arrays import ColumnLike, Numeric
 from fourfold.base.counts import Cells, ClassSums, Weights
 from fourfold.base.rows import Rows
 from fourfold.core.definitions import METRICS, Metric, why_undefined
-from fourfold.inputs.labels import SOME_LABEL, LabelRule, distinct_labels, opposite_label
-from fourfold.inputs.sample import SampleReader, array_columns, plainly_valid
+from fourfold.inputs.arrays import plainly_valid
+from fourfold.inputs.labels import SOME_LABEL, distinct_labels, opposite_label
+from fourfold.inputs.options import ScikitLearnReading
+from fourfold.inputs.reader import read_sample
+from fourfold.inputs.roles import LABEL, SCORE, WEIGHT
+from fourfold.inputs.tables import array_columns
 from fourfold.language import InputError, Listing, Option, Quoted, say
 
 Labels: TypeAlias = Collection[object]
@@ -47,7 +51,7 @@ def in_order(values: Iterable[object]) -> list[object]:
     if len(labels) == 1 and (other := opposite_label(labels[0])) is not None:
         labels.append(other)
     try:
-        return sorted(labels)
+        return sorted(labels)  # type: ignore[type-var]  # whether they can be is what is tried
     except TypeError:
         return sorted(labels, key=str)
 
@@ -62,14 +66,13 @@ def scored_rows(
     unnamed = pos_label is None and sample_weight is None
     if unnamed and (actual := plainly_valid(y_true, y_score)) is not None:
         return Rows(np.asarray(y_score), actual)
-    reader = SampleReader(LabelRule(pos_label, None), None)
-    columns = array_columns(y_true, y_score, None, sample_weight)
-    sample = reader.take(columns)
-    reader.finish()
-    if pos_label is None and columns.label.values != [0, 1]:
+    options = ScikitLearnReading(pos_label=pos_label)
+    columns = array_columns({LABEL: y_true, SCORE: y_score, WEIGHT: sample_weight})
+    sample, totals = read_sample(columns, options)
+    if pos_label is None and list(totals.labels.values()) != [0, 1]:
         # A scorer passes the probability of the label that sorts last, which may be the negative.
-        labels = in_order(reader.labels[0][1].values())
-        if not reader.rule.is_positive(labels[-1]):
+        labels = in_order(totals.labels.values())
+        if not options.is_positive(labels[-1]):
             raise InputError(
                 "input.positive_sorts_first",
                 labels=Listing(labels),

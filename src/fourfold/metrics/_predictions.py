@@ -12,20 +12,24 @@ from fourfold.base.checks import check_choice
 from fourfold.base.counts import Cells
 from fourfold.core.counting import count_cells
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, f_beta
-from fourfold.inputs.columns import Columns
-from fourfold.inputs.labels import LabelRule, check_not_scores, distinct_labels, label_key
-from fourfold.inputs.sample import SampleReader, array_columns
+from fourfold.inputs.labels import check_not_scores, distinct_labels, label_key
+from fourfold.inputs.options import ScikitLearnReading
+from fourfold.inputs.reader import read_sample
+from fourfold.inputs.roles import LABEL, PREDICTION, WEIGHT, Columns
+from fourfold.inputs.tables import array_columns
 from fourfold.language import InputError, Listing, Option, say
 from fourfold.metrics._common import Labels, UndefinedMetricWarning, in_order, warn_undefined
 
-_RULE = LabelRule(one_vs_rest=None)
+_RULE = ScikitLearnReading()
+
+
+def _columns(y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike | None) -> Columns:
+    return array_columns({LABEL: y_true, PREDICTION: y_pred, WEIGHT: sample_weight})
 
 
 def _cells(columns: Columns, pos_label: object) -> Cells:
     """The matrix for a positive class that is named, or that names itself."""
-    reader = SampleReader(LabelRule(pos_label, None), None)
-    sample = reader.take(columns)
-    reader.finish()
+    sample, _ = read_sample(columns, ScikitLearnReading(pos_label=pos_label))
     return count_cells(sample.actual, sample.predicted[0], sample.weights).cells
 
 
@@ -40,10 +44,10 @@ class _Table(NamedTuple):
     def of(
         cls, y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike | None
     ) -> "_Table":
-        columns = array_columns(y_true, None, y_pred, sample_weight)
+        columns = _columns(y_true, y_pred, sample_weight)
         truth, predicted = (
             distinct_labels(value for value in column.values[:100] if value is not None)
-            for column in (columns.label, *columns.predictions)
+            for column in (*LABEL.of(columns), *PREDICTION.of(columns))
         )
         _RULE.check_count("y_true", truth)
         check_not_scores("y_pred", predicted, truth)
@@ -208,7 +212,7 @@ def class_likelihood_ratios(
     """
     if pos_label is None and labels is not None:
         pos_label = list(labels)[-1]
-    cells, ratios = _cells(array_columns(y_true, None, y_pred, sample_weight), pos_label), []
+    cells, ratios = _cells(_columns(y_true, y_pred, sample_weight), pos_label), []
     for key, name in (("lr_positive", "LR+"), ("lr_negative", "LR-")):
         given = replace_undefined_by
         instead = _warn_for_nan(given.get(name, math.nan) if isinstance(given, Mapping) else given)
@@ -236,7 +240,7 @@ def _of_one_class(
     if zero_division == zero_division:
         check_choice("zero_division", zero_division, ("warn", 0, 1, math.nan))
     if average == "binary":
-        cells = _cells(array_columns(y_true, None, y_pred, sample_weight), pos_label)
+        cells = _cells(_columns(y_true, y_pred, sample_weight), pos_label)
         return _value(metric, cells, zero_division)
     table = _Table.of(y_true, y_pred, sample_weight)
     views = [table.seen_from(label) for label in (table.present if labels is None else labels)]

@@ -10,7 +10,8 @@ from fourfold.core.blocks import cumulative_if_few
 from fourfold.core.ranking import Ranking
 from fourfold.core.sums import LOSSES, STATISTICS, not_probabilities, partial_auc, score_metric
 from fourfold.inputs.arrays import as_categories, check_indexes
-from fourfold.inputs.labels import LabelRule, distinct_labels
+from fourfold.inputs.labels import distinct_labels
+from fourfold.inputs.options import ScikitLearnReading
 from fourfold.language import InputError, Listing, Option
 from fourfold.metrics._common import Labels, in_order, scored_rows, warn_if_one_class
 from fourfold.threads import each, spans
@@ -163,7 +164,7 @@ def _as_table(y_true: ColumnLike, y_proba: ColumnLike | None) -> Array | None:
 def _last_label(y_true: ColumnLike, labels: Labels | None) -> object:
     """The label of ``predict_proba``'s second column."""
     found = in_order([*as_categories(y_true, "y_true").values, *(() if labels is None else labels)])
-    LabelRule(one_vs_rest=None).check_count("y_true", distinct_labels(found))
+    ScikitLearnReading().check_count("y_true", distinct_labels(found))
     if len(found) == 1:
         raise InputError("input.name_both_labels", labels=Listing(found), option=Option("labels"))
     return found[-1] if found else None

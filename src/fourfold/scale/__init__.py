@@ -1,1 +1,1 @@
-"""The same results from slices of the scores, kept on disk or on a Spark cluster."""
+"""The same results for more rows than fit in memory, from disk or a Spark cluster."""

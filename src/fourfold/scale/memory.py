@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from fourfold.inputs.roles import FREQUENCY, GROUP, LABEL, PREDICTION, SCORE, WEIGHT, ColumnNames
 from fourfold.language import InputError, Option, Quoted
 from fourfold.language.text import fold
 
@@ -31,6 +32,16 @@ def memory_budget(memory: int | str | None) -> int:
             "input.bad_memory", option=Option("memory"), least="1MB", value=Quoted(memory)
         )
     return size
+
+
+def bytes_per_row(names: ColumnNames, *, bootstrap: bool) -> int:
+    """The most that a row can take at any moment of an evaluation in memory."""
+    scores, weights = len(names[SCORE]), len(names[WEIGHT] + names[FREQUENCY])
+    others = sum(not role.of_model and role != LABEL for role, _ in names)
+    held = 1 + 8 * scores + len(names[PREDICTION]) + 12 * others
+    sorted_scores = scores * (40 if weights else 24)
+    comparing = 130 + 16 * min(scores, 5) if scores > 1 else 0
+    return 2 * held + sorted_scores + max(32, comparing, 160 * bool(names[GROUP]), 300 * bootstrap)
 
 
 def _room() -> Iterator[int]:

@@ -4,18 +4,26 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from fourfold.inputs.columns import Categories, Roles
+from fourfold.inputs.columns import Categories
 from fourfold.inputs.files import open_data
-from fourfold.inputs.missing import MissingValues
+from fourfold.inputs.options import FileOptions, ReadingOptions
+from fourfold.inputs.roles import FREQUENCY, GROUP, LABEL, PREDICTION, SCORE, WEIGHT, ByRole
 from fourfold.language import LANGUAGES, InputError, speaking
 
-USUAL = Roles("label", ("score",))
+
+def named(label=None, scores=(), predictions=(), weight=None, frequency=None, by=()):
+    single = {LABEL: label, WEIGHT: weight, FREQUENCY: frequency}
+    several = {SCORE: scores, PREDICTION: predictions, GROUP: by}
+    return ByRole({role: [name] for role, name in single.items() if name is not None} | several)
+
+
+USUAL = named("label", ("score",))
 TINY_BATCH = 128  # a line or two
 
 
 @dataclass
 class Read:
-    roles: Roles
+    names: ByRole
     details: dict
     remarks: list
     labels: list = field(default_factory=list)
@@ -36,22 +44,22 @@ def _listed(column):
     return [None if missing is not None and missing[i] else v for i, v in enumerate(values)]
 
 
-def read(paths, roles=USUAL, batch_bytes=1 << 24, **options):
+def read(paths, names=USUAL, batch_bytes=1 << 24, pos_label=None, missing=None, **options):
     """Everything in the files, as lists. Of several models or groupings, the first."""
-    options["missing"] = MissingValues.of(options.get("missing"), [options.get("pos_label")])
-    with open_data(paths if isinstance(paths, list) else [paths], roles, **options) as data:
+    paths = paths if isinstance(paths, list) else [paths]
+    reading = ReadingOptions(pos_label=pos_label, missing=missing)
+    with open_data(paths, names, FileOptions(**options), reading) as data:
         for lang in LANGUAGES:
             assert all(message.text(lang) for message in (data.description, *data.remarks))
-        found = Read(data.roles, data.details, [remark.text("en") for remark in data.remarks])
+        found = Read(data.names, data.details, [remark.text("en") for remark in data.remarks])
+        lists = {LABEL: found.labels, SCORE: found.scores, PREDICTION: found.predictions}
+        lists |= {WEIGHT: found.weights, GROUP: found.groups}
         for batch in data.batches(batch_bytes):
-            found.labels += _listed(batch.label)
-            found.weights += _listed(batch.weight) if batch.weight else []
-            found.groups += _listed(batch.by[0]) if batch.by else []
-            found.predictions += _listed(batch.predictions[0]) if batch.predictions else []
-            found.places += [str(batch.label.where(i)) for i in range(min(len(batch.label), 20))]
-            if batch.scores:
-                found.scores += _listed(batch.scores[0])
-                found.dtypes.add(batch.scores[0].values.dtype.name)
+            for role, values in lists.items():
+                values += _listed(batch.one(role)) if batch[role] else []
+            label = batch.one(LABEL)
+            found.places += [str(label.where(i)) for i in range(min(len(label), 20))]
+            found.dtypes.update(column.values.dtype.name for column in batch[SCORE][:1])
         return found
 
 

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from fourfold.inputs.columns import Roles
-from tests.inputs.files.reading import TINY_BATCH, read, refusal
+from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
 
 
 def column(cells, delimiter="\t"):
@@ -78,13 +77,13 @@ def test_whole_numbers_too_long_to_tell_apart(save):
 
 def test_labels_and_groups(save):
     name = save("label;score;site\n1,0;0,9;1,2\n0,0;0,2;None\nNA;0,1;\n;0,1;007\n")
-    found = read(name, Roles("label", ("score",), by=("site",)))
+    found = read(name, named("label", ("score",), by=("site",)))
     assert found.labels == ["1.0", "0.0", None, None]
     assert found.groups == ["1,2", "None", None, "007"]
 
 
 def test_one_column_in_two_roles(save):
-    found = read(save("label,score\n1,0.50\n"), Roles("label", ("score",), by=("score",)))
+    found = read(save("label,score\n1,0.50\n"), named("label", ("score",), by=("score",)))
     assert (found.scores, found.groups) == ([0.5], ["0.50"])
 
 
@@ -108,10 +107,10 @@ def test_parts_share_a_decimal_mark(save):
 def test_thousands_beside_whole_numbers(save, role, delimiter, thousands, decimal):
     cells = [f"2{thousands}000", "350", "120", f"15{thousands}000"]
     name = save(column(cells, delimiter).replace("score", "n"))
-    roles = Roles("label", predictions=("label",), **role)
+    roles = named("label", predictions=("label",), **role)
     said = refusal(name, roles).replace('"', "")
     assert f"--decimal {decimal} if it marks thousands" in said
-    found = read(name, Roles("label", ("n",)), decimal=decimal)
+    found = read(name, named("label", ("n",)), decimal=decimal)
     assert sum(found.scores) == 17_470
 
 
@@ -124,8 +123,8 @@ def test_thousands_far_from_the_whole_numbers(save):
 
 def test_counts_that_may_all_be_thousands(save):
     name = save("label\tn\n1\t2.000\n0\t15.000\n")
-    assert "--decimal" in refusal(name, Roles("label", (), ("label",), frequency="n"))
-    assert read(name, Roles("label", ("n",))).scores == [2, 15]
+    assert "--decimal" in refusal(name, named("label", (), ("label",), frequency="n"))
+    assert read(name, named("label", ("n",))).scores == [2, 15]
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -139,3 +138,7 @@ def test_true_numbers_have_no_thousands_marks(save, workbook):
     assert read(workbook(a=[["label", "score"], [1, 1.234], [0, 350]])).scores == [1.234, 350]
     records = '{"label":1,"score":2.000}\n{"label":0,"score":350}\n'
     assert read(save(records)).scores == [2, 350]
+
+
+def test_plain_decimals_beside_whole_numbers_between_commas(save):
+    assert read(save("label,score\n1,1.125\n0,2\n1,3.625\n")).scores == [1.125, 2, 3.625]

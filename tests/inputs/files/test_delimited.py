@@ -5,12 +5,11 @@ import random
 
 import pytest
 
-from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import delimited
 from fourfold.language import InputError, speaking
-from tests.inputs.files.reading import TINY_BATCH, read, refusal
+from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
 
-NUMBERED = Roles("1", ("2",))
+NUMBERED = named("1", ("2",))
 BOTH_SIZES = pytest.mark.parametrize("batch_bytes", [TINY_BATCH, 1 << 24])
 
 
@@ -92,7 +91,7 @@ def test_a_table_in_a_random_dialect_reads_back(save, seed):
     content = text.getvalue().replace("\n", pick(["\n", "\r\n", "\r"])).encode(encoding)
     name = save(pick([bytes, gzip.compress])(content), "my [1] data.txt")
     with speaking("ja" if encoding == "cp932" else "en"):
-        found = read(name, Roles("label", ("score",), by=("group",)), pick([1500, 5000, 1 << 24]))
+        found = read(name, named("label", ("score",), by=("group",)), pick([1500, 5000, 1 << 24]))
     assert list(zip(found.labels, found.scores, found.groups, strict=True)) == table
 
 
@@ -138,7 +137,7 @@ def test_unquoted_decimal_commas_are_not_row_names(save):
     ],
 )
 def test_a_total_wherever_it_is_named(save, text, options):
-    assert '"Total", at line 3' in refusal(save(text), Roles("label", ("score",), **options))
+    assert '"Total", at line 3' in refusal(save(text), named("label", ("score",), **options))
 
 
 @BOTH_SIZES
@@ -151,7 +150,7 @@ def test_a_total_wherever_it_is_named(save, text, options):
     ],
 )
 def test_a_gap_in_a_single_column_is_a_missing_value(save, text, labels, batch_bytes):
-    assert read(save(text), Roles("label", (), ("label",)), batch_bytes).labels == labels
+    assert read(save(text), named("label", (), ("label",)), batch_bytes).labels == labels
 
 
 @BOTH_SIZES
@@ -165,14 +164,14 @@ def test_stray_quotes_swallow_no_rows(save, batch_bytes):
 @pytest.mark.parametrize("no", ["0", "no"])
 def test_two_tables_are_refused(save, no):
     name = save(f"dx,marker\n{no},0.1\n1,0.9\n{no},0.95\n\nlabel,score\n{no},0.2\n1,0.8\n")
-    assert "--header 6" in refusal(name, Roles())
+    assert "--header 6" in refusal(name, named())
     assert read(name, header=6).scores == [0.2, 0.8]
 
 
 def test_columns_asked_for_by_number(save):
     name = save("p0,no,no\np1,yes,yes\np2,no,yes\np3,yes,no\n")
-    assert read(name, Roles("2", (), ("3",))).labels == ["no", "yes", "no", "yes"]
-    name, roles = save("no,maybe\n" + "no,no\nyes,yes\n" * 2), Roles("1", (), ("2",))
+    assert read(name, named("2", (), ("3",))).labels == ["no", "yes", "no", "yes"]
+    name, roles = save("no,maybe\n" + "no,no\nyes,yes\n" * 2), named("1", (), ("2",))
     assert "--header 0" in refusal(name, roles)
     assert read(name, roles, header=0).labels == ["no", "no", "yes", "no", "yes"]
     assert "--header" not in refusal(save("dx,kit\nno,no\nyes,yes\n"), roles)
@@ -197,8 +196,8 @@ def test_without_a_header_no_row_is_lost(save, text, labels):
 
 def test_a_table_of_words_may_have_a_header_or_not(save):
     rows = "yes,no\nno,no\nyes,yes\nno,yes\n"
-    assert len(read(save(rows), Roles("1", predictions=("2",))).labels) == 4
-    assert len(read(save("a,b\n" + rows), Roles("a", predictions=("b",))).labels) == 4
+    assert len(read(save(rows), named("1", predictions=("2",))).labels) == 4
+    assert len(read(save("a,b\n" + rows), named("a", predictions=("b",))).labels) == 4
 
 
 def test_a_bad_first_row_is_not_mistaken_for_the_header(save):
@@ -206,7 +205,7 @@ def test_a_bad_first_row_is_not_mistaken_for_the_header(save):
 
 
 def test_pandas_column_numbers(save):
-    roles = Roles("0", ("1",))
+    roles = named("0", ("1",))
     assert read(save(",0,1\n0,1,0.9\n1,0,0.2\n"), roles).scores == [0.9, 0.2]
     name = save("0,1\n1,0.9\n0,0.2\n")
     assert "--header 1 if it is the header, or --header 0" in refusal(name, roles)
@@ -228,7 +227,7 @@ def test_a_repeated_name_matters_only_when_used(save):
 def test_polars_is_trusted_only_where_it_agrees_with_the_csv_module(save, monkeypatch):
     def outcome(name):
         try:
-            return read(name, Roles("label", ("score",), by=("note",)), delimiter=",", header=1)
+            return read(name, named("label", ("score",), by=("note",)), delimiter=",", header=1)
         except InputError as error:
             return str(error)
 
@@ -257,18 +256,18 @@ def test_polars_is_trusted_only_where_it_agrees_with_the_csv_module(save, monkey
 def test_one_column_with_decimal_commas(save, header, cells, scores, batch_bytes):
     name = save("\n".join([header, *cells.split()]))
     truth = save("label\n1,0\n0,0\n0,0\n", "truth.csv")
-    roles = Roles(scores=(header.split("\n")[-1].strip('"'),))
+    roles = named(scores=(header.split("\n")[-1].strip('"'),))
     found = read(name, roles, batch_bytes, truth=truth)
     assert (found.labels, found.scores) == (["1.0", "0.0", "0.0"], scores)
 
 
 def test_one_column_is_not_offered_in_two(save):
-    assert '"value"' in refusal(save("value\n0,93\n0,85\n"), Roles())
+    assert '"value"' in refusal(save("value\n0,93\n0,85\n"), named())
 
 
 def test_decimal_commas_without_a_header(save):
     name, truth = save("0,93\n1,85\n"), save("a,1\nb,0\n", "truth.csv")
-    roles = Roles("2", ("1",))
+    roles = named("2", ("1",))
     assert "for one column" in refusal(name, roles, truth=truth)
     assert read(name, roles, truth=truth, decimal=",").scores == [0.93, 1.85]
     assert read(name, roles, truth=truth, delimiter=",").scores == [0, 1]

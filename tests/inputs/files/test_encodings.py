@@ -3,9 +3,8 @@ import codecs
 import pytest
 
 import fourfold as ff
-from fourfold.inputs.columns import Roles
 from fourfold.language import speaking
-from tests.inputs.files.reading import read, refusal
+from tests.inputs.files.reading import named, read, refusal
 
 
 def table(*labels):
@@ -23,7 +22,7 @@ def test_parts_share_an_encoding(save):
 def test_the_truth_file_shares_it_too(save):
     truth = save("label\nｱ\n".encode("cp932"), "truth.csv")
     name = save("予測,スコア\n陽性,0.5\n".encode("cp932"))
-    assert read(name, Roles("label", ("スコア",)), truth=truth).labels == ["ｱ"]
+    assert read(name, named("label", ("スコア",)), truth=truth).labels == ["ｱ"]
 
 
 def test_unicode_parts_keep_their_own(save):
@@ -35,7 +34,7 @@ def test_unicode_parts_keep_their_own(save):
 @pytest.mark.parametrize("lang", ["en", "ja"])
 def test_a_japanese_header_in_either_language(save, lang):
     with speaking(lang):
-        assert read(save("正解,スコア\n1,0.9\n".encode("cp932")), Roles()).scores == [0.9]
+        assert read(save("正解,スコア\n1,0.9\n".encode("cp932")), named()).scores == [0.9]
 
 
 @pytest.mark.parametrize("word", ["男", "髙", "ｽｺｱ", "①", "あり"])

@@ -9,11 +9,10 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from fourfold.inputs.columns import Roles
 from fourfold.language import InputError
-from tests.inputs.files.reading import TINY_BATCH, read, refusal
+from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
 
-GROUPED = Roles("label", ("score",), by=("site",))
+GROUPED = named("label", ("score",), by=("site",))
 TABLE = [["label", "score"], [1, 0.9], [0, 0.2]]
 
 
@@ -29,7 +28,7 @@ TABLE = [["label", "score"], [1, 0.9], [0, 0.2]]
 def test_parquet_keeps_its_types(scores, dtype):
     pl.DataFrame({"label": [1, None, 0], "^s.*$": scores}).write_parquet("a [1].parquet")
     for batch_bytes in (32, 1 << 24):
-        found = read("a [1].parquet", Roles("label", ("^s.*$",)), batch_bytes)
+        found = read("a [1].parquet", named("label", ("^s.*$",)), batch_bytes)
         assert (found.labels, found.scores) == ([1, None, 0], scores.to_list())
         assert (found.dtypes, found.places[2]) == ({dtype}, "row 3")
 
@@ -45,8 +44,8 @@ def test_parquet_columns_of_other_types():
     pl.DataFrame(columns).write_parquet("a.parquet")
     found = read("a.parquet", GROUPED)
     assert (found.labels, found.groups[0]) == (["a", "b", "a"], "2024-05-01")
-    assert read("a.parquet", Roles("floats", ("score",))).labels == [1, None, 0]
-    assert "of type List" in refusal("a.parquet", Roles("label", ("both",)))
+    assert read("a.parquet", named("floats", ("score",))).labels == [1, None, 0]
+    assert "of type List" in refusal("a.parquet", named("label", ("both",)))
 
 
 @pytest.mark.parametrize("gap", [None, float("nan")])
@@ -114,7 +113,7 @@ def test_the_old_excel_format(save, capfd):
         for j, cell in enumerate(row):
             sheet.write(i, j, cell)
     book.save("old.xls")
-    found = read("old.xls", Roles())
+    found = read("old.xls", named())
     assert (found.labels, found.scores) == (["陽性", "陰性"], [1 / 3, 0.2])
     assert "damaged" in refusal(save(Path("old.xls").read_bytes()[:-1000]))
     assert not capfd.readouterr().err
@@ -173,4 +172,4 @@ def test_a_row_of_errors_or_formulas_without_results_is_missing():
 
 def test_a_gap_in_a_sheet_of_one_column_is_missing(workbook):
     name = workbook(Data=[["label"], [1], [], [0]])
-    assert read(name, Roles("label", (), ("label",))).labels == ["1", None, "0"]
+    assert read(name, named("label", (), ("label",))).labels == ["1", None, "0"]

@@ -4,10 +4,9 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.inputs.columns import Roles
-from tests.inputs.files.reading import read, refusal
+from tests.inputs.files.reading import named, read, refusal
 
-GROUPED = Roles("label", ("score",), by=("site",))
+GROUPED = named("label", ("score",), by=("site",))
 
 
 @pytest.mark.parametrize("word", ["?", ".", "#DIV/0!", "欠損", "不明", "N.D.", "ﾐｿｸﾃｲ", "ungemäß"])
@@ -15,7 +14,7 @@ GROUPED = Roles("label", ("score",), by=("site",))
 def test_missing_words_in_every_format(word, kind):
     table = pl.DataFrame({"label": [word, "1", "0"], "score": ["0.5", word, "0.2"]})
     getattr(table, f"write_{kind}")("data")
-    roles = Roles("label", ("score",), ("label",))
+    roles = named("label", ("score",), ("label",))
     found = read("data", roles, missing=("n.d.", "ミソクテイ", "ungemäß"))
     assert found.labels == found.predictions == [None, "1", "0"]
     assert found.scores == [0.5, None, 0.2]
@@ -27,7 +26,7 @@ def test_missing_words_in_every_format(word, kind):
 def test_missing_words_confuse_neither_header_nor_delimiter(save, delimiter, word, has_header):
     rows = [["dx", "marker"]] * has_header + [[word, word], ["1", word], [word, word], ["0", "0.2"]]
     name = save("".join(delimiter.join(row) + "\n" for row in rows))
-    roles = Roles("dx", ("marker",)) if has_header else Roles("1", ("2",))
+    roles = named("dx", ("marker",)) if has_header else named("1", ("2",))
     found = read(name, roles, missing=("skipped",))
     assert (found.labels, found.scores) == ([None, "1", None, "0"], [None, None, None, 0.2])
 

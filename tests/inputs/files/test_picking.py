@@ -1,8 +1,8 @@
 import pytest
 
-from fourfold.inputs.columns import Roles
+from fourfold.inputs.roles import LABEL, SCORE
 from fourfold.language import InputError
-from tests.inputs.files.reading import read, refusal
+from tests.inputs.files.reading import named, read, refusal
 
 HARD, SOFT = ["1", "0", "0"], ["0.9", "0.2", "0.4"]
 
@@ -15,34 +15,34 @@ def table(columns):
 @pytest.mark.parametrize(
     ("columns", "roles"),
     [
-        ({"oof": SOFT, "id": HARD, "Y_Test": HARD}, Roles("Y_Test", ("oof",))),
-        ({"正解": HARD, "予測確率": SOFT}, Roles("正解", ("予測確率",))),
-        ({"target": HARD, "prediction": SOFT}, Roles("target", ("prediction",))),
-        ({"target": HARD, "prediction": ["5", "2", "3"]}, Roles("target", ("prediction",))),
-        ({"target": HARD, "y_pred": HARD}, Roles("target", (), ("y_pred",))),
+        ({"oof": SOFT, "id": HARD, "Y_Test": HARD}, named("Y_Test", ("oof",))),
+        ({"正解": HARD, "予測確率": SOFT}, named("正解", ("予測確率",))),
+        ({"target": HARD, "prediction": SOFT}, named("target", ("prediction",))),
+        ({"target": HARD, "prediction": ["5", "2", "3"]}, named("target", ("prediction",))),
+        ({"target": HARD, "y_pred": HARD}, named("target", (), ("y_pred",))),
         (
             {"y": HARD, "prediction_label": HARD, "prediction_score": SOFT},
-            Roles("y", (), ("prediction_label",)),
+            named("y", (), ("prediction_label",)),
         ),
         (
             {"y": HARD, ".pred_class": HARD, ".pred_0": SOFT, ".pred_1": SOFT},
-            Roles("y", (".pred_1",)),
+            named("y", (".pred_1",)),
         ),
-        ({"class": [*"abc"], "pred": [*"cab"]}, Roles("class", (), ("pred",))),
-        ({"class": [*"012"], "pred": [*"201"]}, Roles("class", (), ("pred",))),
+        ({"class": [*"abc"], "pred": [*"cab"]}, named("class", (), ("pred",))),
+        ({"class": [*"012"], "pred": [*"201"]}, named("class", (), ("pred",))),
         (
             {"class": HARD, "scored.class": HARD, "scored.probability": SOFT},
-            Roles("class", ("scored.probability",)),
+            named("class", ("scored.probability",)),
         ),
         (
             {"actual": HARD, "prediction": HARD, "prob_0": SOFT, "prob_1": SOFT},
-            Roles("actual", ("prob_1",)),
+            named("actual", ("prob_1",)),
         ),
     ],
 )
 def test_names_that_leave_no_doubt(save, columns, roles):
-    found = read(save(table(columns)), Roles())
-    assert found.roles == roles
+    found = read(save(table(columns)), named())
+    assert found.names == roles
     assert len(found.remarks) == 2
 
 
@@ -74,30 +74,30 @@ def test_names_that_leave_no_doubt(save, columns, roles):
     ],
 )
 def test_doubt_lists_the_choices_and_guesses_none(save, columns, options, advice):
-    assert f"{advice} COLUMN" in refusal(save(table(columns)), Roles(), **options)
+    assert f"{advice} COLUMN" in refusal(save(table(columns)), named(), **options)
 
 
 def test_doubt_in_python_names_the_argument(save):
     with pytest.raises(InputError, match="y_score=COLUMN"):
-        read(save(table({"y": HARD, "score": SOFT, "proba": SOFT})), Roles())
+        read(save(table({"y": HARD, "score": SOFT, "proba": SOFT})), named())
 
 
 def test_neither_of_two_logits_is_offered_as_the_score(save):
-    said = refusal(save(table({"y": HARD, "logit_0": SOFT, "logit_1": SOFT})), Roles())
+    said = refusal(save(table({"y": HARD, "logit_0": SOFT, "logit_1": SOFT})), named())
     assert "their difference" in said
 
 
 def test_predictions_that_turn_out_to_be_scores(save):
-    found = read(save("y,pred\n" + "1,1\n0,0\n" * 40_000 + "1,0.5\n"), Roles())
-    assert found.roles.scores == ("pred",)
+    found = read(save("y,pred\n" + "1,1\n0,0\n" * 40_000 + "1,0.5\n"), named())
+    assert found.names[SCORE] == ("pred",)
 
 
 def test_a_column_in_use_is_not_picked_again(save):
     name = save(table({"label": HARD, "class": HARD, "score": SOFT}))
-    assert read(name, Roles(by=("class",))).roles.label == "label"
-    assert "No column is left" in refusal(save(table({"label": HARD})), Roles())
+    assert read(name, named(by=("class",))).names[LABEL] == ("label",)
+    assert "No column is left" in refusal(save(table({"label": HARD})), named())
 
 
 def test_a_mistyped_name_gets_a_suggestion(save):
     name = save(table({"label": HARD, "score": SOFT}))
-    assert 'Did you mean "score"' in refusal(name, Roles("label", ("scoer",)))
+    assert 'Did you mean "score"' in refusal(name, named("label", ("scoer",)))

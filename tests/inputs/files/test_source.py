@@ -15,13 +15,12 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.inputs.columns import Roles
 from fourfold.inputs.files import open_data
 from fourfold.language import speaking
-from tests.inputs.files.reading import TINY_BATCH, read, refusal
+from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
 
 CLEAN = "label,score\n1,0.9\n0,0.2\n"
-GROUPED = Roles("label", ("score",), by=("site",))
+GROUPED = named("label", ("score",), by=("site",))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +46,7 @@ def test_the_encoding_is_found_wherever_it_shows(save, site, encoding, named, pa
 def test_looking_for_the_encoding_cuts_no_character(save, encoding, shift):
     text = f"label,pred,{shift}\n" + f"陽,陰,{'髙' * 999}\n" * 2200
     with speaking("ja"):
-        assert read(save(text.encode(encoding)), Roles("label", (), ("pred",))).labels[-1] == "陽"
+        assert read(save(text.encode(encoding)), named("label", (), ("pred",))).labels[-1] == "陽"
 
 
 def test_a_stated_encoding(save):
@@ -134,7 +133,7 @@ def test_no_folder_name_reaches_a_report(save):
     save("", "private/plot.png")
     truth = save("Title\n\nid,label\na,1\nb,0\n", "secret/truth.csv")
     for path in (name, "private"):
-        with open_data([path], Roles(), truth=truth) as data:
+        with open_data([path], named(), truth=truth) as data:
             said = " ".join(str(message) for message in (data.description, *data.remarks))
         assert "a.csv" in said
         assert "private" not in said
@@ -151,7 +150,7 @@ def test_other_compression_is_to_be_unpacked(save):
 
 @pytest.mark.parametrize("text", ["label;résultat\n1;0,5\n", "label;score\n1;1\u00a0200,5\n"])
 def test_errors_name_an_encoding_that_may_be_wrong(save, text):
-    name, roles = save(text.encode("cp850")), Roles("label", (text.split("\n")[0][6:],))
+    name, roles = save(text.encode("cp850")), named("label", (text.split("\n")[0][6:],))
     assert "read as windows-1252. If that is wrong, name its encoding with --encoding" in refusal(
         name, roles
     )

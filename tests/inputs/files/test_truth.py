@@ -1,7 +1,6 @@
 import pytest
 
-from fourfold.inputs.columns import Roles
-from tests.inputs.files.reading import TINY_BATCH, read, refusal
+from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
 
 SCORES = "id,score\n007,0.9\n7,0.2\nNA,0.4\n"
 
@@ -10,7 +9,7 @@ SCORES = "id,score\n007,0.9\n7,0.2\nNA,0.4\n"
 def test_ids_pair_rows_as_text(save, batch_bytes):
     truth = save("ID;label;w;site\nNA;c;1,5;z\n7;b;2;y\n007 ;a;3;x\nlast;d;4;w\n", "truth.csv")
     parts = [save(SCORES), save("score,id\n0.1,last\n", "more.csv")]
-    found = read(parts, Roles(weight="w", by=("site",)), batch_bytes, truth=truth, on="id")
+    found = read(parts, named(weight="w", by=("site",)), batch_bytes, truth=truth, on="id")
     assert (found.labels, found.groups) == ([*"abcd"], [*"xyzw"])
     assert (found.scores, found.weights) == ([0.9, 0.2, 0.4, 0.1], [3, 2, 1.5, 4])
     assert found.places[0] == 'line 4 of "truth.csv"'
@@ -19,7 +18,7 @@ def test_ids_pair_rows_as_text(save, batch_bytes):
 def test_both_files_may_use_one_name(save):
     truth = save("id,target\nb,0\na,1\n", "truth.csv")
     name = save("id,target\na,0.9\nb,0.2\n")
-    found = read(name, Roles(scores=("target",)), truth=truth, on="id")
+    found = read(name, named(scores=("target",)), truth=truth, on="id")
     assert (found.labels, found.scores) == (["1", "0"], [0.9, 0.2])
 
 
@@ -141,4 +140,4 @@ def test_ids_that_repeat_or_name_the_groups_contradict_too(save):
     ids = [*range(100, 120), 100, 101]
     name = save("who,score\n" + "".join(f"{i},0.5\n" for i in reversed(ids)))
     truth = save("patient,label\n" + "".join(f"{i},1\n" for i in ids), "truth.csv")
-    assert "cannot pair by position" in refusal(name, Roles(by=("patient",)), truth=truth)
+    assert "cannot pair by position" in refusal(name, named(by=("patient",)), truth=truth)

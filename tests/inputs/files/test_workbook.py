@@ -11,10 +11,9 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from fourfold.inputs.columns import Roles
-from tests.inputs.files.reading import read, refusal
+from tests.inputs.files.reading import named, read, refusal
 
-GROUPED = Roles("label", ("score",), by=("site",))
+GROUPED = named("label", ("score",), by=("site",))
 TABLE = [["label", "score"], [1, 0.9], [0, 0.2]]
 
 
@@ -70,11 +69,11 @@ def test_formulas_that_were_never_calculated(calculation):
     with sheet_of(FORMULAS, calculation):
         pass
     assert 'column "score" of "data.xlsx" seem never' in refusal("data.xlsx")
-    assert "from row 2 on" in refusal("data.xlsx", Roles())
-    assert read("data.xlsx", Roles("label", ("raw",))).scores == [9, 0]
+    assert "from row 2 on" in refusal("data.xlsx", named())
+    assert read("data.xlsx", named("label", ("raw",))).scores == [9, 0]
 
 
-@pytest.mark.parametrize("roles", [Roles("x", ("score",)), Roles("label", ("score",), by=("X",))])
+@pytest.mark.parametrize("roles", [named("x", ("score",)), named("label", ("score",), by=("X",))])
 def test_uncalculated_labels_and_groups(workbook, roles):
     rows = [[None, "x", "label", "score"], [None, "=1", 1, 0.9], [None, "=2", 0, 0.2]]
     assert 'column "x"' in refusal(workbook(Data=rows), roles)
@@ -131,7 +130,7 @@ class TestMergedCells:
 
     def test_a_sheet_of_one_column(self, write):
         name = write([["label"], [1]], merged=[(2, 0, 3, 0, 0)])
-        assert read(name, Roles("label", (), ("label",))).labels == ["1", "0", "0"]
+        assert read(name, named("label", (), ("label",))).labels == ["1", "0", "0"]
 
 
 def test_merged_cells_in_ods_are_not_taken_for_missing():
@@ -159,9 +158,9 @@ def test_a_hidden_sheet_is_never_picked_unasked(workbook, state):
 
     assert read(beside(TABLE)).scores == [0.9, 0.2]
     name = beside([["ill", "marker"], *TABLE[1:]])
-    assert '"Shown" and "Old" (hidden)' in refusal(name, Roles())
+    assert '"Shown" and "Old" (hidden)' in refusal(name, named())
     assert refusal(name).endswith("--sheet NAME")
-    assert read(name, Roles("ill", ("marker",))).scores == [0.9, 0.2]
+    assert read(name, named("ill", ("marker",))).scores == [0.9, 0.2]
     assert read(name, sheet="old").scores == [0.5]
     assert 'on "Old" (hidden)' in refusal(beside([]))
 
@@ -195,7 +194,7 @@ def test_dates_as_groups():
         sheet.write_row(0, 0, ["label", "score", "site"])
         sheet.write_row(1, 0, [1, 0.9, datetime.date(2024, 5, 1)])
     assert read("data.xlsx", GROUPED).groups == ["2024-05-01"]
-    assert "2024-05-01" in refusal("data.xlsx", Roles("label", ("site",)))
+    assert "2024-05-01" in refusal("data.xlsx", named("label", ("site",)))
 
 
 def test_threads_leave_standard_error_alone(workbook, capfd, monkeypatch):

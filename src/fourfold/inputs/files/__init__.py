@@ -4,6 +4,7 @@ A format is a `Table` that delivers cells, and `formats.open_table` chooses it. 
 reading numbers and pairing with a truth file are the same for every format.
 """
 
-from fourfold.inputs.files.data_file import DataFile, open_data
+from fourfold.inputs.files.data_file import DataFile
+from fourfold.inputs.files.opening import open_data
 
 __all__ = ["DataFile", "open_data"]

@@ -1,10 +1,9 @@
 """Cells become columns of numbers or categories, with every value checked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -49,11 +48,11 @@ class Converter:
         """Whether the header was guessed, and one of its names recurs as a value below it."""
         names, rows = self.table.names, self.table.head
         recurs = any(name and name == row[i] for row in rows for i, name in enumerate(names))
-        return recurs and self.table.settings.header is None and not any(map(_is_usual_name, names))
+        return recurs and self.table.request.header is None and not any(map(_is_usual_name, names))
 
     def _error(self, problem: Message) -> InputError:
         """An error that a wrongly chosen encoding could explain."""
-        if self.table.settings.encoding or (name := self.table.encoding) in (None, "utf-8"):
+        if self.table.request.encoding or (name := self.table.encoding) in (None, "utf-8"):
             return InputError(problem.key, **problem.values)
         return InputError("files.read_as", problem=problem, name=name, option=Option("encoding"))
 
@@ -69,7 +68,7 @@ class Converter:
         column = Column(name=name, where=partial(self.place, piece.rows))
         if isinstance(cells.dtype, pl.BaseExtension):
             raise InputError("files.special_type", what=column.title, kind=cells.dtype.ext_name())
-        if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+        if not holds_single_values(cells.dtype):
             raise InputError("files.not_single_values", what=column.title, kind=str(cells.dtype))
         if not (cells.dtype.is_float() or cells.dtype.is_integer() or cells.dtype == pl.Boolean):
             is_duration = cells.dtype == pl.Duration
@@ -83,7 +82,7 @@ class Converter:
         codes, values = _coded(cells := cells.cast(pl.String) if as_text else cells)
         if cells.dtype == pl.String:
             respell = partial(self._label, name) if are_labels else self._group
-            values = [None if value is None else respell(value) for value in values]
+            values = [None if value is None else respell(str(value)) for value in values]
             merged = {value: i for i, value in enumerate(dict.fromkeys(values))}
             if len(merged) < len(values):
                 codes = np.array([merged[value] for value in values], codes.dtype).take(codes)
@@ -91,7 +90,7 @@ class Converter:
         return Categories(name=name, where=column.where, codes=codes, values=values)
 
     def _label(self, name: str, text: str) -> str | None:
-        if fold(text) in self.table.settings.missing.among_labels:
+        if fold(text) in self.table.request.missing.among_labels:
             return None
         text = text.strip()
         is_decimal = re.fullmatch(r"[+-]?\d+,\d+", text) and self._mark(name).settled == ","
@@ -99,7 +98,7 @@ class Converter:
 
     def _group(self, text: str) -> str | None:
         name = group_name(text)
-        if {fold(text), fold(name)} & self.table.settings.missing.among_groups:
+        if {fold(text), fold(name)} & self.table.request.missing.among_groups:
             return None
         is_truth_value = self._spellings_may_differ and fold(name) in ("true", "false")
         return name.title() if is_truth_value else name
@@ -159,7 +158,7 @@ class Converter:
         return result
 
     def _respelled(self, cells: pl.Series, rows: pl.Series, column: Column) -> pl.Series:
-        odd = tidied(cells.gather(rows), self.table.settings.missing)
+        odd = tidied(cells.gather(rows), self.table.request.missing)
         mark = self._mark(column.name) if odd.str.contains("[.,]").any() else DecimalMark(".")
         result = standard_form(odd, mark.settled or ".")
         wrong = result.is_null() & odd.is_not_null()
@@ -174,7 +173,7 @@ class Converter:
     def _mark(self, name: str) -> DecimalMark:
         """A column's decimal mark, which may take a pass through the files to find."""
         if name not in self._marks:
-            if stated := self.table.settings.decimal or self._clues_in(name).mark:
+            if stated := self.table.request.decimal or self._clues_in(name).mark:
                 self._marks[name] = DecimalMark(stated)
             else:  # only delimited text tells of its kind
                 texts = [
@@ -190,6 +189,10 @@ class Converter:
         if name not in self._clues:
             self._clues[name] = Clues.of(self.table, name)
         return self._clues[name]
+
+
+def holds_single_values(dtype: pl.DataType) -> bool:
+    return not (dtype.is_nested() or dtype == pl.Binary or isinstance(dtype, pl.BaseExtension))
 
 
 def _unreadable(text: str, column: Column, index: int, mark: DecimalMark) -> Message:
@@ -225,7 +228,7 @@ def _parsed(text: pl.Series, column: Column) -> pl.Series:
     return floats
 
 
-def _coded(cells: pl.Series) -> tuple[Array, list[Any]]:
+def _coded(cells: pl.Series) -> tuple[Array, list[Hashable]]:
     """The distinct values in order of appearance, and the number of each row's value."""
     if not cells.has_nulls():
         is_other = cells != cells[0]

@@ -18,7 +18,7 @@ from fourfold.inputs.files.delimiter import choose_delimiter, first_lines, is_bl
 from fourfold.inputs.files.layout import Row, find_layout, usual_width
 from fourfold.inputs.files.notation import is_number, marks_shown
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table, blank_rows, text_frame
+from fourfold.inputs.files.table import HEAD_ROWS, Piece, Request, Table, blank_rows, text_frame
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
 from fourfold.language import Message, Quoted
 from fourfold.language.text import fold
@@ -31,18 +31,18 @@ class Delimited(Table):
     encoding: str
     delimiter: str
 
-    def __init__(self, source: Source, settings: Settings, encoding: str) -> None:
-        super().__init__(source, settings)
+    def __init__(self, source: Source, request: Request, encoding: str) -> None:
+        super().__init__(source, request)
         self.encoding = encoding
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         with open_lines(source, encoding) as lines:
-            first = first_lines(lines, HEAD_ROWS + (settings.header or 0))
-        self.delimiter = settings.delimiter or choose_delimiter(first, source, settings)
+            first = first_lines(lines, HEAD_ROWS + (request.header or 0))
+        self.delimiter = request.delimiter or choose_delimiter(first, source, request)
         self.format = "TSV" if self.delimiter == "\t" else "CSV"
         self.usual_decimal = None if self.delimiter == ";" else "."
         rows = leniently(first, self.delimiter)
         self.check_width(max((len(row.cells) for row in rows), default=0))
-        layout = find_layout(rows, source, settings)
+        layout = find_layout(rows, source, request)
         self.names, self.remarks = layout.names, layout.remarks
         self._skipped = layout.body[0].number - 1 if layout.body else len(first)
         if layout.body:
@@ -59,7 +59,7 @@ class Delimited(Table):
     def _fit_names(self, body: list[Row], *, is_quoted: bool) -> None:
         """Allow for the habits that make a header and all its rows differ in length."""
         names, width = self.names, usual_width(body)
-        if names[0].startswith("# ") and fold(names[0]) not in map(fold, self.settings.named):
+        if names[0].startswith("# ") and fold(names[0]) not in map(fold, self.request.named):
             names[0] = names[0][2:]  # NumPy's savetxt
         elif names[0] == "#" and self.delimiter == " " and len(names) == width + 1:
             del names[0]
@@ -78,7 +78,7 @@ class Delimited(Table):
             self.remarks = [*self.remarks, Message("files.row_names", file=self.source.short_title)]
 
     def _has_points(self, rows: list[Row]) -> bool:
-        return "." in marks_shown([c for row in rows for c in row.cells], self.settings.missing)
+        return "." in marks_shown([c for row in rows for c in row.cells], self.request.missing)
 
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
@@ -97,7 +97,7 @@ class Delimited(Table):
 
     def _first_mark(self, index: int) -> object:
         column = [cells[index] for cells in self.head]
-        return self.settings.decimal or marks_shown(column, self.settings.missing).first()
+        return self.request.decimal or marks_shown(column, self.request.missing).first()
 
     def _read_regular(
         self, block: bytes, wanted: dict[str, int], marks: dict[int, object]
@@ -174,7 +174,7 @@ class Delimited(Table):
         if others and all(len(line) == width for line in (first, *others)):
             # Prose has the right number of commas by chance, but not numbers in the right places.
             numeric = [i for i in range(width) if is_number(cells[i]) and first[i]]
-            below, missing = (line[i] for line in others for i in numeric), self.settings.missing
+            below, missing = (line[i] for line in others for i in numeric), self.request.missing
             if all(is_number(cell) or fold(cell) in missing.among_numbers for cell in below):
                 raise self.source.error("stray_quote", number=number, last=number + len(others))
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fourfold.inputs.files.layout import Row, known_names, usual_width
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Settings
+from fourfold.inputs.files.table import Request
 from fourfold.inputs.files.vocabulary import bare_name
 from fourfold.language import Option, Quoted
 from fourfold.language.text import fold
@@ -16,38 +16,38 @@ _DELIMITERS = "\t;,|"
 _HEAD_CHARACTERS = 1 << 20
 
 
-def choose_delimiter(lines: list[str], source: Source, settings: Settings) -> str:
+def choose_delimiter(lines: list[str], source: Source, request: Request) -> str:
     delimiter = _likeliest_delimiter(lines)
-    if delimiter == "," and _commas_are_in_numbers(lines, source, settings):
+    if delimiter == "," and _commas_are_in_numbers(lines, source, request):
         return ";"  # as the spreadsheet would have written, had there been a second column
     return delimiter
 
 
-def _commas_are_in_numbers(lines: list[str], source: Source, settings: Settings) -> bool:
+def _commas_are_in_numbers(lines: list[str], source: Source, request: Request) -> bool:
     """Whether lines such as 0,93 are a single column. Its header tells, by having no comma."""
     texts = [line.strip() for line in lines if line.strip()]
     start = next((i for i, text in enumerate(texts) if is_number(text)), len(texts))
-    missing = settings.missing.among_numbers
+    missing = request.missing.among_numbers
     above = [text for text in texts[:start] if fold(text) not in missing]
     below = [text for text in texts[start:] if fold(text) not in missing]
     split = [text for text in below if "," in text]
     # A few cells may be no numbers, which reading then reports. An empty cell shows two columns.
     numbers = [text for text in split if is_number(text) and text[0] != "," != text[-1]]
-    if 2 * len(numbers) <= len(split) or "2" in settings.named:
+    if 2 * len(numbers) <= len(split) or "2" in request.named:
         return False
-    if above and settings.header != 0:
-        is_one_name = "," not in above[-1] or above[-1].strip('"') in settings.named
+    if above and request.header != 0:
+        is_one_name = "," not in above[-1] or above[-1].strip('"') in request.named
         firsts = [text.split(",")[0] for text in below]
         has_row_names = len(below) > 2 and firsts == [str(i + 1) for i in range(len(below))]
         if not is_one_name or has_row_names:
             return False
-        if settings.header or bare_name(above[-1].strip('"')) in known_names(settings):
+        if request.header or bare_name(above[-1].strip('"')) in known_names(request):
             return True
-    if settings.decimal or len(split) < len(below) or any(fold(t) in missing for t in texts):
-        return settings.decimal != "."
-    if {text.partition(",")[2] for text in numbers} <= {"0", "1"} and "1" not in settings.named:
+    if request.decimal or len(split) < len(below) or any(fold(t) in missing for t in texts):
+        return request.decimal != "."
+    if {text.partition(",")[2] for text in numbers} <= {"0", "1"} and "1" not in request.named:
         return False  # labels beside predictions
-    if above and "1" not in settings.named:
+    if above and "1" not in request.named:
         return True
     one, two = Option("decimal", ","), Option("delimiter", ",")
     raise source.error("one_column_or_two", text=Quoted(numbers[0]), one=one, two=two)

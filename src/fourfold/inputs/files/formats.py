@@ -7,7 +7,7 @@ from fourfold.inputs.files.delimited import Delimited
 from fourfold.inputs.files.parquet import Parquet
 from fourfold.inputs.files.records import JsonArray, JsonLines
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Settings, Table
+from fourfold.inputs.files.table import Request, Table
 from fourfold.inputs.files.text import choose_encodings, open_lines
 from fourfold.inputs.files.workbook import Workbook
 
@@ -39,15 +39,15 @@ def _binary_kind(source: Source) -> type[Table] | None:
     return _BY_SIGNATURE.get(start[:4])
 
 
-def open_table(source: Source, settings: Settings, encodings: dict[Source, str]) -> Table:
+def open_table(source: Source, request: Request, encodings: dict[Source, str]) -> Table:
     if kind_of_file := _binary_kind(source):
-        return kind_of_file(source, settings)
+        return kind_of_file(source, request)
     encoding = encodings[source]
     with open_lines(source, encoding) as lines:
         opening = lines.start(4096)
     for pattern, kind in _BY_OPENING.items():
         if re.match(pattern, opening):
-            return kind(source, settings, encoding)
+            return kind(source, request, encoding)
     if source.path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return JsonLines(source, settings, encoding)  # which says what is wrong with it
-    return Delimited(source, settings, encoding)
+        return JsonLines(source, request, encoding)  # which says what is wrong with it
+    return Delimited(source, request, encoding)

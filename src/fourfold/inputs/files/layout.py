@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Settings
+from fourfold.inputs.files.table import Request
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import Message, Option
 from fourfold.language.text import fold
@@ -33,23 +33,23 @@ def usual_width(rows: Sequence[Row]) -> int:
     return widths.most_common(1)[0][0] if widths else 1
 
 
-def known_names(settings: Settings) -> frozenset[str]:
+def known_names(request: Request) -> frozenset[str]:
     """Names, in their plain form, that a header is likely to hold."""
-    return names_of("truth", "score", "either") | {bare_name(name) for name in settings.named}
+    return names_of("truth", "score", "either") | {bare_name(name) for name in request.named}
 
 
-def find_layout(rows: list[Row], source: Source, settings: Settings) -> Layout:
+def find_layout(rows: list[Row], source: Source, request: Request) -> Layout:
     """Split the first rows, none of them blank, into titles, the header and data."""
     if not rows:
         raise source.error("empty")
-    if settings.header is None:
-        start, has_header = _start(rows, source, settings)
-    elif settings.header == 0:
+    if request.header is None:
+        start, has_header = _start(rows, source, request)
+    elif request.header == 0:
         start, has_header = 0, False
-    elif settings.header in (numbers := [row.number for row in rows]):
-        start, has_header = numbers.index(settings.header), True
+    elif request.header in (numbers := [row.number for row in rows]):
+        start, has_header = numbers.index(request.header), True
     else:
-        raise source.error("no_such_header", option=Option("header", settings.header))
+        raise source.error("no_such_header", option=Option("header", request.header))
     remarks = [Message("files.titles", file=source.short_title, count=start)] if start else []
     if has_header:
         return Layout([cell.strip() for cell in rows[start].cells], rows[start + 1 :], remarks)
@@ -57,15 +57,15 @@ def find_layout(rows: list[Row], source: Source, settings: Settings) -> Layout:
     return Layout([str(i + 1) for i in range(usual_width(rows))], rows[start:], remarks)
 
 
-def _start(rows: list[Row], source: Source, settings: Settings) -> tuple[int, bool]:
+def _start(rows: list[Row], source: Source, request: Request) -> tuple[int, bool]:
     """Where the table starts, and whether it starts with a header.
 
     The header is the row with the most names above the first row that is plainly data.
     """
-    width, known = usual_width(rows), known_names(settings)
+    width, known = usual_width(rows), known_names(request)
     filled = [sum(bool(cell.strip()) for cell in row.cells) for row in rows]
     usual = sorted(filled)[len(rows) // 2]
-    names = _names_in_rows(rows, known, settings.missing.among_labels)
+    names = _names_in_rows(rows, known, request.missing.among_labels)
     # Settings such as "Rows,200" above a header look like data, but a gap sets them apart.
     telling = next((i for i, found in enumerate(names) if len(known & {*found}) > 1), 0)
     if telling and rows[telling].number > rows[telling - 1].number + 1:
@@ -84,7 +84,7 @@ def _start(rows: list[Row], source: Source, settings: Settings) -> tuple[int, bo
             headers.append(index)
     if headers:
         best = max(headers, key=lambda i: (len(known & {*names[i]}), len(names[i])))
-        if not _is_numbered_data(rows[best:], settings.named):
+        if not _is_numbered_data(rows[best:], request.named):
             return best, True
     # Without a header, only a lone word is a title. Anything else may be data with gaps.
     for index, (_, cells) in enumerate(rows):

@@ -21,7 +21,7 @@ class Clues:
     @classmethod
     def of(cls, table: Table, name: str) -> "Clues":
         """This may take a pass through the file."""
-        index, missing = table.names.index(name), table.settings.missing
+        index, missing = table.names.index(name), table.request.missing
         if len(shown := marks_shown([cells[index] for cells in table.head], missing)):
             return cls(shown[0])
         clues = cls()
@@ -52,14 +52,16 @@ def infer_mark(table: Table, name: str, parts: Sequence[Clues]) -> DecimalMark:
         # No program writes the decimals of 2.000 and leaves out those of 350.
         is_padded = any(beside in clues.padded_after for clues in parts)
         return DecimalMark(None if has_whole_numbers and is_padded else beside)
+    # Where commas part the cells, a point marks decimals, unless it is padded as in 2.000.
+    may_group = has_whole_numbers and (table.delimiter != "," or any(c.padded_after for c in parts))
     # If every number has the mark, it changes only their unit, which matters only to a count.
-    are_counts = fold(name) == fold(table.settings.frequency or " ")
-    return DecimalMark(None, table.usual_decimal == "." and not (has_whole_numbers or are_counts))
+    are_counts = fold(name) == fold(table.request.frequency or " ")
+    return DecimalMark(None, table.usual_decimal == "." and not (may_group or are_counts))
 
 
 def _mark_beside(table: Table) -> str | None:
     """The mark on which the columns of numbers agree, if any. A quoted 1,2 may well be a list."""
-    missing = table.settings.missing
+    missing = table.request.missing
     absent = missing.among_numbers
     columns = zip(*table.head, strict=True)
     numeric = [cells for cells in columns if all(is_number(c) or fold(c) in absent for c in cells)]

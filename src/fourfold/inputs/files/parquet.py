@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Settings, Table
+from fourfold.inputs.files.table import Piece, Request, Table
 
 _BYTES_PER_CELL = 16
 
@@ -16,8 +16,8 @@ class Parquet(Table):
     unit = "row"
     points_are_decimal = True
 
-    def __init__(self, source: Source, settings: Settings) -> None:
-        super().__init__(source, settings)
+    def __init__(self, source: Source, request: Request) -> None:
+        super().__init__(source, request)
         with self._scan() as frame:
             self.schema = frame.collect_schema()
             self.names = self.schema.names()

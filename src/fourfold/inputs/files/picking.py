@@ -1,18 +1,18 @@
 """Picking the truth and the model by their names, when those leave no doubt."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias
 
-from fourfold.inputs.columns import Roles
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.names import sounds_like
+from fourfold.inputs.roles import LABEL, PREDICTION, SCORE, AnyRole, ColumnNames
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 
 # Given a column's name, its distinct values, batch by batch.
-Values: TypeAlias = Callable[[str], Iterable[Sequence[Any]]]
+Values: TypeAlias = Callable[[str], Iterable[Sequence[object]]]
 
 _SOME_COLUMN = Placeholder("COLUMN")
 _MOST_CLASSES = 1000
@@ -29,30 +29,27 @@ class Picker:
     models_in: Values
     pos_label: object
 
-    def complete(self, roles: Roles) -> tuple[Roles, list[Message]]:
-        """The roles with a label and a model, and remarks on those that were picked."""
+    def complete(self, names: ColumnNames) -> tuple[ColumnNames, list[Message]]:
+        """The names with a label and a model, and remarks on those that were picked."""
         remarks = []
-        if (label := roles.label) is None:
-            label = self._label(roles)
-            roles = replace(roles, label=label)
-            remarks.append(Message("files.picked.label", name=Quoted(label)))
-        if not (roles.scores or roles.predictions):
-            name, is_score = self._model(roles, label)
-            roles = (
-                replace(roles, scores=(name,)) if is_score else replace(roles, predictions=(name,))
-            )
-            key = "files.picked.score" if is_score else "files.picked.prediction"
-            remarks.append(Message(key, name=Quoted(name)))
-        return roles, remarks
+        if not names[LABEL]:
+            names |= {LABEL: [self._label(names)]}
+            remarks.append(Message("files.picked.label", name=Quoted(*names[LABEL])))
+        if not (names[SCORE] or names[PREDICTION]):
+            role, name = self._model(names, *names[LABEL])
+            names |= {role: [name]}
+            remarks.append(Message(f"files.picked.{role.name}", name=Quoted(name)))
+        return names, remarks
 
-    def _free(self, names: Sequence[str], roles: Roles) -> list[str]:
-        taken = [roles.weight, roles.frequency, *roles.by]
-        if self.label_names is self.model_names:  # one file, not two
-            taken += [roles.label, *roles.scores, *roles.predictions]
-        return [name for name in names if name and name not in taken]
+    def _free(self, candidates: Sequence[str], names: ColumnNames) -> list[str]:
+        is_one_file = self.label_names is self.model_names
+        taken = [
+            name for role, name in names if is_one_file or not (role.of_model or role == LABEL)
+        ]
+        return [name for name in candidates if name and name not in taken]
 
-    def _label(self, roles: Roles) -> str:
-        free = self._free(self.label_names, roles)
+    def _label(self, names: ColumnNames) -> str:
+        free = self._free(self.label_names, names)
         found = _called(free, "truth")
         if len(found) == 1:
             return found[0]
@@ -70,9 +67,9 @@ class Picker:
             truth=elsewhere,
         )
 
-    def _model(self, roles: Roles, label: str) -> tuple[str, bool]:
-        """A column, and whether it holds scores. Scores come first, since they tell more."""
-        free = self._free(self.model_names, roles)
+    def _model(self, names: ColumnNames, label: str) -> tuple[AnyRole, str]:
+        """Scores come before predictions, since they tell more."""
+        free = self._free(self.model_names, names)
         either, of_one = _called(free, "either"), _called(free, "score_of_one")
         hard = [name for name in either if not self._holds_scores(name, label)]
         scores = _called(free, "score") + [name for name in either if name not in hard]
@@ -83,9 +80,9 @@ class Picker:
             scores += of_one
         of_zero = _called(free, "score_of_zero") + [n for n in by_class if n == ".pred_0"]
         if len(scores) == 1:
-            return scores[0], True
+            return SCORE, scores[0]
         if len(hard) == 1 and not (scores or of_one or of_zero or by_class):
-            return hard[0], False
+            return PREDICTION, hard[0]
         if not free:
             raise InputError("columns.none_left.score", columns=Listing(self.model_names, 12))
         if len(logits := [name for name in free if "logit" in bare_name(name)]) == 2 and not scores:

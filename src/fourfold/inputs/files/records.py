@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Settings, Table, text_frame
+from fourfold.inputs.files.table import Piece, Request, Table, text_frame
 from fourfold.inputs.files.text import open_lines
 
 _DEEPEST = 100
@@ -27,8 +27,8 @@ class _Records(Table):
     points_are_decimal = True
     encoding: str
 
-    def __init__(self, source: Source, settings: Settings, encoding: str) -> None:
-        super().__init__(source, settings)
+    def __init__(self, source: Source, request: Request, encoding: str) -> None:
+        super().__init__(source, request)
         self.encoding = encoding
         records = self._first_records()
         self.names = list({name: None for record in records for name in record})
@@ -38,7 +38,7 @@ class _Records(Table):
         if len(records) == 1 and any(isinstance(v, list | dict) for v in records[0].values()):
             raise source.error("not_records", number=1)  # a table by columns, or in a wrapper
 
-    def _first_records(self) -> list[dict[str, Any]]:
+    def _first_records(self) -> list[dict[str, object]]:
         raise NotImplementedError
 
     def _check_depth(self, text: bytes) -> None:
@@ -59,11 +59,11 @@ class _Records(Table):
 class JsonLines(_Records):
     format = "JSON Lines"
 
-    def _first_records(self) -> list[dict[str, Any]]:
+    def _first_records(self) -> list[dict[str, object]]:
         with open_lines(self.source, self.encoding) as lines:
             return list(self._by_line(lines.block(_HEAD_CHARACTERS), 1).values())
 
-    def _by_line(self, block: str, first: int) -> dict[int, dict[str, Any]]:
+    def _by_line(self, block: str, first: int) -> dict[int, dict[str, object]]:
         records = {}
         for line, text in enumerate(block.split("\n"), first):
             if text.strip():
@@ -96,7 +96,7 @@ class JsonArray(_Records):
     format = "JSON"
     unit = "record"
 
-    def _first_records(self) -> list[dict[str, Any]]:
+    def _first_records(self) -> list[dict[str, object]]:
         with open_lines(self.source, self.encoding) as lines:
             text = lines.start()
         self._check_depth(text.encode())
@@ -117,7 +117,7 @@ def _depth(text: bytes) -> int:
     return int(((brackets & 2) - 1).cumsum().max(initial=0))  # that bit is set in [ and {
 
 
-def _frame(names: Sequence[str], records: Collection[dict[str, Any]]) -> pl.DataFrame:
+def _frame(names: Sequence[str], records: Collection[dict[str, object]]) -> pl.DataFrame:
     def text(value: object) -> str | None:
         if value is None:
             return None

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from fourfold.inputs.files.transactions import LoggedTable, table_at
+from fourfold.inputs.options import PathName
 from fourfold.inputs.own_output import is_own_output
 from fourfold.language import InputError, Listing, Message, Quoted
 
-PathName: TypeAlias = str | os.PathLike[str]
 _TableAt: TypeAlias = Callable[[Path], LoggedTable | None]
 
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's markers and Excel's locks

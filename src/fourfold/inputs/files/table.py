@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.missing import MissingValues
-from fourfold.language import InputError, Message, Option, Quoted
+from fourfold.inputs.options import FileOptions
+from fourfold.language import Message
 
 HEAD_ROWS = 200  # the layout of a file is judged from this many rows
 MOST_COLUMNS = 50_000
@@ -17,29 +18,12 @@ SCAN_BYTES = 64 << 20  # the memory for a pass that only looks something up
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """What the user has said about the files. `open_data` explains each."""
+class Request(FileOptions):
+    """The user's options, and what else helps to understand one file."""
 
-    sheet: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    header: int | None = None
-    missing: MissingValues = field(default_factory=MissingValues)
-    frequency: str | None = None  # the column of counts
-    named: tuple[str, ...] = ()  # the columns asked for, which help to find the header
-
-    def __post_init__(self) -> None:
-        delimiter = self.delimiter or ","
-        valid = {
-            "delimiter": len(delimiter) == 1 and delimiter.isascii() and delimiter not in '"\r\n',
-            "decimal": self.decimal in (None, ".", ","),
-            "header": self.header is None or (type(self.header) is int and self.header >= 0),
-        }
-        for name, is_valid in valid.items():
-            if not is_valid:
-                found = Quoted(getattr(self, name))
-                raise InputError(f"files.bad_option.{name}", option=Option(name), found=found)
+    missing: MissingValues
+    frequency: str | None  # the column of counts
+    named: tuple[str, ...]  # the columns asked for, which help to find the header
 
 
 @dataclass(frozen=True)
@@ -70,9 +54,9 @@ class Table(ABC):
     points_are_decimal = False  # whether the format itself says that 1.234 is not 1234
     usual_decimal: str | None = "."  # the decimal mark when the file shows none
 
-    def __init__(self, source: Source, settings: Settings) -> None:
+    def __init__(self, source: Source, request: Request) -> None:
         self.source = source
-        self.settings = settings
+        self.request = request
 
     @abstractmethod
     def pieces(

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array
-from fourfold.inputs.columns import Roles
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import SCAN_BYTES, Piece
 from fourfold.inputs.files.vocabulary import bare_name, names_of
+from fourfold.inputs.roles import FREQUENCY, LABEL, WEIGHT, ColumnNames
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold
 
@@ -28,7 +28,7 @@ class Truth:
         file: Converter,
         names: Sequence[str],
         parts: Sequence[Converter],
-        roles: Roles,
+        in_use: ColumnNames,
         on: str | None,
     ) -> None:
         self.file, self.names, self._parts = file, names, parts
@@ -40,7 +40,7 @@ class Truth:
         self._rows = np.concatenate([np.asarray(piece.rows, np.int64) for piece in pieces])
         if on is None:
             self._order = self._by_position()
-            self._check_order(roles)
+            self._check_order(in_use)
             self.remark = Message("files.paired_by_position", file=self._title)
         else:
             name, their_name = _id_names(on, parts[0])
@@ -82,12 +82,12 @@ class Truth:
             )
         return np.arange(count)
 
-    def _check_order(self, roles: Roles) -> None:
+    def _check_order(self, in_use: ColumnNames) -> None:
         """Refuse to pair by position if both files have ids, by any names, and they disagree."""
         names = self._parts[0].table.names
-        used = [roles.label, roles.weight, roles.frequency]
+        used = [*in_use[LABEL], *in_use[WEIGHT], *in_use[FREQUENCY]]
         their_names = [name for name in self.file.table.names if name not in used]
-        models = [*roles.scores, *roles.predictions]
+        models = [name for role, name in in_use if role.of_model]
         is_confirmed = False
         for name in names:
             alike = [other for other in their_names if bare_name(other) == bare_name(name)]

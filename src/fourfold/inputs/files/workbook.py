@@ -23,7 +23,7 @@ from fourfold.inputs.files.sheets import (
     opened_archive,
 )
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import HEAD_ROWS, Piece, Settings, Table
+from fourfold.inputs.files.table import HEAD_ROWS, Piece, Request, Table
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable
@@ -38,8 +38,8 @@ class Workbook(Table):
     may_have_totals = True
     sheet: str
 
-    def __init__(self, source: Source, settings: Settings) -> None:
-        super().__init__(source, settings)
+    def __init__(self, source: Source, request: Request) -> None:
+        super().__init__(source, request)
         self.sheet, self._cells = self._choose_sheet()
         self._formulas, self._has_unknown_merges = Formulas(), False
         if is_zipped(source):
@@ -54,8 +54,8 @@ class Workbook(Table):
 
     def _choose_sheet(self) -> tuple[str, Sheet]:
         """The sheet named, or the only visible one with content, or with likely columns."""
-        if self.settings.sheet is not None:
-            return self._stated_sheet(self.settings.sheet)
+        if self.request.sheet is not None:
+            return self._stated_sheet(self.request.sheet)
         is_hidden, sheets = load_sheets(self.source)
         filled = [name for name, sheet in sheets.items() if any(_filled_rows(sheet))]
         likely = [name for name in filled if self._has_known_names(sheets[name])]
@@ -92,7 +92,7 @@ class Workbook(Table):
 
     def _has_known_names(self, sheet: Sheet) -> bool:
         """Whether some row could be the header. Notes that explain the columns list them apart."""
-        known = known_names(self.settings)
+        known = known_names(self.request)
         top = islice(_filled_rows(sheet), _ROWS_JUDGED)
         return any(len(known & {bare_name(cell) for cell in row.cells if cell}) > 1 for row in top)
 
@@ -102,12 +102,12 @@ class Workbook(Table):
         One that is merged across does not repeat, or a title would look like a header.
         """
         sheet = self._cells
-        rows = list(islice(_filled_rows(sheet), HEAD_ROWS + (self.settings.header or 0)))
+        rows = list(islice(_filled_rows(sheet), HEAD_ROWS + (self.request.header or 0)))
         indices = [row.number - 1 for row in rows]
         for first, last in _merges(sheet):
             for place in _places_within(indices, first.row, last.row):
                 rows[place].cells[first.column] = _text(sheet.rows[first.row][first.column]) or ""
-        return find_layout(rows, self.source, self.settings)
+        return find_layout(rows, self.source, self.request)
 
     def _rows_of_data(self, layout: Layout) -> list[int]:
         """The index of each row below the header that is not blank."""
@@ -151,7 +151,7 @@ class Workbook(Table):
 
     def _may_have_a_role(self, name: str) -> bool:
         """Whether it was asked for or has a telling name. Others are only searched for totals."""
-        for asked in self.settings.named:
+        for asked in self.request.named:
             with suppress(InputError):
                 if find_column(asked, self.names) == name:
                     return True

@@ -1,0 +1,96 @@
+"""Opening the files of one evaluation, and settling which of their columns to use."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+
+from fourfold.inputs.files.cells import Converter
+from fourfold.inputs.files.data_file import DataFile
+from fourfold.inputs.files.formats import PART, open_table, text_encodings
+from fourfold.inputs.files.picking import Picker
+from fourfold.inputs.files.source import find_sources
+from fourfold.inputs.files.table import SCAN_BYTES, Request
+from fourfold.inputs.files.truth import Truth
+from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
+from fourfold.inputs.roles import FREQUENCY, LABEL, AnyRole, ColumnNames
+from fourfold.language import InputError, Option
+from fourfold.language.text import fold
+
+
+@contextmanager
+def open_data(
+    paths: Sequence[PathName], names: ColumnNames, options: FileOptions, reading: ReadingOptions
+) -> Iterator[DataFile]:
+    """Open files, folders of parts or standard input (``"-"``).
+
+    A label or a model that ``names`` leaves out is picked by its name.
+    """
+    if not paths:
+        raise InputError("files.no_files")
+    missing, frequency = reading.missing_values, names.one(FREQUENCY)
+    request = Request(**vars(options), missing=missing, frequency=frequency, named=())
+    with ExitStack() as cleanup:
+        parts, truth_file = _open_files(paths, names, request, cleanup)
+        first = parts[0]
+
+        def home(role: AnyRole, name: str) -> Converter:
+            if truth_file is None or role.of_model:
+                return first
+            is_only_there = _has(truth_file, name) and not _has(first, name)
+            return truth_file if role == LABEL or is_only_there else first
+
+        names, remarks = Picker(
+            label_names=(truth_file or first).table.names,
+            model_names=first.table.names,
+            labels_in=partial(_values, [truth_file] if truth_file else parts),
+            models_in=partial(_values, parts),
+            pos_label=reading.pos_label,
+        ).complete(names.map(lambda role, name: home(role, name).find(name)))
+        (truth_file or first).find(*names[LABEL])  # a picked name may stand twice
+        truth = None
+        if truth_file:
+            there = dict.fromkeys(name for role, name in names if home(role, name) is truth_file)
+            truth = Truth(truth_file, list(there), parts, names, options.on)
+            remarks.append(truth.remark)
+        yield DataFile(parts, names, remarks, truth, cleanup)
+
+
+def _open_files(
+    paths: Sequence[PathName], names: ColumnNames, request: Request, cleanup: ExitStack
+) -> tuple[list[Converter], Converter | None]:
+    sources = find_sources(paths, PART, cleanup)
+    truths = [] if request.truth is None else find_sources([request.truth], PART, cleanup)
+    if len(truths) > 1:
+        raise InputError("files.one_truth_file", option=Option("truth"))
+    encodings = text_encodings([*sources, *truths], request.encoding)
+    ids = () if request.on is None else (request.on, *request.on.split("=", 1))
+    in_data = [name for role, name in names if not (truths and role == LABEL)]
+    of_data = replace(request, named=(*in_data, *ids))
+    several = len(sources) + len(truths) > 1
+    parts = [Converter(open_table(s, of_data, encodings), names_file=several) for s in sources]
+    for part in parts:
+        part.parts = parts
+    has_sheets = any(part.table.sheet for part in parts)
+    truth_file = None
+    if truths:
+        in_truth = [name for role, name in names if not role.of_model]
+        sheet = None if has_sheets else request.sheet
+        of_truth = replace(request, sheet=sheet, named=(*in_truth, *ids))
+        truth_file = Converter(open_table(truths[0], of_truth, encodings), names_file=True)
+        has_sheets |= truth_file.table.sheet is not None
+    if request.sheet is not None and not has_sheets:
+        raise sources[0].error("no_sheets", option=Option("sheet"))
+    return parts, truth_file
+
+
+def _values(files: Sequence[Converter], name: str) -> Iterator[list[Hashable]]:
+    for file in files:
+        own = file.find(name)
+        for piece in file.table.pieces([own], (), SCAN_BYTES // 16):
+            if piece.cells.height:
+                yield file.categories(piece, own).values
+
+
+def _has(file: Converter, name: str) -> bool:
+    return fold(name) in map(fold, file.table.names)

@@ -1,0 +1,64 @@
+"""The options that say how to read the rows. docs/reference.md explains each."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from fourfold.inputs.labels import LabelRule
+from fourfold.inputs.missing import MissingValues, Spellings
+from fourfold.language import InputError, Option, Quoted
+
+PathName: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions(LabelRule):
+    drop_missing: bool = False
+    missing: Spellings = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.missing, Iterable) and not isinstance(self.missing, str):
+            vars(self)["missing"] = tuple(self.missing) or None
+
+    @property
+    def missing_values(self) -> MissingValues:
+        return MissingValues.of(self.missing, classes=[self.pos_label, self.pred_positive])
+
+
+class ScikitLearnReading(ReadingOptions):
+    """For functions that take only ``pos_label``, and to which no word means a missing value."""
+
+    has_options = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """What a file leaves open, where its truth is, and how much of it may be in memory."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    truth: PathName | None = None
+    on: str | None = None
+    memory: int | str | None = None
+
+    def __post_init__(self) -> None:
+        if self.sheet is not None:
+            vars(self)["sheet"] = str(self.sheet)
+        if self.delimiter in ("tab", "\\t"):
+            vars(self)["delimiter"] = "\t"
+        delimiter = self.delimiter or ","
+        valid = {
+            "delimiter": len(delimiter) == 1 and delimiter.isascii() and delimiter not in '"\r\n',
+            "decimal": self.decimal in (None, ".", ","),
+            "header": self.header is None or (type(self.header) is int and self.header >= 0),
+        }
+        for name, is_valid in valid.items():
+            if not is_valid:
+                found = Quoted(getattr(self, name))
+                raise InputError(f"files.bad_option.{name}", option=Option(name), found=found)
+        if self.on is not None and self.truth is None:
+            raise InputError("files.needs_truth", option=Option("on"), truth=Option("truth"))

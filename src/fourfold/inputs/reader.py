@@ -1,0 +1,241 @@
+"""Checking columns, batch by batch, into samples that the rest can trust."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.base.arrays import EXACT_IN_FLOAT, Array, Mask
+from fourfold.base.counts import Weights
+from fourfold.inputs.columns import Numbers, Title
+from fourfold.inputs.labels import Labels, check_not_scores, distinct_labels, in_text_order
+from fourfold.inputs.options import ReadingOptions
+from fourfold.inputs.roles import FREQUENCY, LABEL, PREDICTION, SCORE, WEIGHT, AnyRole, Columns
+from fourfold.inputs.row_totals import RowTotals
+from fourfold.inputs.sample import Sample
+from fourfold.language import InputError, Listing, Message, Option
+
+MOST_LABELS = 100_000  # with one_vs_rest
+_WEIGHT_LIMIT = 1e50  # variances multiply four sums of weights, which must still fit a float
+_IN_OWN_FIELDS: dict[AnyRole, tuple[()]] = dict.fromkeys(
+    [LABEL, SCORE, PREDICTION, WEIGHT, FREQUENCY], ()
+)
+
+
+def read_sample(
+    columns: Columns, options: ReadingOptions, *, is_batch: bool = False
+) -> tuple[Sample, RowTotals]:
+    """Check rows that are all at hand. With ``is_batch`` the user may add more of them later."""
+    reader = SampleReader(options)
+    sample = reader.take(columns)
+    return sample, reader.finish(is_batch=is_batch)
+
+
+class _SeenLabels(NamedTuple):
+    title: Title
+    name: str
+    labels: Labels
+
+
+class _MissingRows(NamedTuple):
+    title: Title
+    rows: int
+    first: Message  # where it is
+
+
+@dataclass(slots=True)
+class SampleReader:
+    """Turns batches of columns into samples, and remembers what only the whole can settle.
+
+    Nothing computed from the samples counts until ``finish`` has passed.
+    """
+
+    options: ReadingOptions
+    rows: int = 0
+    positives: int = 0
+    dropped: int = 0
+    largest_weight: float = 0
+    seen: list[_SeenLabels] = field(default_factory=list)  # the truth, then each prediction
+    missing: dict[int, _MissingRows] = field(default_factory=dict)  # by the column's place
+
+    def take(self, columns: Columns) -> Sample:
+        """The usable rows of one batch."""
+        if self.options.has_options:
+            columns = self.options.missing_values.marked_in(columns)
+        _check_lengths(columns)
+        if (unusable := self._unusable_rows(columns)) is not None:
+            columns = columns.map(lambda _, column: column.only(~unusable))
+        (label,), predictions, rule = LABEL.of(columns), PREDICTION.of(columns), self.options
+        for place, column in enumerate((label, *predictions)):
+            self._note_labels(place, column.title, column.argument or column.name, column.values)
+        sample = Sample(
+            actual=label.rows_with([rule.is_positive(value) for value in label.values]),
+            scores=[column.values for column in SCORE.of(columns)],
+            predicted=[
+                column.rows_with([rule.predicts_positive(value) for value in column.values])
+                for column in predictions
+            ],
+            weights=Weights.of(_floats(WEIGHT.of(columns)), _floats(FREQUENCY.of(columns))),
+            others=columns | _IN_OWN_FIELDS,
+        )
+        self._count(sample)
+        return sample
+
+    def _unusable_rows(self, columns: Columns) -> Mask | None:
+        """The rows with a weight of zero, which are absent, and those with a missing value."""
+        absent = _any_of(
+            _zeros(role, column) for role in (WEIGHT, FREQUENCY) for column in role.of(columns)
+        )
+        gaps = []
+        for place, (role, column) in enumerate(columns):
+            if role.may_be_missing or (gap := column.missing()) is None:
+                continue
+            gaps.append(gap := gap if absent is None else gap & ~absent)
+            if not self.options.drop_missing and (count := int(np.count_nonzero(gap))):
+                first = column.where(int(gap.argmax()))
+                self._note_missing(place, _MissingRows(column.title, count, first))
+        if (dropped := _any_of(gaps)) is not None:
+            times = next((np.fmax(column.values, 1) for column in FREQUENCY.of(columns)), 1)
+            self.dropped += int(np.sum(dropped * times, dtype=np.float64))
+        return _any_of([dropped, absent])
+
+    def _note_missing(self, place: int, found: _MissingRows) -> None:
+        earlier = self.missing.get(place)
+        self.missing[place] = earlier._replace(rows=earlier.rows + found.rows) if earlier else found
+
+    def _note_labels(self, place: int, title: Title, name: str, values: Sequence[object]) -> None:
+        if place == len(self.seen):
+            self.seen.append(_SeenLabels(title, name, {}))
+        most = MOST_LABELS if self.options.one_vs_rest else 100
+        labels = distinct_labels([*self.seen[place].labels.values(), *values[: most + 1]])
+        self.seen[place] = _SeenLabels(title, name, labels)
+        if len(labels) > most:  # hopeless, so there is no need to read on
+            self._check_labels(is_batch=False)
+            raise InputError("input.too_many_classes", what=title, limit=most)
+
+    def _count(self, sample: Sample) -> None:
+        weights = sample.weights
+        if weights is None or weights.frequency is None:
+            self.rows += len(sample)
+            self.positives += int(np.count_nonzero(sample.actual))
+        elif (rows := weights.frequency.clip(max=EXACT_IN_FLOAT).sum()) > 0:
+            self.rows += int(rows)
+            self.positives += int(min(np.einsum("i,i", weights.frequency, sample.actual), rows))
+        if weights is not None and weights.weight is not None:
+            self.largest_weight = max(self.largest_weight, weights.weight.max(initial=0))
+
+    def absorb(self, later: "SampleReader") -> None:
+        """Add what another reader saw of later rows."""
+        self.rows += later.rows
+        self.positives += later.positives
+        self.dropped += later.dropped
+        self.largest_weight = max(self.largest_weight, later.largest_weight)
+        for place, seen in enumerate(later.seen):
+            self._note_labels(place, seen.title, seen.name, list(seen.labels.values()))
+        for place, found in later.missing.items():
+            self._note_missing(place, found)
+
+    def finish(self, *, is_batch: bool = False) -> RowTotals:
+        """Raise ``InputError`` unless all the batches together make sense.
+
+        With ``is_batch`` the user may add more rows later, so there need not be any yet.
+        """
+        if self.missing:
+            raise self._missing_error()
+        if not self.rows and not is_batch:
+            key = "input.all_dropped" if self.dropped else "input.no_rows"
+            raise InputError(key, count=self.dropped)
+        if self.rows >= EXACT_IN_FLOAT:
+            raise InputError("input.too_many_rows")
+        if self.largest_weight and not 1 / _WEIGHT_LIMIT <= self.largest_weight <= _WEIGHT_LIMIT:
+            raise InputError("input.weights_out_of_range", value=self.largest_weight)
+        if self.options.missing is not None and not is_batch:
+            for seen in self.seen:
+                self.options.missing_values.check_classes(seen.title, seen.labels)
+        self._check_labels(is_batch=is_batch)
+        return self._totals()
+
+    def _missing_error(self) -> InputError:
+        found, *later = (self.missing[place] for place in sorted(self.missing))
+        # In a column where people tick the cases, a blank is the other class.
+        is_ticked = any(seen.title == found.title and len(seen.labels) == 1 for seen in self.seen)
+        if not self.options.has_options:
+            key = "input.missing_here"
+        else:
+            key = "input.missing_or_other" if is_ticked and found.rows > 1 else "input.missing"
+        option = Option("drop_missing", True)
+        problem = Message(key, what=found.title, count=found.rows, where=found.first, option=option)
+        if not later:
+            return InputError.of(problem)
+        others = [Message("input.missing_in", what=more.title, count=more.rows) for more in later]
+        return InputError("input.missing_too", problem=problem, others=Listing(others))
+
+    def _check_labels(self, *, is_batch: bool) -> None:
+        (truth, *predictions), rule = self.seen, self.options
+        rule.check_truth(truth.title, truth.labels, truth.name)
+        if rule.pred_positive is not None and not predictions:
+            raise InputError("choice.needs", a=Option("pred_positive"), b=Option("y_pred"))
+        for seen in predictions:
+            check_not_scores(seen.title, seen.labels, truth.labels)
+            rule.check_predictions(seen.title, seen.labels, truth.labels, is_batch=is_batch)
+
+    def _totals(self) -> RowTotals:
+        (truth, *predictions), rule = self.seen, self.options
+        rest: tuple[object, ...] = ()
+        if rule.one_vs_rest:
+            negative = [label for label in truth.labels.values() if not rule.is_positive(label)]
+            answers = (label for seen in predictions for label in seen.labels.values())
+            negative += [label for label in answers if not rule.predicts_positive(label)]
+            rest = in_text_order(distinct_labels(negative).values())
+        return RowTotals(
+            positives=self.positives,
+            negatives=self.rows - self.positives,
+            dropped=self.dropped,
+            pos_label=rule.positive_label(truth.labels),
+            labels=truth.labels,
+            one_vs_rest=bool(rule.one_vs_rest),
+            rest=rest,
+        )
+
+
+def _check_lengths(columns: Columns) -> None:
+    label, *others = columns.values
+    for column in others:
+        if len(column) != len(label):
+            counts = {"count": len(column), "other_count": len(label)}
+            raise InputError("input.lengths_differ", what=column.title, other=label.title, **counts)
+
+
+def _any_of(masks: Iterable[Mask | None]) -> Mask | None:
+    present = [mask for mask in masks if mask is not None]
+    return reduce(np.logical_or, present) if present else None
+
+
+def _floats(columns: list[Numbers]) -> Array | None:
+    return columns[0].values.astype(np.float64, copy=False) if columns else None
+
+
+def _zeros(role: AnyRole, column: Numbers) -> Mask | None:
+    """Check a column of weights or frequencies, and find the rows that it makes absent."""
+    values = column.values
+    may_be_fractions = role == FREQUENCY and values.dtype.kind == "f"
+    if not len(values) or (not may_be_fractions and values.min() > 0 and values.max() < np.inf):
+        return None
+    bad = (values < 0) | np.isinf(values)
+    if may_be_fractions:
+        bad |= np.floor(values) < values
+    zeros: Mask = values == 0
+    if column.nulls is not None:
+        bad, zeros = bad & ~column.nulls, zeros & ~column.nulls
+    if bad.any():
+        first = int(bad.argmax())
+        raise InputError(
+            f"input.bad_{role.name}",
+            what=column.title,
+            value=f"{values[first]:g}",
+            where=column.where(first),
+            option=Option("sample_weight"),
+        )
+    return zeros if zeros.any() else None

@@ -1,0 +1,80 @@
+"""What a column can be for. Arrays, frames, files and Spark are all read by this one table."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
+
+from fourfold.inputs.columns import Categories, Numbers
+
+AnyColumn: TypeAlias = Numbers | Categories
+C = TypeVar("C", bound=AnyColumn, covariant=True)
+T = TypeVar("T", covariant=True)
+U = TypeVar("U")
+
+
+@dataclass(frozen=True, eq=False)
+class Role(Generic[C]):
+    name: str
+    option: str  # the argument of `evaluate`
+    kind: type[C]
+    several: bool = False
+    of_model: bool = False  # the others describe the rows, and may come from a truth file
+    may_be_missing: bool = False
+
+    def of(self, columns: "Columns") -> list[C]:
+        """The columns in this role."""
+        return [column for column in columns[self] if isinstance(column, self.kind)]
+
+    def __reduce__(self) -> str:
+        return self.name.upper()  # so that on a cluster too it is the constant below
+
+
+AnyRole: TypeAlias = Role[AnyColumn]
+
+ROLES: tuple[AnyRole, ...] = (
+    LABEL := Role("label", "y_true", Categories),
+    SCORE := Role("score", "y_score", Numbers, several=True, of_model=True),
+    PREDICTION := Role("prediction", "y_pred", Categories, several=True, of_model=True),
+    WEIGHT := Role("weight", "sample_weight", Numbers),
+    FREQUENCY := Role("frequency", "frequency", Numbers),
+    GROUP := Role("group", "by", Categories, several=True, may_be_missing=True),
+)
+
+
+class ByRole(Generic[T]):
+    """The columns in each role, or their names.
+
+    >>> names = ByRole({SCORE: ["old", "new"], LABEL: ["ill"]})
+    >>> names[SCORE], names.one(WEIGHT), names.values
+    (('old', 'new'), None, ['ill', 'old', 'new'])
+    """
+
+    def __init__(self, items: Mapping[AnyRole, Iterable[T]]) -> None:
+        self._items = {role: some for role in ROLES if (some := tuple(items.get(role, ())))}
+
+    def __getitem__(self, role: AnyRole) -> tuple[T, ...]:
+        return self._items.get(role, ())
+
+    def __iter__(self) -> Iterator[tuple[AnyRole, T]]:
+        return ((role, item) for role, items in self._items.items() for item in items)
+
+    def __or__(self: "ByRole[U]", changes: Mapping[AnyRole, Iterable[U]]) -> "ByRole[U]":
+        return ByRole({**self._items, **changes})
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ByRole) and self._items == other._items
+
+    @property
+    def values(self) -> list[T]:
+        return [item for _, item in self]
+
+    def one(self, role: AnyRole) -> T | None:
+        return next(iter(self[role]), None)
+
+    def map(self, change: Callable[[AnyRole, T], U]) -> "ByRole[U]":
+        items = self._items.items()
+        return ByRole({role: [change(role, item) for item in some] for role, some in items})
+
+
+Columns: TypeAlias = ByRole[AnyColumn]
+ColumnNames: TypeAlias = ByRole[str]
