@@ -32,6 +32,8 @@ from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
 from fourfold.studies import open_study
 
+__all__ = ["Result"]
+
 # One column or several: values, or with `data` their names.
 OneColumn: TypeAlias = ColumnLike | str | None
 SeveralColumns: TypeAlias = OneColumn | Mapping[str, ColumnLike | str]

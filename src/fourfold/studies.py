@@ -20,6 +20,8 @@ from fourfold.inputs.roles import LABEL, SCORE, ColumnNames
 from fourfold.inputs.sample import Sample, join_samples
 from fourfold.inputs.tables import Arguments, MemoryTable, SomeRows, column_names
 from fourfold.language import InputError, Option
+from fourfold.scale.disk import DiskSort
+from fourfold.scale.memory import bytes_per_row, memory_budget
 
 if TYPE_CHECKING:
     from fourfold.inputs.files import DataFile
@@ -59,8 +61,9 @@ def _of_files(
     refuse_stranded_polars()
     from fourfold.inputs.files import open_data
 
+    budget = memory_budget(options.files.memory)
     file = cleanup.enter_context(open_data(paths, names, options.files, options.reading))
-    study = _read_within_budget(file, options, cleanup)
+    study = _read_within_budget(file, budget, options, cleanup)
     data = replace(
         study.data,
         source=file.description,
@@ -71,13 +74,12 @@ def _of_files(
     return replace(study, data=data), file.some_rows
 
 
-def _read_within_budget(file: "DataFile", options: Options, cleanup: ExitStack) -> Study:
+def _read_within_budget(
+    file: "DataFile", budget: int, options: Options, cleanup: ExitStack
+) -> Study:
     """The rows stay in memory if they fit. Otherwise each memoryful is sorted and put on disk."""
-    from fourfold.scale.disk import DiskSort
-    from fourfold.scale.memory import bytes_per_row, memory_budget
-
     names, reader = file.names, SampleReader(options.reading)
-    directions, budget = directions_of(names, options), memory_budget(options.files.memory)
+    directions = directions_of(names, options)
     most_rows = budget / bytes_per_row(names, bootstrap=bool(options.methods.bootstrap))
     disk = DiskSort(directions, budget, cleanup)
     waiting: list[Sample] = []

@@ -105,6 +105,7 @@ def _twins_of_label(rows: Columns) -> list[str]:
         column.name
         for column in PREDICTION.of(rows)
         if len(column.values) <= len(label.values) + 1
+        and column.name != label.name  # then the label came from a truth file
         and not sounds_like("prediction", column.name)
         and 0.6 < np.mean(meanings(column) == meanings(label)) < 1
     ]

@@ -16,6 +16,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.inputs.files import open_data
+from fourfold.inputs.options import FileOptions, ReadingOptions
 from fourfold.language import speaking
 from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
 
@@ -133,7 +134,7 @@ def test_no_folder_name_reaches_a_report(save):
     save("", "private/plot.png")
     truth = save("Title\n\nid,label\na,1\nb,0\n", "secret/truth.csv")
     for path in (name, "private"):
-        with open_data([path], named(), truth=truth) as data:
+        with open_data([path], named(), FileOptions(truth=truth), ReadingOptions()) as data:
             said = " ".join(str(message) for message in (data.description, *data.remarks))
         assert "a.csv" in said
         assert "private" not in said
