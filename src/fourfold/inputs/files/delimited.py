@@ -14,13 +14,12 @@ import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array
-from fourfold.inputs.files.delimiter import choose_delimiter, first_lines, is_blank, leniently
-from fourfold.inputs.files.layout import Row, find_layout, usual_width
+from fourfold.inputs.files.layout import guess_layout, is_blank
 from fourfold.inputs.files.notation import is_number, marks_shown
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import HEAD_ROWS, Piece, Request, Table, blank_rows, text_frame
+from fourfold.inputs.files.table import Piece, Request, Table, blank_rows, text_frame
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
-from fourfold.language import Message, Quoted
+from fourfold.language import Quoted
 from fourfold.language.text import fold
 
 _NEWLINE, _QUOTE = b'\n"'
@@ -36,49 +35,12 @@ class Delimited(Table):
         self.encoding = encoding
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         with open_lines(source, encoding) as lines:
-            first = first_lines(lines, HEAD_ROWS + (request.header or 0))
-        self.delimiter = request.delimiter or choose_delimiter(first, source, request)
+            layout = guess_layout(lines, source, request)
+        self.names, self.remarks, self.delimiter = layout.names, layout.remarks, layout.delimiter
+        self._skipped, self._keeps_gaps = layout.skipped, layout.keeps_gaps
         self.format = "TSV" if self.delimiter == "\t" else "CSV"
         self.usual_decimal = None if self.delimiter == ";" else "."
-        rows = leniently(first, self.delimiter)
-        self.check_width(max((len(row.cells) for row in rows), default=0))
-        layout = find_layout(rows, source, request)
-        self.names, self.remarks = layout.names, layout.remarks
-        self._skipped = layout.body[0].number - 1 if layout.body else len(first)
-        if layout.body:
-            self._fit_names(layout.body, is_quoted=first[self._skipped].startswith('"'))
-        # A line end of CR CR LF leaves every other line empty.
-        self._keeps_gaps = len(self.names) == 1 and not is_blank(first[1::2])
-        if len(self.names) == 1:
-            has_header = not is_blank(first[: self._skipped])
-            gaps = ('""', "") if has_header and self._keeps_gaps else ('""',)
-            while self._skipped and first[self._skipped - 1].strip() in gaps:
-                self._skipped -= 1
         self.head = [row.cells for row in layout.body if len(row.cells) == len(self.names)]
-
-    def _fit_names(self, body: list[Row], *, is_quoted: bool) -> None:
-        """Allow for the habits that make a header and all its rows differ in length."""
-        names, width = self.names, usual_width(body)
-        if names[0].startswith("# ") and fold(names[0]) not in map(fold, self.request.named):
-            names[0] = names[0][2:]  # NumPy's savetxt
-        elif names[0] == "#" and self.delimiter == " " and len(names) == width + 1:
-            del names[0]
-        if any(len(row.cells) != width for row in body):
-            return
-        surplus = [*names[width:], *(cell for row in body for cell in row.cells[len(names) :])]
-        if is_blank(surplus):  # a delimiter at the end of each line
-            self.names = [*names, *[""] * width][:width]
-        elif (
-            width == len(names) + 1
-            and len({row.cells[0] for row in body}) == len(body) > 1
-            # Or else the extra cell may come from a decimal comma.
-            and (is_quoted or self.delimiter != "," or self._has_points(body))
-        ):  # R's write.table
-            self.names = ["", *names]
-            self.remarks = [*self.remarks, Message("files.row_names", file=self.source.short_title)]
-
-    def _has_points(self, rows: list[Row]) -> bool:
-        return "." in marks_shown([c for row in rows for c in row.cells], self.request.missing)
 
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Request, Table
+from fourfold.inputs.files.table import Piece, Request, Table, check_width
 
 _BYTES_PER_CELL = 16
 
@@ -21,7 +21,7 @@ class Parquet(Table):
         with self._scan() as frame:
             self.schema = frame.collect_schema()
             self.names = self.schema.names()
-            self.check_width(len(self.names))
+            check_width(len(self.names), source)
             self._height: int = frame.select(pl.len()).collect().item()
 
     @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Request, Table, text_frame
+from fourfold.inputs.files.table import Piece, Request, Table, check_width, text_frame
 from fourfold.inputs.files.text import open_lines
 
 _DEEPEST = 100
@@ -32,7 +32,7 @@ class _Records(Table):
         self.encoding = encoding
         records = self._first_records()
         self.names = list({name: None for record in records for name in record})
-        self.check_width(len(self.names))
+        check_width(len(self.names), source)
         if not self.names:
             raise source.error("empty")
         if len(records) == 1 and any(isinstance(v, list | dict) for v in records[0].values()):

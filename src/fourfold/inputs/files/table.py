@@ -68,9 +68,10 @@ class Table(ABC):
         floats instead, where that cannot change its meaning.
         """
 
-    def check_width(self, count: int) -> None:
-        if count > MOST_COLUMNS:
-            raise self.source.error("too_many_columns", limit=MOST_COLUMNS)
+
+def check_width(count: int, source: Source) -> None:
+    if count > MOST_COLUMNS:
+        raise source.error("too_many_columns", limit=MOST_COLUMNS)
 
 
 def text_frame(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> pl.DataFrame:

@@ -13,7 +13,7 @@ import polars as pl
 
 from fourfold.inputs.columns import find_column
 from fourfold.inputs.files.formulas import Formulas, find_formulas
-from fourfold.inputs.files.layout import Layout, Row, find_layout, known_names
+from fourfold.inputs.files.layout import Layout, Row, guess_layout, known_names
 from fourfold.inputs.files.sheets import (
     Cell,
     Position,
@@ -107,7 +107,7 @@ class Workbook(Table):
         for first, last in _merges(sheet):
             for place in _places_within(indices, first.row, last.row):
                 rows[place].cells[first.column] = _text(sheet.rows[first.row][first.column]) or ""
-        return find_layout(rows, self.source, self.request)
+        return guess_layout(rows, self.source, self.request)
 
     def _rows_of_data(self, layout: Layout) -> list[int]:
         """The index of each row below the header that is not blank."""

@@ -25,6 +25,10 @@ class Layout:
     names: list[str]
     body: list[Row]  # the first rows of data
     remarks: list[Message]
+    # Of a text file only:
+    delimiter: str = ""
+    skipped: int = 0  # the lines above the data
+    keeps_gaps: bool = False  # whether an empty line is a missing value
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -38,7 +42,7 @@ def known_names(request: Request) -> frozenset[str]:
     return names_of("truth", "score", "either") | {bare_name(name) for name in request.named}
 
 
-def find_layout(rows: list[Row], source: Source, request: Request) -> Layout:
+def find_header(rows: list[Row], source: Source, request: Request) -> Layout:
     """Split the first rows, none of them blank, into titles, the header and data."""
     if not rows:
         raise source.error("empty")

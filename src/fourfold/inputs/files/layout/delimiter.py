@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable
 from contextlib import suppress
 
-from fourfold.inputs.files.layout import Row, known_names, usual_width
+from fourfold.inputs.files.layout.header import Row, known_names, usual_width
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Request
