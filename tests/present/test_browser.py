@@ -106,6 +106,21 @@ def test_the_marker_is_where_plotly_draws_that_point(show):
     assert [1.04 * x - 0.02, 1.04 * y - 0.02] == pytest.approx(expected, abs=0.01)
 
 
+def test_a_gauge_stands_at_its_value_and_empty_regions_are_hidden(show):
+    result = ff.evaluate(Y, P)
+    page = show(result)
+    for key, least in {"recall": 0, "mcc": -1}.items():
+        gauge = page.locator(f"[data-metric={key}] .gauge")
+        bar, dot = gauge.bounding_box(), gauge.locator("i").bounding_box()
+        share = (dot["x"] + dot["width"] / 2 - bar["x"]) / bar["width"]
+        assert least + share * (1 - least) == pytest.approx(result.metric(key).value, abs=0.01)
+    assert page.inner_text("[data-rule]") == "≥"
+    page.press("#threshold", "End")
+    assert page.inner_text("[data-rule]") == ""
+    assert page.get_attribute("[data-stage=scores]", "data-empty") == "tp fp"
+    expect(page.locator("[data-stage=pr] .marker")).to_be_hidden()
+
+
 def test_play_sweeps_from_strict_to_lenient_and_draws_the_curve(show):
     page = show(ff.evaluate(Y, P))
     curve = page.locator("[data-stage=roc] .front")

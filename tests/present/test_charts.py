@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import fourfold as ff
+from fourfold.analysis.slider import slider_thresholds
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.present.charts import KINDS, charts_of, overlaid
 from fourfold.present.charts.outcomes import score_axis_for
-from fourfold.present.charts.slider import slider_thresholds
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.random(300) < 0.35
@@ -50,7 +50,7 @@ def test_every_stop_typed_back_in_gives_its_counts(name, lower):
     assert slider.counts.cells.tp[slider.named["chosen"]] == model.confusion.tp
 
     score_axis = score_axis_for(model)
-    places = score_axis.places_of(slider.texts, slider.entries, lower)
+    places = score_axis.places_of(slider, lower)
     assert (np.diff(places if lower else -places) >= 0).all()
     assert len(score_axis.ticks) >= min(2, len(set(SCORES[name])) - 1)
     assert all(score_axis.edges[0] <= tick <= score_axis.edges[-1] for tick in score_axis.ticks)

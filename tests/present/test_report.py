@@ -28,7 +28,11 @@ def page(result):
 
 
 def shown(estimate):
-    return f"{value_text(estimate)} {interval_text(estimate)}"
+    return value_text(estimate), interval_text(estimate)
+
+
+def reading(column, stop):
+    return column["values"][stop], column["intervals"][stop]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +43,7 @@ def test_the_threshold_in_use_shows_the_results_own_intervals(options):
     result = ff.evaluate(Y, P, **options)
     (data,) = explorer_data(result.evaluation)
     for key, column in data["metrics"].items():
-        assert column[data["named"]["chosen"]] == shown(result.metric(key))
+        assert reading(column, data["named"]["chosen"]) == shown(result.metric(key))
     assert 'id="threshold"' in page(result)
 
 
@@ -50,10 +54,10 @@ def test_any_other_stop_shows_what_that_threshold_would_give(options):
     (data,) = explorer_data(ff.evaluate(Y, P, **options).evaluation)
     for stop in (20, 90):
         there = ff.evaluate(Y, P, threshold=data["thresholds"][stop], **options)
-        assert {key: column[stop] for key, column in data["metrics"].items()} == {
+        assert {key: reading(column, stop) for key, column in data["metrics"].items()} == {
             key: shown(there.metric(key)) for key in data["metrics"]
         }
-    assert data["metrics"]["precision"][0].text() == "nothing is predicted positive"
+    assert data["metrics"]["precision"]["reasons"][0].text() == "nothing is predicted positive"
 
 
 def test_sections_come_in_reading_order_and_only_where_they_apply():

@@ -1,9 +1,9 @@
 """The charts drawn with Matplotlib, whose settings are left as the user has them."""
 
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 import numpy as np
 
@@ -15,14 +15,18 @@ from fourfold.present.charts.shapes import Axis, Chart, Series
 from fourfold.present.saving import check_destination, replacing, together
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "P"}
 _MARKERS |= {"triangle-up": "^", "triangle-down": "v"}
-_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # a name may hold $ or \
-# Journals refuse Type 3 fonts. The rest makes the same result give the same bytes.
-_SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "fourfold"}
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+class _Lettering(TypedDict):
+    fontfamily: list[str]
+    parse_math: bool
+    usetex: bool
 
 
 def plot(evaluation: Evaluation, kind: str, ax: "Axes | None", model: Model | None) -> "Axes":
@@ -56,7 +60,8 @@ def save_figures(evaluation: Evaluation, folder: Path, figure_format: str) -> li
     from matplotlib.figure import Figure
 
     paths, metadata = [], _UNDATED.get(figure_format)
-    with together(), rc_context(_SAVING):
+    # Journals refuse Type 3 fonts. The salt makes the same result give the same bytes.
+    with together(), rc_context({"pdf.fonttype": 42, "svg.hashsalt": "fourfold"}):
         for kind in KINDS:
             charts = charts_of(evaluation, kind)
             for number, chart in enumerate(charts, 1):
@@ -98,11 +103,12 @@ def _draw(chart: Chart, ax: "Axes") -> None:
     from matplotlib import rcParams
 
     # The user's font comes first, and the Japanese one supplies the characters that it lacks.
-    text = {"fontfamily": [*rcParams["font.family"], *_japanese_fonts()], **_LITERAL}
+    fonts = [*rcParams["font.family"], *_japanese_fonts()]
+    text = _Lettering(fontfamily=fonts, parse_math=False, usetex=False)  # a name may hold $ or \
     drawn = [(_series(series, ax), series.name) for series in chart.series]
     for label in chart.labels:
-        place: dict[str, Any] = {"ha": "center", "va": "center", "size": "large"}
-        ax.text(label.x, label.y, label.text.text(), color=label.colour, **place, **text)
+        written = ax.text(label.x, label.y, label.text.text(), color=label.colour, **text)
+        written.set(ha="center", va="center", size="large")
     ax.set_title(chart.title.text(), loc="left", **text)
     _axis(chart.x, ax, "x", text)
     _axis(chart.y, ax, "y", text)
@@ -118,21 +124,21 @@ def _draw(chart: Chart, ax: "Axes") -> None:
         _legend(chart, ax, named, text)
 
 
-def _legend(chart: Chart, ax: "Axes", named: list[tuple[Any, str]], text: dict[str, Any]) -> None:
+def _legend(chart: Chart, ax: "Axes", named: list[tuple["Artist", str]], text: _Lettering) -> None:
     from matplotlib.transforms import offset_copy
 
-    place: dict[str, Any] = {"loc": "lower right" if chart.kind in ("roc", "gains") else "best"}
+    handles, names = zip(*named, strict=True)
+    legend = partial(ax.legend, handles, names, fontsize="small", edgecolor="none")
     if chart.rows or chart.kind == "scores":  # these have no empty corner
         below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-34, units="points")
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-        place["ncols"] = 3
-    handles, names = zip(*named, strict=True)
-    legend = ax.legend(handles, names, fontsize="small", edgecolor="none", **place)
-    for entry in legend.get_texts():
+        drawn = legend(loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=below, ncols=3)
+    else:
+        drawn = legend(loc="lower right" if chart.kind in ("roc", "gains") else "best")
+    for entry in drawn.get_texts():
         entry.set(**text)
 
 
-def _axis(axis: Axis, ax: "Axes", side: Any, text: dict[str, Any]) -> None:
+def _axis(axis: Axis, ax: "Axes", side: Literal["x", "y"], text: _Lettering) -> None:
     line = ax.xaxis if side == "x" else ax.yaxis
     ax.set(**{f"{side}scale": "log" if axis.log else "linear"})
     if axis.title:
@@ -145,17 +151,18 @@ def _axis(axis: Axis, ax: "Axes", side: Any, text: dict[str, Any]) -> None:
         line.grid(True, color="#8a919c", alpha=0.2, linewidth=0.6)
 
 
-def _series(series: Series, ax: "Axes") -> Any:
-    x, y = np.asarray(series.x, float), np.asarray(series.y, float)
-    look: dict[str, Any] = {"color": series.colour, "alpha": series.opacity}
+def _series(series: Series, ax: "Axes") -> "Artist":
+    x, y, colour = np.asarray(series.x, float), np.asarray(series.y, float), series.colour
     if series.kind == "area":
-        return ax.fill(x, y, linewidth=0, **look)[0]
-    if series.kind in ("line", "steps"):
-        look["linestyle"] = (0, series.dash) if series.dash else "-"
-        look["drawstyle"] = "steps-pre" if series.kind == "steps" else "default"
-        return ax.plot(x, y, linewidth=0.8 * series.width, **look)[0]
-    if series.low is not None:
+        return ax.fill(x, y, linewidth=0, color=colour, alpha=series.opacity)[0]
+    if series.low is not None and series.high is not None:
         bars, at = (ax.hlines, y) if series.kind == "ranges" else (ax.vlines, x)
-        bars(at, series.low, series.high, linewidth=1.2, **look)
-    look |= {"markeredgecolor": "white", "markeredgewidth": 0.6, "markersize": 6.5}
-    return ax.plot(x, y, linestyle="", marker=_MARKERS[series.marker], **look)[0]
+        bars(at, series.low, series.high, linewidth=1.2, color=colour, alpha=series.opacity)
+    (line,) = ax.plot(x, y, color=colour, alpha=series.opacity)
+    if series.kind in ("line", "steps"):
+        line.set(linewidth=0.8 * series.width, linestyle=(0, series.dash) if series.dash else "-")
+        line.set(drawstyle="steps-pre" if series.kind == "steps" else "default")
+    else:
+        line.set(linestyle="", marker=_MARKERS[series.marker], markersize=6.5)
+        line.set(markeredgecolor="white", markeredgewidth=0.6)
+    return line

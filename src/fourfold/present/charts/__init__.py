@@ -1,15 +1,16 @@
 """Every chart, described once. A chart that does not apply to a result is ``None``."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import best_first
 from fourfold.present.charts import curves, intervals, outcomes
-from fourfold.present.charts.shapes import MOST_SERIES, Chart
+from fourfold.present.charts.shapes import LOOKS, Chart
 
 OF_SEVERAL: dict[str, Callable[[Evaluation, Sequence[Model]], Chart | None]] = {
-    "roc": curves.roc,
-    "pr": curves.pr,
+    "roc": partial(curves.ranking, "roc"),
+    "pr": partial(curves.ranking, "pr"),
     "metrics": intervals.metrics,
     "calibration": curves.calibration,
     "decision": curves.decision,
@@ -27,7 +28,7 @@ KINDS = (*OF_SEVERAL, *OF_ONE)
 
 def overlaid(evaluation: Evaluation) -> list[Model]:
     """As many of the best models as one chart can tell apart, in their own order."""
-    best = best_first(evaluation.models)[:MOST_SERIES]
+    best = best_first(evaluation.models)[: len(LOOKS)]
     return [model for model in evaluation.models if model in best]
 
 

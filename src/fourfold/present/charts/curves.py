@@ -1,22 +1,20 @@
 """The curves on which models are overlaid."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from fourfold.analysis.prevalence import precision_at, values_in_use
 from fourfold.analysis.results import Evaluation, Model
+from fourfold.analysis.slider import MOST_THRESHOLDS, curve_counts
 from fourfold.base.counts import Counts
-from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import percent
-from fourfold.present.charts.shapes import Axis, Chart, Series, chart_text, guide, style
-from fourfold.present.charts.slider import MOST_THRESHOLDS, curve_counts
+from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text, guide
 from fourfold.present.summary.parts import interval_text, value_text
 from fourfold.stats.benefit import DECILES, RARE
-from fourfold.stats.count_intervals import value_of
 
 Models = Sequence[Model]
 _RATES = {
@@ -28,31 +26,22 @@ _AREAS = {"roc": "roc_auc", "pr": "average_precision"}
 
 
 def _chart(kind: str, series: Sequence[Series], x: Axis, y: Axis) -> Chart:
-    x, y = (a._replace(title=Message(f"charts.{kind}.{n}")) for a, n in ((x, "x"), (y, "y")))
+    x = x._replace(title=Message(f"charts.{kind}.x"))
+    y = y._replace(title=Message(f"charts.{kind}.y"))
     return Chart(kind, Message(f"charts.{kind}.title"), x, y, series)
-
-
-def _styled(models: Models) -> Iterator[tuple[Model, dict[str, Any]]]:
-    return ((model, style(place)) for place, model in enumerate(models))
 
 
 def has_both_classes(model: Model) -> bool:
     return not math.isnan(model.metrics["youden"].value)
 
 
-def coordinates(evaluation: Evaluation, kind: str, counts: Counts) -> list[Any]:
-    """Where matrices lie on the ROC, the PR or the gains curve."""
-    prevalence = evaluation.options.methods.prevalence
-    return [value_of(COUNT_METRICS[key], counts, prevalence) for key in _RATES[kind]]
-
-
-def path(evaluation: Evaluation, kind: str, counts: Counts, **look: Any) -> Series:
-    """The ROC or PR curve through these matrices."""
-    x, y = coordinates(evaluation, kind, counts)
-    if kind == "roc":
-        return Series("line", x, y, **look)
+def path(evaluation: Evaluation, kind: str, counts: Counts) -> Series:
+    """The ROC, PR or gains curve through these matrices."""
+    x, y = (values_in_use(evaluation, key, counts) for key in _RATES[kind])
+    if kind != "pr":
+        return Series("line", x, y)
     # Flagging nothing has no precision, so the first step starts level with the next.
-    return Series("steps", x, np.where(np.isnan(y), y[~np.isnan(y)][0], y), **look)
+    return Series("steps", x, np.where(np.isnan(y), y[~np.isnan(y)][0], y))
 
 
 def over_chance(kind: str, models: Models, series: Sequence[Series]) -> Chart:
@@ -74,37 +63,33 @@ def with_area(kind: str, model: Model, form: str = "model") -> Phrase:
     return Message(f"charts.{kind}.{form}", name=chart_text(model.name), area=figure)
 
 
-def _ranking(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
+def ranking(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
+    """The ROC or the PR curves, with a point at each threshold in use."""
     lines, points = [], []
-    for model, look in _styled(models):
+    for model, look in zip(models, LOOKS, strict=False):
         if not has_both_classes(model):
             continue
         if model.curves:
             counts = curve_counts(model, MOST_THRESHOLDS // len(models))
-            lines.append(path(evaluation, kind, counts, name=with_area(kind, model), **look))
-        x, y = coordinates(evaluation, kind, model.counts)
+            lines.append(
+                replace(path(evaluation, kind, counts), name=with_area(kind, model), **look)
+            )
+        x, y = (float(values_in_use(evaluation, key, model.counts)) for key in _RATES[kind])
         name = None if model.curves else chart_text(model.name)
         points.append(Series("points", [x], [y], name, **look))
     shown = list(filter(has_both_classes, models))
     return over_chance(kind, shown, [*lines, *points]) if lines else None
 
 
-def roc(evaluation: Evaluation, models: Models) -> Chart | None:
-    return _ranking("roc", evaluation, models)
-
-
-def pr(evaluation: Evaluation, models: Models) -> Chart | None:
-    return _ranking("pr", evaluation, models)
-
-
 def calibration(_: Evaluation, models: Models) -> Chart | None:
     series, reach = [], 0.0
-    for model, look in _styled(models):
-        if model.curves and model.curves.calibration and len(model.curves.calibration.curve.rows):
-            x, (y, low, high, _) = model.curves.calibration.curve[2:]
-            series.append(Series("line", x, y, chart_text(model.name), width=1.5, **look))
-            series.append(Series("points", x, y, low=low, high=high, **look))
-            reach = max(reach, x.max(), high.max())
+    for model, look in zip(models, LOOKS, strict=False):
+        fit = model.curves and model.curves.calibration
+        if fit and len(fit.curve.rows):
+            x, y = fit.curve.predicted, fit.curve.observed
+            series.append(Series("line", x, y.value, chart_text(model.name), width=1.5, **look))
+            series.append(Series("points", x, y.value, low=y.low, high=y.high, **look))
+            reach = max(reach, x.max(), y.high.max())
     ideal = guide([0, 1], [0, 1], Message("charts.calibration.ideal"))
     axis = Axis(span=(-0.02 * reach, 1.03 * reach))
     return _chart("calibration", [ideal, *series], axis, axis) if series else None
@@ -113,7 +98,7 @@ def calibration(_: Evaluation, models: Models) -> Chart | None:
 def decision(_: Evaluation, models: Models) -> Chart | None:
     everyone: dict[float, Series] = {}  # one line for each prevalence
     series, top, reach = [], 0.0, 0.0
-    for model, look in _styled(models):
+    for model, look in zip(models, LOOKS, strict=False):
         # A small saved result has too few risks to draw a line through.
         if model.curves and (curve := model.curves.decision) and len(curve.risk) > 2:
             series.append(Series("line", curve.risk, curve.model, chart_text(model.name), **look))
@@ -155,46 +140,41 @@ def _of_rows_flagged(kind: str, models: Models, series: Sequence[Series], y: Axi
 
 def gains(evaluation: Evaluation, models: Models) -> Chart | None:
     series = []
-    for model, look in _styled(models):
+    for model, look in zip(models, LOOKS, strict=False):
         if model.curves and model.curves.gains:
-            x, y = coordinates(
-                evaluation, "gains", curve_counts(model, MOST_THRESHOLDS // len(models))
-            )
-            series.append(Series("line", x, y, chart_text(model.name), **look))
+            line = path(evaluation, "gains", curve_counts(model, MOST_THRESHOLDS // len(models)))
+            series.append(replace(line, name=chart_text(model.name), **look))
     return _of_rows_flagged("gains", models, series, _percent_axis()) if series else None
 
 
 def lift(_: Evaluation, models: Models) -> Chart | None:
     series = [
         Series("line", found.flagged, found.cumulative_lift, chart_text(m.name), **look)
-        for m, look in _styled(models)
+        for m, look in zip(models, LOOKS, strict=False)
         if m.curves and (found := m.curves.gains)
     ]
     if not series:
         return None
-    top = max(line.y.max() for line in series)
+    top = max(np.max(line.y) for line in series)
     return _of_rows_flagged("lift", models, series, Axis(span=(0, 1.1 * top)))
 
 
 def prevalence(_: Evaluation, models: Models) -> Chart | None:
-    """The odds after a positive result are the odds before it times the likelihood ratio."""
+    """Precision at every prevalence, with a band from the interval of LR+ if there is room."""
     shares = [m.metrics["prevalence"].value for m in models if "prevalence" in m.metrics]
     across = _log_percent_axis(min([0.001, *(share / 2 for share in shares if share > 0)]))
     x = np.unique(np.r_[np.geomspace(across.span[0], 0.999, 80), np.linspace(0.3, 0.99, 24)])
-
-    def precision(likelihood_ratio: float) -> Any:
-        with np.errstate(divide="ignore"):
-            return 1 / (1 + (1 - x) / (x * likelihood_ratio))
-
     series = []
-    for model, look in _styled(models):
+    for model, look in zip(models, LOOKS, strict=False):
         if math.isnan((ratio := model.metrics["lr_positive"]).value):
             continue
         if len(models) <= 3 and not math.isnan(ratio.low):
-            band = np.r_[precision(ratio.low), precision(ratio.high)[::-1]]
+            band = np.r_[precision_at(x, ratio.low), precision_at(x, ratio.high)[::-1]]
             series.append(Series("area", np.r_[x, x[::-1]], band, opacity=0.14, **look))
-        series.append(Series("line", x, precision(ratio.value), chart_text(model.name), **look))
+        series.append(
+            Series("line", x, precision_at(x, ratio.value), chart_text(model.name), **look)
+        )
         if "prevalence" in model.metrics:
-            here = ([model.metrics[key].value] for key in ("prevalence", "precision"))
-            series.append(Series("points", next(here), next(here), **look))
+            share, precision = (model.metrics[key].value for key in ("prevalence", "precision"))
+            series.append(Series("points", [share], [precision], **look))
     return _chart("prevalence", series, across, _percent_axis()) if series else None

@@ -1,6 +1,6 @@
 """Values with their intervals, one row above another: by metric, and by group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from fourfold.analysis.standings import worst_first
 from fourfold.core.definitions import METRICS
 from fourfold.language import Message, Phrase
 from fourfold.present.charts.outcomes import title_of
-from fourfold.present.charts.shapes import SERIES_COLOURS, Axis, Chart, Series, chart_text, style
+from fourfold.present.charts.shapes import LOOKS, SERIES_COLOURS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.parts import confidence_text, metric_keys
 from fourfold.stats.conditions import metric_name
 
@@ -28,10 +28,10 @@ def _chart(
     places, least = -np.arange(len(rows), dtype=float), 1.0
     stripe = np.array([-0.5, -0.5, 0.5, 0.5])
     series = [Series("area", [-2, 2, 2, -2], at + stripe, opacity=0.08) for at in places[::2]]
-    looks = [style(place) for place in range(len(columns))]
-    if overall:  # these series are metrics, which must not look like the first few models
-        looks = [look | {"colour": SERIES_COLOURS[i + 3]} for i, look in enumerate(looks)]
+    looks = [look.copy() for look in LOOKS]
     for place, value in enumerate(overall):
+        # These series are metrics, which must not look like the first few models.
+        looks[place]["colour"] = SERIES_COLOURS[place + 3]
         ends, colour = [0.5, 0.5 - len(rows)], looks[place]["colour"]
         series.append(Series("line", [value, value], ends, colour=colour, dash=(2, 3), width=1))
     for place, (name, estimates) in enumerate(columns):
@@ -60,11 +60,6 @@ def metrics(evaluation: Evaluation, models: Sequence[Model]) -> Chart | None:
     return _chart(evaluation, "metrics", Message("charts.metrics.title"), rows, columns)
 
 
-def _shown(breakdowns: Sequence[Breakdown]) -> Mapping[Breakdown, Sequence[int]]:
-    most = max(_MOST_ROWS // len(breakdowns), 4)
-    return {b: range(len(b)) if len(b) <= most else worst_first(b)[:most] for b in breakdowns}
-
-
 def _row_name(breakdown: Breakdown, place: int) -> Phrase:
     value = breakdown.values[place]
     if value is None:
@@ -80,7 +75,14 @@ def _row_name(breakdown: Breakdown, place: int) -> Phrase:
 def groups(evaluation: Evaluation, model: Model) -> Chart | None:
     if not any(model.breakdowns):
         return None
-    shown = [(b, place) for b, places in _shown(model.breakdowns).items() for place in places]
+    most = max(_MOST_ROWS // len(model.breakdowns), 4)
+    shown = [
+        (breakdown, place)
+        for breakdown in model.breakdowns
+        for place in (
+            worst_first(breakdown)[:most] if len(breakdown) > most else range(len(breakdown))
+        )
+    ]
     scored = "roc_auc" in model.breakdowns[0].estimates
     keys = ["recall", "specificity", "roc_auc" if scored else "precision"]
     columns = [(metric_name(key), [b.estimate(key, place) for b, place in shown]) for key in keys]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.results import Evaluation, Model
+from fourfold.analysis.slider import MOST_THRESHOLDS, slider_thresholds
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import count
 from fourfold.language.terms import term_name
@@ -18,17 +19,14 @@ from fourfold.present.charts.shapes import (
     Series,
     chart_text,
 )
-from fourfold.present.charts.slider import MOST_THRESHOLDS, slider_thresholds
-
-SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
+from fourfold.present.summary.parts import SIGNS
 
 
 def title_of(evaluation: Evaluation, model: Model, kind: str) -> Phrase:
     title = Message(f"charts.{kind}.title")
-    several = len(evaluation.models) > 1
-    return (
-        Message("result.of_model", model=chart_text(model.name), text=title) if several else title
-    )
+    if len(evaluation.models) == 1:
+        return title
+    return Message("result.of_model", model=chart_text(model.name), text=title)
 
 
 def score_axis_for(model: Model, most_bins: int = MOST_THRESHOLDS) -> ScoreAxis:
@@ -72,20 +70,17 @@ def scores(evaluation: Evaluation, model: Model) -> Chart | None:
         return None
     score_axis, lower = score_axis_for(model), model.lower_is_positive
     chart = unflagged_scores(evaluation, model, score_axis)
-    named = slider_thresholds(model, most=0)
-    place = score_axis.places_of(named.texts, named.entries, lower)[named.named["chosen"]]
-    series = [
-        replace(
-            whole,
-            x=(np.minimum if (cell in ("tp", "fp")) == lower else np.maximum)(whole.x, place),
-            y=whole.y * (amount > 0),  # a bar that the threshold crosses may lie all on one side
-            colour=CELL_COLOURS[cell],
-            name=Message("result.figure", name=term_name(cell), value=count(amount)),
-        )
-        for whole, (cell, amount) in zip(
-            [*chart.series] * 2, model.counts.cells._asdict().items(), strict=True
-        )
-    ]
+    slider = slider_thresholds(model, most=0)
+    place = score_axis.places_of(slider, lower)[slider.named["chosen"]]
+    positives, negatives = chart.series
+    series = []
+    for cell, amount in model.counts.cells._asdict().items():
+        whole = positives if cell in ("tp", "fn") else negatives
+        is_left = (cell in ("tp", "fp")) == lower
+        x = np.minimum(whole.x, place) if is_left else np.maximum(whole.x, place)
+        y = np.multiply(whole.y, amount > 0)  # a bar that is crossed may lie all on one side
+        name = Message("result.figure", name=term_name(cell), value=count(amount))
+        series.append(Series("area", x, y, name, CELL_COLOURS[cell]))
     name = Message("charts.scores.threshold", rule=SIGNS[threshold.rule], value=threshold.text)
     line = Series("line", [place, place], chart.y.span, name, "#444b55", width=1.5)
     return replace(chart, series=[*series, line])

@@ -2,25 +2,52 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.slider import SliderThresholds
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.core.decision_rule import threshold_text
-from fourfold.stats.grid import Grid
-from fourfold.stats.thinning import ThinnedCurve
+
+if TYPE_CHECKING:
+    from fourfold.stats.grid import Grid
+    from fourfold.stats.thinning import ThinnedCurve
 
 _FEW = 16  # distinct scores, which each get a bar of their own
 _SKEWED = 0.15  # three quarters of the rows lie within this share of the range at one end
 _OUTLYING = 0.004  # the share at each end that may be left off a range that it would stretch
 
 
-@dataclass(frozen=True)
-class ScoreAxis:
+class _Scale(NamedTuple):
+    """A scale, and the range on it that holds the bulk of the scores."""
+
+    kind: str  # "linear" or "log"
+    low: float
+    high: float
+
+    def measure(self, scores: Array) -> Array:
+        values = scores.astype(np.float64)
+        return np.log10(values.clip(5e-324)) if self.kind == "log" else values
+
+    def with_outer_bars(self, edges: Array, width: float, places: Array) -> Array:
+        """What lies beyond the range gets one bar at that end."""
+        before = [edges[0] - width] if places.min() < self.low else []
+        after = [edges[-1] + width] if places.max() > self.high else []
+        return np.concatenate([before, edges, after])
+
+    def within(self, edges: Array, places: Array) -> Array:
+        return np.where(
+            places < self.low, edges[0], np.where(places > self.high, edges[-1], places)
+        )
+
+    @property
+    def ticks(self) -> dict[float, str]:
+        return (_log_ticks if self.kind == "log" else _round_ticks)(self.low, self.high)
+
+
+class ScoreAxis(NamedTuple):
     """Bins from the lowest scores to the highest, and where the thinned curve falls in them."""
 
     scale: str  # "linear", "log" or "order"
@@ -30,63 +57,59 @@ class ScoreAxis:
     ends: Array
     place: Callable[[Array, Array], Array]  # of thresholds, by value and by entry
 
-    def heights(self, flagged: Array) -> Any:
+    def heights(self, flagged: Array) -> Array:
         """One class's bars, the tallest being 1. A step's rows are spread over its width."""
         low, high = np.minimum(self.starts, self.ends), np.maximum(self.starts, self.ends)
         past = self.edges[1:-1, None] - low
         below = np.where(high > low, ratio(past, high - low).clip(0, 1), past > 0)
         bars = np.diff(np.r_[0, (below * np.diff(flagged)).sum(axis=1), flagged[-1]]).clip(0)
         bars /= np.diff(self.edges) / np.ptp(self.edges)
-        return np.nan_to_num(ratio(bars, bars.max())).round(3)
+        heights: Array = np.nan_to_num(ratio(bars, bars.max())).round(3)
+        return heights
 
-    def places_of(self, texts: Sequence[str], entries: Array, lower_is_positive: bool) -> Any:
+    def places_of(self, slider: SliderThresholds, lower_is_positive: bool) -> Array:
         """Where to draw these thresholds. Flagging nothing or everything is at the very ends."""
         strict, lax = self.edges[[0, -1] if lower_is_positive else [-1, 0]]
-        inside = self.place(np.array([float(text.lstrip("<>")) for text in texts]), entries)
-        return np.select([entries == 0, entries == len(self.ends)], [strict, lax], inside)
+        entries, inside = slider.entries, self.place(slider.values, slider.entries)
+        return np.where(entries == 0, strict, np.where(entries == len(self.ends), lax, inside))
 
 
-def score_axis_of(thinned: ThinnedCurve, lower_is_positive: bool, bins: int) -> ScoreAxis:
+def score_axis_of(thinned: "ThinnedCurve", lower_is_positive: bool, bins: int) -> ScoreAxis:
     """A linear axis if one suits, else a logarithmic one, else the scores' mere order."""
     scores, shares = thinned.scores[1:].astype(np.float64), _shares(thinned.flagged)
     if len(np.unique(scores[np.isfinite(scores)])) > _FEW and (found := _scale(scores, shares)):
-        return _measured(thinned, lower_is_positive, *found, bins)
+        return _measured(thinned, lower_is_positive, found, bins)
     texts = [threshold_text(*pair) for pair in zip(thinned.scores, thinned.beyond, strict=True)]
     return _in_order(texts[1:], np.full(len(scores), True), lower_is_positive, bins)
 
 
-def score_axis_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> ScoreAxis:
+def score_axis_of_grid(grid: "Grid", lower_is_positive: bool, bins: int) -> ScoreAxis:
     """Likewise, from the grid alone. Each bin is made of whole steps, so their widths differ."""
     values, shares = grid.values, _shares(grid.flagged)
     graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
-    found = None if graded else _scale(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
-    if not found or found[1][0] == found[1][1]:
+    scale = None if graded else _scale(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
+    if not scale or scale.low == scale.high:
         return _in_order(grid.texts[1:], grid.tied, lower_is_positive, bins)
-    scale, (low, high) = found
-    places, bins = _measure(scale, values), min(bins, len(shares))
+    low, high = scale.low, scale.high
+    places, bins = scale.measure(values), min(bins, len(shares))
     inner = np.unique(places[(places >= low) & (places <= high)])
     edges = np.unique(inner[abs(inner[:, None] - np.linspace(low, high, bins + 1)).argmin(axis=0)])
-    # What lies beyond the range gets one bar at that end.
-    width = (high - low) / max(bins, _FEW)
-    edges = np.r_[[low - width] * int(places.min() < low), edges]
-    edges = np.r_[edges, [high + width] * int(places.max() > high)]
-    places = np.select([places < low, places > high], [edges[0], edges[-1]], places)
+    edges = scale.with_outer_bars(edges, (high - low) / max(bins, _FEW), places)
+    places = scale.within(edges, places)
 
     def place(values: Array, _: Array) -> Array:
-        return _measure(scale, values).clip(low, high)
+        return scale.measure(values).clip(low, high)
 
-    return ScoreAxis(scale, edges, _ticks(scale, low, high), places[:-1], places[1:], place)
+    return ScoreAxis(scale.kind, edges, scale.ticks, places[:-1], places[1:], place)
 
 
 def _shares(flagged: ClassSums[Array]) -> Array:
     """Each step's part of its classes."""
-    return np.asarray(
-        np.nansum([ratio(np.diff(part), part[-1]) for part in flagged.classes], axis=0)
-    )
+    shares = [ratio(np.diff(part), part[-1]) for part in flagged.classes]
+    return np.asarray(np.nansum(shares, axis=0))
 
 
-def _scale(scores: Array, shares: Array) -> tuple[str, tuple[float, float]] | None:
-    """The scale that suits these scores, and their range on it."""
+def _scale(scores: Array, shares: Array) -> _Scale | None:
     finite = np.isfinite(scores)
     if not shares[finite].any():
         return None
@@ -94,21 +117,12 @@ def _scale(scores: Array, shares: Array) -> tuple[str, tuple[float, float]] | No
     # Beyond these, floating point cannot tell the bins apart or cannot hold their width.
     if max(abs(low), abs(high), 1e-296) * 1e-9 < high - low < 1e300:
         if min(third - low, high - first) > _SKEWED * (high - low):
-            return "linear", (low, high)
+            return _Scale("linear", low, high)
         if 0 <= low < _SKEWED * high and third - low < high - first:
             above = finite & (scores > 0)
             low, *_, high = _bulk(np.log10(scores[above]), shares[above])
-            return "log", (low, high)
+            return _Scale("log", low, high)
     return None
-
-
-def _measure(scale: str, scores: Array) -> Array:
-    values = scores.astype(np.float64)
-    return np.log10(values.clip(5e-324)) if scale == "log" else values
-
-
-def _ticks(scale: str, low: float, high: float) -> dict[float, str]:
-    return _log_ticks(low, high) if scale == "log" else _round_ticks(low, high)
 
 
 def _bulk(values: Array, shares: Array) -> list[float]:
@@ -117,37 +131,28 @@ def _bulk(values: Array, shares: Array) -> list[float]:
     found = np.quantile(values, levels, weights=shares, method="inverted_cdf").tolist()
     least, low, *quartiles, high, most = found
     reach = (high - low) / 4 or math.inf
-    return [
-        least if low - least < reach else low,
-        *quartiles,
-        most if most - high < reach else high,
-    ]
+    low = least if low - least < reach else low
+    return [low, *quartiles, most if most - high < reach else high]
 
 
-def _measured(
-    thinned: ThinnedCurve, lower: bool, scale: str, span: tuple[float, float], bins: int
-) -> ScoreAxis:
-    measure = partial(_measure, scale)
-    (low, high), ends = span, measure(thinned.scores[1:])
+def _measured(thinned: "ThinnedCurve", lower: bool, scale: _Scale, bins: int) -> ScoreAxis:
+    kind, low, high = scale
+    starts, ends = scale.measure(thinned.beyond[:-1]), scale.measure(thinned.scores[1:])
     # Rounded scores would comb a histogram whose bins did not hold equally many of their values.
     grain = np.diff(np.unique(ends.clip(low, high))[1:]).min(initial=high - low)
-    grain = grain if scale == "linear" and (high - low) / 500 < grain < (high - low) / 8 else 0
-    if scale == "linear" and not grain and 0 <= low < 0.1 and 0.9 < high <= 1:
-        low, high = 0, 1
+    grain = grain if kind == "linear" and (high - low) / 500 < grain < (high - low) / 8 else 0
+    if kind == "linear" and not grain and 0 <= low < 0.1 and 0.9 < high <= 1:
+        _, low, high = scale = _Scale(kind, 0, 1)
     width = math.ceil((high - low) / bins / grain) * grain if grain else (high - low) / bins
     inner = low - grain / 2 + width * np.arange(math.ceil((high - low + grain) / width - 1e-6) + 1)
-    # What lies beyond the range gets one bar at that end.
-    edges = np.r_[[inner[0] - width] * int(ends.min() < low), inner]
-    edges = np.r_[edges, [inner[-1] + width] * int(ends.max() > high)]
+    edges = scale.with_outer_bars(inner, width, ends)
 
-    def within(values: Array) -> Any:
-        return np.select([values < low, values > high], [edges[0], edges[-1]], values)
+    def place(values: Array, _: Array) -> Array:
+        between = scale.measure(values) + (grain if lower else -grain) / 2
+        return np.asarray(between.clip(inner[0], inner[-1]))
 
-    def place(values: Array, _: Array) -> Any:
-        return (measure(values) + (grain if lower else -grain) / 2).clip(inner[0], inner[-1])
-
-    ticks = _ticks(scale, low, high)
-    return ScoreAxis(scale, edges, ticks, within(measure(thinned.beyond[:-1])), within(ends), place)
+    starts, ends = scale.within(edges, starts), scale.within(edges, ends)
+    return ScoreAxis(kind, edges, scale.ticks, starts, ends, place)
 
 
 def _round_ticks(low: float, high: float) -> dict[float, str]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
+from fourfold.base.arrays import Array
 from fourfold.language import Message, Phrase
 
 # Each is told from its neighbours with any colour vision, on white and on near black.
@@ -15,9 +16,10 @@ GUIDE = "#8a919c"
 # Lines and markers differ too, for print without colour. Dashes are in line widths.
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (2.2, 2.2), (8, 2))
 MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross")
-MOST_SERIES = len(SERIES_COLOURS)
 
 _LONGEST_NAME = 32
+
+Coordinates = Sequence[float] | Array
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,16 @@ class Series:
     """
 
     kind: Literal["line", "steps", "area", "points", "ranges"]
-    x: Any
-    y: Any
+    x: Coordinates
+    y: Coordinates
     name: Phrase | None = None  # for the legend
     colour: str = GUIDE
     dash: Sequence[float] = ()
     marker: str = MARKERS[0]
     width: float = 2
     opacity: float = 1
-    low: Any = None
-    high: Any = None
+    low: Array | None = None
+    high: Array | None = None
 
 
 class Axis(NamedTuple):
@@ -66,12 +68,23 @@ class Chart:
     rows: int = 0  # how many intervals stand above one another, where that sets the height
 
 
-def style(place: int) -> dict[str, Any]:
-    """How the series in this place looks."""
-    return {"colour": SERIES_COLOURS[place], "dash": DASHES[place], "marker": MARKERS[place]}
+class Look(TypedDict):
+    """The fields of a ``Series`` that tell it from the others."""
+
+    colour: str
+    dash: Sequence[float]
+    marker: str
 
 
-def guide(x: Any, y: Any, name: Phrase | None, dash: Sequence[float] = (4, 4)) -> Series:
+LOOKS = [
+    Look(colour=c, dash=d, marker=m)
+    for c, d, m in zip(SERIES_COLOURS, DASHES, MARKERS, strict=True)
+]
+
+
+def guide(
+    x: Coordinates, y: Coordinates, name: Phrase | None, dash: Sequence[float] = (4, 4)
+) -> Series:
     """A line to judge the others against."""
     return Series("line", x, y, name, dash=dash, width=1.2)
 

@@ -15,7 +15,7 @@ from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS, Chart
 from fourfold.present.renderers.html import fill
 from fourfold.present.report import glossary, prose
 from fourfold.present.report.explorer import explored_metrics, explorer_data, has_few_stops
-from fourfold.present.report.payload import as_json, chart_data
+from fourfold.present.report.payload import USUAL_LOOK, as_json, chart_data
 from fourfold.present.summary import parts, sentences, tables
 from fourfold.stats.grid import FEWEST_ROWS
 
@@ -27,7 +27,8 @@ _SCRIPTS = ("plots.js", "readout.js", "explorer.js", "page.js")
 def report_html(evaluation: Evaluation, lang: str) -> str:
     """The whole file, which opens in ``lang``."""
     charts = _charts(evaluation)
-    data = {
+    data: dict[str, object] = {
+        "usualLook": USUAL_LOOK,
         "models": explorer_data(evaluation),
         "charts": {kind: list(map(chart_data, some)) for kind, some in charts.items()},
     }

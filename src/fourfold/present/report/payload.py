@@ -2,16 +2,19 @@
 
 import json
 import math
-from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from fourfold.language import LANGUAGES, Phrase
-from fourfold.present.charts.shapes import Axis, Chart
+from fourfold.present.charts.shapes import Axis, Chart, Coordinates, Series
+
+Record = dict[str, object]
+# Given once and left out of each series, of which a report can have a thousand.
+USUAL_LOOK = {name: getattr(Series, name) for name in ("dash", "marker", "width", "opacity")}
 
 
-def positions(values: Any, span: tuple[float, float] | None) -> list[float | None]:
+def positions(values: Coordinates, span: tuple[float, float] | None) -> list[float | None]:
     """Coordinates to a 100,000th of their axis, or to five digits without one. NaN is a gap."""
     numbers = np.asarray(values, np.float64)
     if span is None:
@@ -22,34 +25,36 @@ def positions(values: Any, span: tuple[float, float] | None) -> list[float | Non
     return [value if math.isfinite(value) else None for value in rounded]
 
 
-def chart_data(chart: Chart) -> dict[str, Any]:
-    def along(axis: Axis, values: Any) -> list[float | None] | None:
-        return None if values is None else positions(values, None if axis.log else axis.span)
+def chart_data(chart: Chart) -> Record:
+    def along(axis: Axis, values: Coordinates) -> list[float | None]:
+        return positions(values, None if axis.log else axis.span)
 
-    def axis_data(axis: Axis) -> dict[str, Any]:
-        ticks = axis.ticks and [along(axis, list(axis.ticks)), list(axis.ticks.values())]
+    def axis_data(axis: Axis) -> Record:
+        ticks = None
+        if axis.ticks is not None:
+            ticks = {"at": along(axis, list(axis.ticks)), "names": list(axis.ticks.values())}
         return axis._asdict() | {"span": list(map(float, axis.span)), "ticks": ticks}
 
     series = []
     for one in chart.series:
-        side = chart.x if one.kind == "ranges" else chart.y
-        x, y = along(chart.x, one.x), along(chart.y, one.y)
-        rounded = replace(one, x=x, y=y, low=along(side, one.low), high=along(side, one.high))
-        series.append({key: value for key, value in vars(rounded).items() if value is not None})
+        limits = chart.x if one.kind == "ranges" else chart.y
+        axes = {"x": chart.x, "y": chart.y, "low": limits, "high": limits}
+        given = {key: value for key, value in vars(one).items() if value is not None}
+        drawn = {k: along(axes[k], v) if k in axes else v for k, v in given.items()}
+        series.append({k: v for k, v in drawn.items() if v != USUAL_LOOK.get(k)})
     return {"x": axis_data(chart.x), "y": axis_data(chart.y), "series": series}
 
 
-def as_json(data: dict[str, Any]) -> str:
+def as_json(data: Record) -> str:
     """Each phrase becomes its place in ``words``, which holds it once in every language."""
     places: dict[tuple[str, ...], int] = {}
 
     def place(phrase: Phrase) -> int:
         return places.setdefault(tuple(map(phrase.text, LANGUAGES)), len(places))
 
-    def dumped(value: Any) -> str:
-        options: Any = {"ensure_ascii": False, "allow_nan": False, "separators": (",", ":")}
-        return json.dumps(value, default=place, **options)
-
+    dumped = partial(
+        json.dumps, default=place, ensure_ascii=False, allow_nan=False, separators=(",", ":")
+    )
     body = dumped(data)
     words = dumped({lang: [texts[i] for texts in places] for i, lang in enumerate(LANGUAGES)})
     return f'{body[:-1]},"words":{words}}}'.replace("<", "\\u003c")

@@ -7,13 +7,12 @@ from typing import TypeGuard
 
 from fourfold import __version__
 from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.analysis.slider import typed
 from fourfold.language import Listing, Message, Quoted, catalogue, say
 from fourfold.language.messages import current_language
 from fourfold.language.numbers import given_percent, percent
 from fourfold.language.text import printable
-from fourfold.present.charts.outcomes import SIGNS
-from fourfold.present.charts.slider import typed
-from fourfold.present.summary.parts import confidence_text, value_text
+from fourfold.present.summary.parts import SIGNS, confidence_text, value_text
 from fourfold.present.summary.sentences import in_frequencies
 from fourfold.stats.conditions import metric_name
 from fourfold.stats.estimate import Methods

@@ -16,6 +16,7 @@ _HEADLINE = (*MAIN_METRICS, "npv", "f1", "accuracy")
 _OF_COUNTS = ("mcc", "lr_positive", "lr_negative")  # there is room for them without the curves'
 _LONGEST_LABEL = 25
 MOST_MODELS_IN_FULL = 4
+SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
 
 
 def label(key: str) -> str:

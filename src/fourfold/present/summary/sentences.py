@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from fourfold.analysis.coarse import POOL
+from fourfold.analysis.prevalence import natural_frequencies
 from fourfold.analysis.results import Evaluation, Model, Note
-from fourfold.base.counts import Cells
 from fourfold.language import Listing, Message, Phrase, Quoted, say
 from fourfold.language.numbers import count, given_percent, percent, range_ends
 from fourfold.present.document import Text
@@ -21,7 +21,6 @@ from fourfold.present.summary.parts import (
 )
 from fourfold.stats.conditions import metric_name
 from fourfold.stats.grid import FEWEST_ROWS
-from fourfold.stats.proportions import at_prevalence
 
 
 def about_data(evaluation: Evaluation) -> Iterator[str]:
@@ -102,16 +101,9 @@ def in_frequencies(evaluation: Evaluation, model: Model) -> str | None:
     prevalence = evaluation.options.methods.prevalence
     if prevalence is None or math.isnan(model.metrics["youden"].value):
         return None
-    crowd = 10 ** min(max(4, math.ceil(1.5 - math.log10(prevalence))), 12)
-    # A threshold that was chosen from the data flatters the rates that were observed at it.
-    held_out = model.optimism is not None
-    counts = model.counts if model.optimism is None else model.optimism.removed_from(model.counts)
-    cells = at_prevalence(counts, prevalence).cells
-    tp, fp, _, _ = Cells(*(round(crowd * float(cell / cells.total())) for cell in cells))
-    ill = max(round(crowd * prevalence), tp)
-    figures = {"crowd": crowd, "flagged": tp + fp, "tp": tp, "ill": ill, "fn": ill - tp}
+    figures = natural_frequencies(model, prevalence)._asdict()
     text = Message("result.frequencies", prevalence=given_percent(prevalence), **figures)
-    if held_out:
+    if model.optimism is not None:
         text = Message("result.frequencies_held_out", text=text)
     return of_model(evaluation, model, text)
 

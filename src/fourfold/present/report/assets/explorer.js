@@ -41,21 +41,23 @@ function moveMarker(figure) {
   const chart = current().charts[figure.dataset.stage];
   const line = chart.marks ?? chart.series.at(-1);
   figure.style.setProperty("--x", share(chart.x, (chart.cuts ?? line.x)[state.stop]));
-  // A bar that the threshold crosses may lie all on one side, so an empty cell's region is hidden.
-  const empty = ["tp", "fp", "fn", "tn"].filter((cell) => current().counts[cell][state.stop] === "0");
-  if (chart.cuts) return figure.setAttribute("data-empty", empty.join(" "));
+  if (chart.cuts) {
+    // A bar that the threshold crosses may lie all on one side, so an empty cell's region is hidden.
+    figure.dataset.empty = Object.keys(chart.empty).filter((cell) => chart.empty[cell].includes(state.stop)).join(" ");
+    return;
+  }
   figure.style.setProperty("--y", share(chart.y, line.y[state.stop]));
-  const noPrecision = typeof current().metrics.precision[state.stop] === "number";
+  const noPrecision = state.stop in current().metrics.precision.reasons;
   figure.querySelector(".marker").hidden = figure.dataset.stage === "pr" && noPrecision;
 }
 
 function showStop(stop) {
   state.stop = stop;
-  const { thresholds, rule, named, why } = current();
+  const { thresholds, strict, rule, named, why } = current();
   showNumbers(root, current(), stop);
   if (!thresholds) return;
   // The threshold that flags nothing carries its own, strict, rule.
-  const sign = /^[<>]/.test(thresholds[stop]) ? "" : rule;
+  const sign = strict.includes(stop) ? "" : rule;
   part("[data-rule]").textContent = sign;
   part("[data-threshold]").textContent = part("[data-threshold]").dataset.threshold = thresholds[stop];
   part("output").style.setProperty("--digits", thresholds[stop].length);

@@ -14,6 +14,8 @@ function literal(place) {
   return say(place).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
+const withLook = (series) => ({ ...report.usualLook, ...series });
+
 function dashes(series) {
   return series.dash.map((length) => `${length * series.width}px`).join(",");
 }
@@ -60,7 +62,7 @@ function axisOf(axis, options) {
     nticks: 7,
   };
   if (axis.title !== null) layout.title = { text: literal(axis.title), standoff: 8, font: { size: 12 } };
-  if (axis.ticks) Object.assign(layout, { tickvals: axis.ticks[0], ticktext: axis.ticks[1].map(literal) });
+  if (axis.ticks) Object.assign(layout, { tickvals: axis.ticks.at, ticktext: axis.ticks.names.map(literal) });
   return layout;
 }
 
@@ -87,7 +89,7 @@ function paint(element) {
   // On a touch screen a drag must scroll the page, and not zoom a chart.
   const staticPlot = Boolean(options.margin) || matchMedia("(pointer: coarse)").matches;
   const config = { staticPlot, displayModeBar: false, showTips: false, typesetMath: false };
-  Plotly.react(element, chart.series.map(traceOf), layout, config);
+  Plotly.react(element, chart.series.map(withLook).map(traceOf), layout, config);
 }
 
 /** Shows the chart, again at every new size. With a fixed `margin` it is a still picture. */
@@ -109,7 +111,7 @@ function forgetPlots() {
 
 /** The legend is HTML, which wraps on a narrow screen where plotly's would cover the chart. */
 function drawLegend(list, chart) {
-  const items = chart.series.filter((series) => "name" in series).map((series) => {
+  const items = chart.series.filter((series) => "name" in series).map(withLook).map((series) => {
     const item = document.createElement("li");
     const isLine = series.kind === "line" || series.kind === "steps";
     const key = item.appendChild(document.createElement("i"));

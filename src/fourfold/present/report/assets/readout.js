@@ -1,4 +1,4 @@
-/* The matrix, the metrics and the formula at one stop. Every number is text that Python wrote. */
+/* The matrix, the metrics and the formula at one stop. Python has worded every number. */
 /* global say */
 /* exported showMatrix, showNumbers, showMetric */
 
@@ -15,22 +15,16 @@ function showMatrix(root, swapped) {
   root.querySelector("#swap").setAttribute("aria-pressed", swapped);
 }
 
-/** An entry is "value [low, high]", or else the place of the reason why it is undefined. */
-function reading(root, entry) {
-  if (typeof entry === "number") return { value: root.dataset.undefined, reason: say(entry) };
-  const [, value, interval = ""] = entry.match(/^(\S+)(?: (.*))?$/);
-  return { value, interval };
-}
-
-function showReading(row, { value, interval = "", reason = "" }) {
+/** Fills in a metric's row, and returns what its formula comes to. */
+function showReading(root, row, { values, intervals, reasons, gauge = {} }, stop) {
+  const reason = stop in reasons ? say(reasons[stop]) : "";
+  const value = reason ? root.dataset.undefined : values[stop];
   row.querySelector("b").textContent = value;
-  row.querySelector("small").textContent = interval;
+  row.querySelector("small").textContent = intervals[stop];
   row.title = reason;
   row.classList.toggle("undefined", Boolean(reason));
-  const gauge = row.querySelector(".gauge");
-  if (!gauge || reason) return;
-  const [low, high] = interval ? interval.slice(1, -1).split(", ") : [value, value];
-  Object.entries({ value, low, high }).forEach(([name, text]) => gauge.style.setProperty(`--${name}`, text));
+  for (const length of ["at", "below", "above"]) row.style.setProperty(`--${length}`, at(gauge[length] ?? [0], stop));
+  return reason ? `${value} (${reason})` : value;
 }
 
 function showNumbers(root, model, stop) {
@@ -38,12 +32,11 @@ function showNumbers(root, model, stop) {
     element.textContent = at(model.counts[element.dataset.count], stop);
   }
   for (const row of root.querySelectorAll("[data-metric]")) {
-    const found = reading(root, model.metrics[row.dataset.metric][stop]);
-    showReading(row, found);
+    const outcome = showReading(root, row, model.metrics[row.dataset.metric], stop);
     const formula = document.getElementById(`about-${row.dataset.metric}`).querySelector("[data-blanks]");
     const { blanks, from } = formula.dataset;
     const filled = blanks.replace(/\{(\w+)\}/g, (_, cell) => at(model[from][cell], stop));
-    formula.textContent = `= ${filled} = ${found.value}${found.reason ? ` (${found.reason})` : ""}`;
+    formula.textContent = `= ${filled} = ${outcome}`;
   }
 }
 

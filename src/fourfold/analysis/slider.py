@@ -1,0 +1,116 @@
+"""The thresholds at which a model's curves are drawn and its slider stops."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.analysis.thresholds import matrix_estimates
+from fourfold.base.arrays import Array, Mask, Numeric
+from fourfold.base.counts import ClassSums, Counts
+from fourfold.core.decision_rule import threshold_text
+from fourfold.core.definitions import CountMetric, why_undefined
+from fourfold.stats.choice import Point
+from fourfold.stats.thinning import spread_along
+
+MOST_THRESHOLDS = 2000
+
+
+class SliderThresholds(NamedTuple):
+    """Exact counts from the strictest threshold to the laxest."""
+
+    counts: Counts
+    entries: Array  # each one's entry in the curve or the grid, with a half if it lies between two
+    values: Array  # as they are shown, so no more exact than the texts
+    is_strict: Mask  # whether a score at the threshold is left unflagged
+    texts: list[str]  # as they would be typed: a number, after its rule if that is strict
+    named: dict[str, int]  # the places of the landmarks, and of the threshold in use: "chosen"
+
+
+def typed(rule: str, text: str) -> str:
+    return text if rule.endswith("=") else rule + text
+
+
+def curve_counts(model: Model, most: int = MOST_THRESHOLDS) -> Counts:
+    """The matrices that a curve is drawn through. It reads no scores, so it is never coarse."""
+    assert model.curves and model.threshold
+    thinned, chosen = model.curves.thinned, model.threshold
+    named = {
+        typed(point.decision_rule.sign, point.text): point.counts.flagged
+        for point in model.curves.landmarks.values()
+    }
+    named[typed(chosen.rule, chosen.text)] = model.counts.flagged
+    taken = [sums.classes for sums in named.values()]
+    spread = map(thinned.flagged.at, spread_along(thinned.flagged, most))
+    points = [*named.values(), *(sums for sums in spread if sums.classes not in taken)]
+    points.sort(key=lambda sums: float(sums.positives + sums.negatives))
+    flagged = ClassSums.joined(points, partial(np.array, dtype=np.float64))
+    return Counts.of(flagged, thinned.totals)
+
+
+class _Stop(NamedTuple):
+    sign: str
+    number: str
+    entry: float
+    flagged: ClassSums[Numeric]
+
+
+def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresholds:
+    """About ``most`` thresholds, with the named ones among them. A grid replaces the curve."""
+    assert model.curves and model.threshold
+    thinned, grid, chosen = model.curves.thinned, model.curves.grid, model.threshold
+    in_use = Point(chosen.decision_rule, chosen.text, model.counts)
+    named = {}
+    for name, point in {**model.curves.landmarks, "chosen": in_use}.items():
+        rule = point.decision_rule
+        place = grid.places[rule] if grid else thinned.entry_of(rule)
+        named[name] = _Stop(rule.sign, point.text, place, point.counts.flagged)
+
+    stops, taken = list(named.values()), {stop.entry for stop in named.values()}
+    flagged, strict = (grid or thinned).flagged, "<" if model.lower_is_positive else ">"
+    for entry in spread_along(flagged, most):
+        if entry in taken:
+            continue
+        if grid:
+            number = grid.texts[entry]
+        else:
+            number = threshold_text(thinned.scores[entry], thinned.beyond[entry])
+        stops.append(_Stop(strict + "=" if entry else strict, number, entry, flagged.at(entry)))
+
+    def laxness(stop: _Stop) -> tuple[float, ...]:
+        value = float(stop.number) if model.lower_is_positive else -float(stop.number)
+        return stop.entry, float(sum(stop.flagged.classes)), value
+
+    stops = sorted({typed(stop.sign, stop.number): stop for stop in stops}.values(), key=laxness)
+    texts = [typed(stop.sign, stop.number) for stop in stops]
+    sums = ClassSums.joined([stop.flagged for stop in stops], partial(np.array, dtype=np.float64))
+    return SliderThresholds(
+        counts=Counts.of(sums, thinned.totals),
+        entries=np.array([stop.entry for stop in stops]),
+        values=np.array([float(stop.number) for stop in stops]),
+        is_strict=np.array([stop.sign == strict for stop in stops]),
+        texts=texts,
+        named={name: texts.index(typed(stop.sign, stop.number)) for name, stop in named.items()},
+    )
+
+
+def estimates_along(
+    evaluation: Evaluation, model: Model, metrics: list[CountMetric], counts: Counts, chosen: int
+) -> dict[str, list[Estimate]]:
+    """The model's own estimates at the ``chosen`` matrix, and a fixed threshold's at the others."""
+    # Bootstrapping thousands of matrices would take longer than the evaluation did.
+    arrays = matrix_estimates(metrics, counts, replace(evaluation.options.methods, bootstrap=0))
+    found = {}
+    for metric in metrics:
+        own = arrays[metric.key]
+        estimates = list(map(Estimate, own.value.tolist(), own.low.tolist(), own.high.tolist()))
+        for stop in np.flatnonzero(np.isnan(own.value)).tolist():
+            estimates[stop] = Estimate(
+                math.nan, reason=why_undefined(metric, counts.cells.at(stop))
+            )
+        estimates[chosen] = model.metrics[metric.key]
+        found[metric.key] = estimates
+    return found
