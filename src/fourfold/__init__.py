@@ -13,42 +13,50 @@ from fourfold import forks  # noqa: F401 (it has to see every fork)
 
 if TYPE_CHECKING:
     from fourfold.analysis.matrix import ConfusionMatrix
-    from fourfold.analysis.results import Estimate
-    from fourfold.analysis.sweep import Sweep
+    from fourfold.analysis.results import (
+        Calibration,
+        Comparison,
+        Curves,
+        Data,
+        Group,
+        Model,
+        Note,
+        Threshold,
+    )  # fmt: skip
+    from fourfold.analysis.sweep import DetCurve, PrecisionRecallCurve, RocCurve, Sweep
     from fourfold.evaluation import (
-        Result,
         choose_threshold,
         evaluate,
         evaluate_counts,
         evaluate_rates,
         roc_auc_by,
-    )
+    )  # fmt: skip
     from fourfold.language import InputError
-    from fourfold.learn import explain
+    from fourfold.learn import Explanation, explain
+    from fourfold.present.result import Result
+    from fourfold.stats.benefit import DecisionCurve, Gains
+    from fourfold.stats.estimate import Estimate
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "ConfusionMatrix",
-    "Estimate",
-    "InputError",
-    "Result",
-    "Sweep",
-    "choose_threshold",
-    "evaluate",
-    "evaluate_counts",
-    "evaluate_rates",
-    "explain",
-    "roc_auc_by",
-]
+    "Calibration", "Comparison", "ConfusionMatrix", "Curves", "Data", "DecisionCurve", "DetCurve",
+    "Estimate", "Explanation", "Gains", "Group", "InputError", "Model", "Note",
+    "PrecisionRecallCurve", "Result", "RocCurve", "Sweep", "Threshold", "choose_threshold",
+    "evaluate", "evaluate_counts", "evaluate_rates", "explain", "roc_auc_by",
+]  # fmt: skip
 
 # Names load on first use, so that `fourfold.metrics` and `fourfold --help` start quickly.
-_HOMES = {
-    "ConfusionMatrix": "analysis.matrix",
-    "Estimate": "analysis.results",
-    "InputError": "language",
-    "Sweep": "analysis.sweep",
-    "explain": "learn",
+_MODULES = {
+    "analysis.matrix": "ConfusionMatrix",
+    "analysis.results": "Calibration Comparison Curves Data Group Model Note Threshold",
+    "analysis.sweep": "DetCurve PrecisionRecallCurve RocCurve Sweep",
+    "evaluation": "choose_threshold evaluate evaluate_counts evaluate_rates roc_auc_by",
+    "language": "InputError",
+    "learn": "Explanation explain",
+    "present.result": "Result",
+    "stats.benefit": "DecisionCurve Gains",
+    "stats.estimate": "Estimate",
 }
 
 if not TYPE_CHECKING:
@@ -56,11 +64,11 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name == "metrics":
             return import_module("fourfold.metrics")
-        if name not in __all__:
-            raise AttributeError(f"module 'fourfold' has no attribute {name!r}")
-        value = getattr(import_module(f"fourfold.{_HOMES.get(name, 'evaluation')}"), name)
-        globals()[name] = value
-        return value
+        for module, names in _MODULES.items():
+            if name in names.split():
+                value = globals()[name] = getattr(import_module(f"fourfold.{module}"), name)
+                return value
+        raise AttributeError(f"module 'fourfold' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__", "metrics"]

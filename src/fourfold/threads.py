@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,7 +24,7 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """``[work(item) for item in items]``, shared between threads."""
     if len(items) < 2 or THREADS == 1:
         return [work(item) for item in items]
-    results: list[Any] = [None] * len(items)
+    results: dict[int, R] = {}
     queue = iter(range(len(items)))
 
     def drain() -> None:
@@ -44,16 +44,16 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     for helper in helpers:
         if not helper.cancel():  # one that never started is not waited for, so calls can nest
             helper.result()
-    return results
+    return [results[index] for index in range(len(items))]
 
 
-class lazy(Generic[R]):
+class lazy(Generic[T, R]):
     """``functools.cached_property`` without the lock that, in Python 3.11, all instances share."""
 
-    def __init__(self, compute: Callable[[Any], R]) -> None:
+    def __init__(self, compute: Callable[[T], R]) -> None:
         self.compute, self.__doc__ = compute, compute.__doc__
 
-    def __get__(self, instance: object, owner: type | None = None) -> R:
+    def __get__(self, instance: T | None, owner: type | None = None) -> R:
         if instance is None:
             return self  # type: ignore[return-value]
         value = vars(instance)[self.compute.__name__] = self.compute(instance)

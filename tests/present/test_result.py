@@ -167,3 +167,43 @@ def test_people_are_counted_at_the_held_out_rates():
     assert f"{found + alarms:,} test positive, and {found} of" in text["natural_frequencies"]
     assert "held-out rates" in text["natural_frequencies"]
     assert "held-out" not in str(ff.evaluate(Y, SCORES[1], prevalence=0.01))
+
+
+def test_the_types_that_users_receive_are_exported_and_show_briefly():
+    result = ff.evaluate(
+        Y, {"old": SCORES[0], "new": SCORES[1]}, by={"site": Y}, require="recall>=0.8"
+    )
+    model, sweep = result.model("new"), ff.Sweep.from_scores(Y, SCORES[0])
+    received = {
+        "Result": result,
+        "Data": result.data,
+        "Comparison": result.comparisons[0],
+        "Note": result.notes[0],
+        "Model": model,
+        "Threshold": model.threshold,
+        "Group": model.groups[0],
+        "Estimate": result.metric("auc", "new"),
+        "Curves": model.curves,
+        "Calibration": model.curves.calibration,
+    }
+    for name, value in received.items():
+        assert type(value) is getattr(ff, name)
+        assert name in repr(value) and "\n" not in repr(value) and len(repr(value)) <= 200
+    assert isinstance(sweep.roc_curve(), ff.RocCurve)
+    assert all(getattr(ff, name).__name__ == name for name in ff.__all__)
+    assert str(result) == f"{result}" == result.to_text()
+
+
+def test_text_is_strings_in_the_language_of_the_result():
+    result = ff.evaluate(Y, {"a": SCORES[0] / 9, "b": SCORES[1]}, by={"site": Y}, lang="ja")
+    for one in (result, pickle.loads(pickle.dumps(result))):
+        record, model = one.to_dict(), one.model("a")
+        saved = record["models"][0]
+        assert "\n".join(one.conclusions) == "\n".join(record["conclusions"]) != ""
+        assert [note.text for note in one.notes] == [note["text"] for note in record["notes"]]
+        assert model.threshold.reason == model.threshold.description
+        assert "確率" in model.threshold.reason == saved["threshold"]["description"]
+        assert one.metric("ppv", "a").reason == saved["metrics"]["precision"]["reason"]
+        reason = model.groups[0].metrics["recall"].reason
+        assert json.dumps(reason) == json.dumps(saved["groups"][0]["metrics"]["recall"]["reason"])
+        assert not reason.isascii() and reason.text("en") == "there are no actual positives"

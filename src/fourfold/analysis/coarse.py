@@ -77,7 +77,7 @@ def _coarse_model(model: Model, methods: Methods) -> Model:
         model,
         curves=_without_scores(curves, grid, threshold),
         threshold=_threshold(threshold, grid),
-        breakdowns=tuple(map(_without_own_scores, model.breakdowns)),
+        breakdowns=tuple(map(_without_small_losses, model.breakdowns)),
     )
 
 
@@ -100,7 +100,7 @@ def _without_scores(curves: Curves, grid: Grid, threshold: Threshold) -> Curves:
     )
 
 
-def _without_own_scores(breakdown: Breakdown) -> Breakdown:
+def _without_small_losses(breakdown: Breakdown) -> Breakdown:
     """The Brier score or log loss of a few rows gives their probabilities away."""
     small, estimates = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS, dict(breakdown.estimates)
     for key in LOSSES.keys() & estimates.keys():
@@ -130,11 +130,11 @@ def _gains(gains: Gains, thinned: ThinnedCurve, methods: Methods) -> Gains:
     flagged = value_of(COUNT_METRICS["predicted_positive_rate"], thinned.counts, methods.prevalence)
     shares = np.append(0, gains.flagged)
     rows = np.interp(shares, flagged, thinned.fewest_rows).round(6)
-    first = int(shares.searchsorted(0.1))
-    deciles = np.r_[0, first : len(shares)]
+    first_decile = int(shares.searchsorted(0.1))
+    deciles = np.r_[0, first_decile : len(shares)]
     deciles = deciles[spaced(rows[deciles])]
-    finer = spaced(rows[: first + 1]) if first in deciles else []
-    kept = np.union1d(deciles, finer).astype(int)[1:] - 1
+    finer = spaced(rows[: first_decile + 1]) if first_decile in deciles else []
+    kept = np.union1d(deciles, finer).astype(int)[1:] - 1  # without the 0 that was put first
     return Gains.of(gains.flagged[kept], gains.captured[kept])
 
 
@@ -164,14 +164,16 @@ def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCu
     within_tie = grid.tied.take(reached, mode="clip")
     stays = np.isin(risks, values[1:]) | beyond_ends | within_tie
 
-    places = 1 + np.flatnonzero((values[1:] > 0) & (values[1:] < 1))
+    places = 1 + np.flatnonzero((values[1:] > 0) & (values[1:] < 1))  # those that can be a risk
     if len(places):
-        places = np.unique(places[abs(values[places, None] - risks[~stays]).argmin(axis=0)])
+        nearest = abs(values[places, None] - risks[~stays]).argmin(axis=0)
+        places = np.unique(places[nearest])
     cells = grid.counts.cells.at(places)
     recall, fpr = (COUNT_METRICS[key](cells) for key in ("recall", "fpr"))
     moved = DecisionCurve.of(values[places], recall, fpr, prevalence)
-    columns = np.hstack([np.array(curve)[:, stays], moved])
-    return DecisionCurve(*columns[:, np.unique(columns[0], return_index=True)[1]])
+    both = DecisionCurve(*(np.append(a[stays], b) for a, b in zip(curve, moved, strict=True)))
+    _, in_order = np.unique(both.risk, return_index=True)
+    return DecisionCurve(*(column[in_order] for column in both))
 
 
 def with_small_groups_pooled(evaluation: Evaluation) -> Evaluation:

@@ -4,15 +4,14 @@ They hold no ids and no row order, but they do hold scores with their labels: al
 small sample. ``coarse.py`` makes the copy that is saved.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
-from fourfold.base.arrays import Array, Mask
-from fourfold.base.counts import Cells, Counts
+from fourfold.base.arrays import Array, ColumnLike, Index, Mask
+from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import METRICS, why_undefined
 from fourfold.core.sums import LOSSES
@@ -32,19 +31,14 @@ __all__ = ["Estimate"]
 
 
 def estimates_at(
-    estimates: Mapping[str, EstimateArrays], counts: Counts, at: Any = ()
+    estimates: Mapping[str, EstimateArrays], counts: Counts, at: Index = ()
 ) -> dict[str, Estimate]:
     """One matrix's estimates, each undefined one with its reason."""
-
-    def own(values: Iterable[Any]) -> list[Any]:
-        return [value[at] if getattr(value, "ndim", 0) else value for value in values]
-
     found = {}
     for key, parts in estimates.items():
-        value, low, high, method = own(parts)
-        reason = (
-            None if value == value else why_undefined(METRICS.get(key), Cells(*own(counts.cells)))
-        )
+        # A part that is not an array holds for every matrix.
+        value, low, high, method = [p[at] if getattr(p, "ndim", 0) else p for p in parts]
+        reason = None if value == value else why_undefined(METRICS.get(key), counts.cells.at(at))
         if reason and key in LOSSES:  # which is always defined, but not always saved
             reason = Message("undefined.withheld")
         found[key] = Estimate.of(value, low, high, method, reason)
@@ -73,7 +67,7 @@ class Threshold:
     # Only where it was chosen from the data:
     held_out: Mapping[str, float] | None = None  # the metrics to expect on new rows
     optimism: Optimism | None = None
-    resampled: tuple[Any, Any] | None = None  # how far it moves between resamples
+    resampled: tuple[float, ...] | None = None  # how far it moves between resamples
     as_observed: "Threshold | None" = None  # the one that meets the conditions with no margin
 
     @property
@@ -94,18 +88,12 @@ class Threshold:
             as_observed=self.as_observed and self.as_observed.worded(lang),
         )
 
-    def predict(self, y_score: Any) -> Mask:
+    def predict(self, y_score: ColumnLike) -> Mask:
         """Which of these scores are predicted positive. A missing score is an error."""
         return self.decision_rule.flags(complete_numbers(y_score, "y_score"))
 
     def __repr__(self) -> str:
-        shown: dict[str, Any] = {"value": self.value, "rule": self.rule, "reason": str(self.reason)}
-        if self.held_out:
-            keys = "recall", "specificity", "precision"
-            shown["held_out"] = {key: round(self.held_out[key], 4) for key in keys}
-        if self.as_observed:
-            shown["as_observed"] = self.as_observed.value
-        return f"Threshold({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+        return f"<Threshold {self.rule} {self.text}: {self.reason}>"
 
 
 @dataclass(frozen=True)
@@ -113,18 +101,19 @@ class Group:
     """The rows that share one value of a ``by`` column. A missing value is ``None``."""
 
     by: str
-    value: Any
+    value: object
     rows: int
     confusion: ConfusionMatrix
-    metrics: Mapping[str, Estimate]
+    metrics: Mapping[str, Estimate] = field(repr=False)
+    clearly_worse: tuple[str, ...] = ()  # the metrics in which it is behind the other groups
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Breakdown:
     """One model's results for each value of one column, as arrays in the order of ``values``."""
 
     by: str
-    values: list[Any]
+    values: Sequence[object]
     class_rows: Array  # each group's positive and negative rows
     counts: Counts
     estimates: Mapping[str, EstimateArrays]
@@ -141,17 +130,20 @@ class Breakdown:
         row_totals = RowTotals(*self.class_rows[place].tolist())
         matrix = ConfusionMatrix.of(self.counts.at(place), row_totals)
         metrics = estimates_at(self.estimates, self.counts, place)
-        return Group(self.by, self.values[place], row_totals.rows, matrix, metrics)
+        worse = self.weak.get(place, ())
+        return Group(self.by, self.values[place], row_totals.rows, matrix, metrics, worse)
 
     def __iter__(self) -> Iterator[Group]:
         return map(self.__getitem__, range(len(self)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
+    """Whether the scores can be read as probabilities. Ideally the intercept is 0, the slope 1."""
+
     bins: Bins
     curve: Curve
-    error: float
+    error: float  # the mean gap between predicted and observed
     intercept: Estimate
     slope: Estimate
     certain: tuple[Certain, ...]  # the rows at 0 and at 1, which the intercept and slope leave out
@@ -160,8 +152,12 @@ class Calibration:
     def is_often_wrong_when_certain(self) -> bool:
         return any(end.often_wrong for end in self.certain)
 
+    def __repr__(self) -> str:
+        fit = f"intercept {self.intercept:.3g}, slope {self.slope:.3g}"
+        return f"<Calibration: error {self.error:.3g}, {fit}>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Curves:
     """What the scores give beyond single numbers."""
 
@@ -175,6 +171,9 @@ class Curves:
     decision: DecisionCurve | None = None
     at_round_numbers: ThinnedCurve | None = None  # what the grid of a saved result is chosen from
     grid: Grid | None = None  # only in a coarse copy, where it replaces every other threshold
+
+    def __repr__(self) -> str:
+        return f"<Curves of {self.distinct_scores:,} distinct scores>"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -215,7 +214,7 @@ class Model:
         return self.threshold is not None and self.threshold.rule[0] == "<"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
     """Model ``a`` minus model ``b`` in one metric. An undefined p-value is NaN."""
 
@@ -229,18 +228,30 @@ class Comparison:
     p_adjusted: float  # for all the tests that the verdicts of one result rest on
     winner: str | None = None  # the model that a verdict names
 
+    def __repr__(self) -> str:
+        return (
+            f"<Comparison of {self.metric}, {self.a!r} - {self.b!r}: {self.difference},"
+            f" p_adjusted={self.p_adjusted:.3g}, winner={self.winner!r}>"
+        )
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Note:
     """Something to know before trusting the numbers. docs/reference.md lists the codes."""
 
     code: str
-    message: Message = field(repr=False)
+    message: Message
     model: str | None = None
     text: str = field(default="", compare=False)  # a ``Result`` words it, in its own language
 
+    def __str__(self) -> str:
+        return self.text or self.message.text()
 
-@dataclass(frozen=True, kw_only=True)
+    def __repr__(self) -> str:
+        return f"<Note {self.code}: {str(self)[:60]}...>"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Data:
     """What was read. Row totals include frequencies but never weights.
 
@@ -262,9 +273,15 @@ class Data:
     def rows(self) -> int | None:
         return None if self.positives is None else self.positives + (self.negatives or 0)
 
+    def __repr__(self) -> str:
+        names = "rows", "positives", "negatives", "dropped", "pos_label"
+        return f"Data({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Evaluation:
+    """All that was found, in no language. A ``Result`` shows it, and a record saves it."""
+
     data: Data
     options: Options
     models: tuple[Model, ...]

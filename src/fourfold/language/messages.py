@@ -117,7 +117,7 @@ class Message(Phrase):
 
     def spoken(self, voice: Voice) -> str:
         section, *path = self.key.split(".")
-        entry: Any = catalogue(section, voice.lang)
+        entry = catalogue(section, voice.lang)
         for step in path:
             entry = entry[step]
         if isinstance(entry, dict):
@@ -234,5 +234,5 @@ class InputError(ValueError):
     def of(cls, message: Message) -> "InputError":
         return cls(message.key, **message.values)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return ValueError.__new__, (type(self), *self.args), vars(self)

@@ -42,9 +42,8 @@ def percent(share: float, *beside: float) -> str:
 
 def count(value: float) -> str:
     """A cell of the matrix, which weights can make fractional."""
-    if value == int(value) or abs(value) >= 1000:
-        return f"{value:,.0f}" if abs(value) < 1e16 else f"{value:.4g}"
-    return f"{value:.4g}"
+    in_full = (value == int(value) or abs(value) >= 1000) and abs(value) < 1e16
+    return f"{value:,.0f}" if in_full else f"{value:.4g}"
 
 
 def p_value(value: float) -> str:
@@ -63,5 +62,9 @@ def range_ends(low: float, high: float) -> tuple[str, str]:
     ('0.412', '0.413')
     """
     digits = next((n for n in range(3, 18) if f"{low:.{n}g}" != f"{high:.{n}g}"), 17)
-    ends = (min(str(end), str(float(f"{end:.{digits}g}")), key=len) for end in (low, high))
-    return next(ends).removesuffix(".0"), next(ends).removesuffix(".0")
+
+    def shortest(end: float) -> str:
+        rounded = float(f"{end:.{digits}g}")
+        return min(str(end), str(rounded), key=len).removesuffix(".0")
+
+    return shortest(low), shortest(high)

@@ -4,7 +4,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from fourfold.language.messages import Message
 
@@ -28,8 +27,13 @@ def progress(doing: Message, total: float | None = None) -> Iterator[Callable[[f
         from rich.markup import escape
         from rich.progress import Progress
 
-        options: Any = {"redirect_stdout": False, "redirect_stderr": False, "auto_refresh": False}
-        with Progress(console=Console(stderr=True), transient=True, **options) as bar:
+        with Progress(
+            console=Console(stderr=True),
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        ) as bar:
             task = bar.add_task(escape(text), total=total)
             while not finished.wait(0.1):
                 bar.update(task, completed=done, refresh=True)

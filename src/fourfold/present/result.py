@@ -37,11 +37,12 @@ def check_outputs(report: str | os.PathLike[str] | None = None, figure_format: s
 class Result:
     """Every model's metrics with their intervals, the comparisons and the notes.
 
-    It prints as one screen, and shows as tables in a notebook. In memory, or pickled, it holds
-    scores with their labels. What ``save`` and ``to_dict`` give is coarser.
+    It is a view of an evaluation in one language. It prints as one screen, and shows as tables in
+    a notebook. In memory, or pickled, it holds scores with their labels. What ``save`` and
+    ``to_dict`` give is coarser.
     """
 
-    evaluation: Evaluation  # in no language: its messages are still keys and values
+    evaluation: Evaluation
     lang: str
 
     @property
@@ -192,7 +193,7 @@ class Result:
 
     def __repr__(self) -> str:
         names = reprlib.repr([model.name for model in self.evaluation.models])
-        return f"<Result of {names}: print it to see the summary>"
+        return f"<Result of {names}: print() shows it>"
 
     def _repr_html_(self) -> str:
         from fourfold.present.renderers import html

@@ -3,13 +3,14 @@
 import codecs
 from collections.abc import Mapping
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import polars as pl
 
 from fourfold.analysis.options import Options
 from fourfold.analysis.sweep import Sweep
+from fourfold.base.arrays import Numeric
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.language import Message
 from fourfold.language.progress import progress
@@ -29,8 +30,8 @@ def inert(text: str) -> str:
     return "'" + text if fold_width(text).lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _columns(options: Options, number: int, cumulative: CumulativeCounts) -> dict[str, Any]:
-    first = 0 if number == 0 else 1  # only the first block has the entry that flags nothing
+def _columns(options: Options, block: int, cumulative: CumulativeCounts) -> dict[str, Numeric]:
+    first = 0 if block == 0 else 1  # only the first block has the entry that flags nothing
     counts = cumulative.counts(slice(first, None))
     cells = counts.map(lambda cell: cell if counts.weighted else cell.astype(np.int64)).cells
     return {
@@ -40,25 +41,29 @@ def _columns(options: Options, number: int, cumulative: CumulativeCounts) -> dic
     }
 
 
+def _rows(name: str, sweep: Sweep, block: int, options: Options) -> pl.DataFrame:
+    (columns,) = sweep.ranking.visit(partial(_columns, options), [block])
+    rows = pl.DataFrame(columns, nan_to_null=True)
+    strict = sweep.ranking.rule_at().sign
+    flags_nothing = (pl.int_range(pl.len()) == 0) & (block == 0)
+    rule = pl.when(flags_nothing).then(pl.lit(strict)).otherwise(pl.lit(strict + "="))
+    threshold = pl.col("threshold")
+    if rows["threshold"].dtype.is_float():  # Excel reads -inf as a formula
+        threshold = threshold.cast(pl.String).replace("-inf", inert("-inf"))
+    model = pl.lit(inert(name)).alias("model")
+    return rows.select(model, rule.alias("rule"), threshold, pl.exclude("threshold"))
+
+
 def write_table(file: IO[bytes], sweeps: Mapping[str, Sweep], options: Options) -> None:
     """One row for each model and threshold, strictest first. Undefined values are left empty."""
     total = sum(len(sweep.ranking.summaries) for sweep in sweeps.values())
     with progress(Message("result.writing"), total) as advance:
         file.write(codecs.BOM_UTF8)  # or Excel would read a name in the system's own encoding
         file.flush()  # Polars writes past Python's buffer
-        for place, (name, sweep) in enumerate(sweeps.items()):
-            rule = sweep.ranking.rule_at().sign
-            for number in range(len(sweep.ranking.summaries)):
-                (columns,) = sweep.ranking.visit(partial(_columns, options), [number])
-                rows = pl.DataFrame(columns, nan_to_null=True)
-                strict = (pl.int_range(pl.len()) == 0) & (number == 0)
-                threshold = pl.col("threshold")
-                if rows["threshold"].dtype.is_float():  # Excel reads -inf as a formula
-                    threshold = threshold.cast(pl.String).replace("-inf", inert("-inf"))
-                rows.select(
-                    pl.lit(inert(name)).alias("model"),
-                    pl.when(strict).then(pl.lit(rule)).otherwise(pl.lit(rule + "=")).alias("rule"),
-                    threshold,
-                    pl.exclude("threshold"),
-                ).write_csv(file, include_header=place == number == 0, line_terminator="\r\n")
+        is_first = True
+        for name, sweep in sweeps.items():
+            for block in range(len(sweep.ranking.summaries)):
+                rows = _rows(name, sweep, block, options)
+                rows.write_csv(file, include_header=is_first, line_terminator="\r\n")
+                is_first = False
                 advance(1)
