@@ -84,7 +84,7 @@ def write_evaluation(evaluation: Evaluation) -> Record:
 
 
 def read_evaluation(record: Record) -> Evaluation:
-    details, options = record["details"], Options.of(**record["options"])
+    details, options = record["details"], Options.of(record["options"])
     return Evaluation(
         data=decode_fields(Data, record["data"] | details["data"]),
         options=options,

@@ -1,6 +1,5 @@
 """What ``evaluate`` returns."""
 
-import os
 import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from fourfold.analysis.gate import estimate_of, failures
 from fourfold.analysis.options import Options, find_model
 from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Model, Note
 from fourfold.base.checks import check_choice
+from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, Quoted, speaking
 from fourfold.present.document import Section
 from fourfold.present.encoding import Record
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-def check_outputs(report: str | os.PathLike[str] | None = None, figure_format: str = "png") -> None:
+def check_outputs(report: PathName | None = None, figure_format: str = "png") -> None:
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm", ".json", ".md"):
         raise InputError("output.unknown_kind", path=Quoted(Path(report)))
     check_choice("figure_format", figure_format, ("png", "svg", "pdf"))
@@ -134,7 +134,7 @@ class Result:
         with speaking(self.lang):
             return sections(self.evaluation, everything=everything)
 
-    def save(self, path: str | os.PathLike[str], *, every_score: bool = False) -> Path:
+    def save(self, path: PathName, *, every_score: bool = False) -> Path:
         """Write the interactive report (.html), all the data (.json) or tables (.md).
 
         The file appears whole or not at all, and never replaces a file that was read.
@@ -176,7 +176,7 @@ class Result:
 
     def save_figures(
         self,
-        folder: str | os.PathLike[str],
+        folder: PathName,
         *,
         figure_format: str = "png",
         every_score: bool = False,

@@ -9,10 +9,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from fourfold.inputs.options import PathName
 from fourfold.inputs.own_output import is_own_output
 from fourfold.language import InputError, Quoted
-
-PathName = str | os.PathLike[str]
 
 _DATA_SUFFIXES = (".csv", ".json")
 
