@@ -115,6 +115,16 @@ def test_the_options_shown_give_the_result_again():
     assert ff.evaluate(Y, -X, **again).to_dict() == result.to_dict()
 
 
+def test_the_options_shown_are_plain_and_name_no_folder(tmp_path):
+    data, truth = tmp_path / "scores.csv", tmp_path / "truth.csv"
+    data.write_text("id,s\n" + "".join(f"{i},{p}\n" for i, p in enumerate(P)))
+    truth.write_text("id,y\n" + "".join(f"{i},{y:d}\n" for i, y in enumerate(Y)))
+    options = {"truth": truth, "on": "id", "table": tmp_path / "table.csv"}
+    result = ff.evaluate("y", "s", data=data, threshold={"s": np.float64(0.25)}, **options)
+    assert prose.options(result) == ["threshold={'s': 0.25}", "truth='truth.csv'", "on='id'"]
+    assert tmp_path.name not in result.save(tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_the_file_holds_neither_other_columns_nor_row_order(tmp_path):
     data, rows = tmp_path / "data.csv", [f"patient-{i},{int(Y[i])},{P[i]}" for i in range(120)]
     files = []

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
+from pathlib import Path
 from typing import TypeGuard
+
+import numpy as np
 
 from fourfold import __version__
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.slider import typed
 from fourfold.language import Listing, Message, Quoted, catalogue, say
 from fourfold.language.messages import current_language
 from fourfold.language.numbers import given_percent, percent
@@ -15,7 +16,6 @@ from fourfold.language.text import printable
 from fourfold.present.summary.parts import SIGNS, confidence_text, value_text
 from fourfold.present.summary.sentences import in_frequencies
 from fourfold.stats.conditions import metric_name
-from fourfold.stats.estimate import Methods
 from fourfold.stats.resampling import FOLDS, REPEATS
 
 _FINDINGS = ("recall", "fpr", "precision", "npv")
@@ -154,32 +154,17 @@ def _comparisons(evaluation: Evaluation) -> Iterator[str]:
 
 def options(evaluation: Evaluation) -> list[str]:
     """The options that give this result and are not the defaults, as they are typed in Python."""
-    data, options, models = evaluation.data, evaluation.options, evaluation.models
-    goal, (cost_fp, cost_fn) = options.goal, options.costs or (None, None)
-    given = {
-        model.name: typed(model.threshold.rule, model.threshold.text)
-        for model in models
-        if model.threshold and model.threshold.chosen_by == "given"
+    columns = evaluation.data.columns
+    given: dict[str, object] = {
+        "sample_weight": columns.get("weight"),
+        "frequency": columns.get("frequency"),
+        "by": [breakdown.by for breakdown in evaluation.models[0].breakdowns] or None,
+        **evaluation.options.given(),
+        "table": None,  # which changes no result
     }
-    found = {
-        "pos_label": data.pos_label,
-        "one_vs_rest": bool(data.negative_labels) or None,
-        "lower_is_positive": [model.name for model in models if model.lower_is_positive] or None,
-        "sample_weight": data.columns.get("weight"),
-        "frequency": data.columns.get("frequency"),
-        "drop_missing": bool(data.dropped) or None,
-        "by": [breakdown.by for breakdown in models[0].breakdowns] or None,
-        "threshold": given or None,
-        "maximize": goal.objective.key if goal and not options.cost else None,
-        "require": list(map(str, goal.conditions if goal else ())) or None,
-        "as_observed": bool(goal and goal.conditions and goal.risk is None) or None,
-        "cost_fp": cost_fp,
-        "cost_fn": cost_fn,
-        **asdict(options.methods),
-    }
-    usual = asdict(Methods())
-    return [
-        printable(f"{name}={value!r}")
-        for name, value in found.items()
-        if value is not None and (name not in usual or value != usual[name])
-    ]
+    if truth := evaluation.options.files.truth:
+        given["truth"] = Path(truth).name  # a report is sent to others, and folders name people
+    with np.printoptions(legacy="1.25"):  # 0.5, and not np.float64(0.5)
+        return [
+            printable(f"{name}={value!r}") for name, value in given.items() if value is not None
+        ]
