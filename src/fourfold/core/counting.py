@@ -19,7 +19,9 @@ def count_cells(actual: Mask, predicted: Mask, weights: Weights | None) -> Count
         fn = int(np.count_nonzero(actual[span])) - tp
         return Counts(Cells(tp, fp, fn, span.stop - span.start - tp - fp - fn))
 
-    first, *others = each(count, spans(len(actual), tuning.COUNTED_ROWS) or [slice(0, 0)])
+    if len(actual) <= tuning.COUNTED_ROWS:
+        return count(slice(0, len(actual)))
+    first, *others = each(count, spans(len(actual), tuning.COUNTED_ROWS))
     return sum(others, first)
 
 

@@ -21,7 +21,7 @@ from fourfold.threads import each, spans
 if TYPE_CHECKING:
     from narwhals import Series
 
-_PLAIN_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+_PLAIN_TYPES = tuple(map(np.dtype, (np.float64, np.float32, np.int64)))
 _BEYOND_NUMPY = ("Int128", "UInt128", "Object")  # types of Polars
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _DENSE_RANGE = 1 << 20  # whole numbers this close together are numbered without sorting
@@ -228,14 +228,14 @@ def zeros_and_ones(array: Array) -> Mask | None:
 
 
 def plainly_valid(y_true: object, y_score: object) -> Mask | None:
-    """The positive rows, if these are NumPy arrays of 0/1 labels and of floats without NaN.
+    """The positive rows, if these are NumPy arrays of 0/1 labels and of numbers without NaN.
 
     On a thousand rows, the full checks would take longer than the sort.
     """
     if type(y_true) is not np.ndarray or type(y_score) is not np.ndarray:
         return None
     are_columns = y_true.shape == y_score.shape == (y_true.size,) and y_true.size > 0
-    if not (are_columns and y_score.dtype in _PLAIN_FLOATS and y_true.dtype.isnative):
+    if not (are_columns and y_score.dtype in _PLAIN_TYPES and y_true.dtype.isnative):
         return None
     return None if math.isnan(y_score.item(y_score.argmin())) else zeros_and_ones(y_true)
 

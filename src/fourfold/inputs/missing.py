@@ -65,6 +65,8 @@ class MissingValues:
 
     def marked_in(self, columns: Columns) -> Columns:
         """The columns with all these values made missing."""
+        if not self.added and not any(map(_has_text, columns.values)):
+            return columns
         self._check_names(columns.values)
         return columns.map(self._marked)
 
@@ -99,8 +101,7 @@ class MissingValues:
         return {label_key(value) for name, value in self.added if name in names}
 
     def _in_labels(self, column: Categories) -> Categories:
-        has_text = any(isinstance(value, str | bytes) for value in column.values)
-        missing = {*(_usual("anywhere") if has_text else ()), *self._added_for(column)}
+        missing = {*(_usual("anywhere") if _has_text(column) else ()), *self._added_for(column)}
         return _without(column, missing and missing - {*map(label_key, self.classes)})
 
     def _in_numbers(self, column: Numbers) -> Numbers:
@@ -114,6 +115,11 @@ class MissingValues:
 
 
 USUAL_MISSING = MissingValues()
+
+
+def _has_text(column: AnyColumn) -> bool:
+    values = column.values if isinstance(column, Categories) else ()
+    return any(isinstance(value, (str, bytes)) for value in values)
 
 
 def _without(column: Categories, missing: Collection[Hashable]) -> Categories:

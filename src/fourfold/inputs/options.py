@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from fourfold.inputs.labels import LabelRule
-from fourfold.inputs.missing import MissingValues, Spellings
+from fourfold.inputs.missing import USUAL_MISSING, MissingValues, Spellings
 from fourfold.language import InputError, Option, Quoted
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -23,6 +23,8 @@ class ReadingOptions(LabelRule):
 
     @property
     def missing_values(self) -> MissingValues:
+        if self.missing is self.pos_label is self.pred_positive is None:
+            return USUAL_MISSING
         return MissingValues.of(self.missing, classes=[self.pos_label, self.pred_positive])
 
 

@@ -1,8 +1,7 @@
 """Checking columns, batch by batch, into samples that the rest can trust."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -85,21 +84,22 @@ class SampleReader:
 
     def _unusable_rows(self, columns: Columns) -> Mask | None:
         """The rows with a weight of zero, which are absent, and those with a missing value."""
-        absent = _any_of(
-            _zeros(role, column) for role in (WEIGHT, FREQUENCY) for column in role.of(columns)
-        )
-        gaps = []
+        absent = dropped = None
+        for amount in (WEIGHT, FREQUENCY):
+            for numbers in amount.of(columns):
+                absent = _either(absent, _zeros(amount, numbers))
         for place, (role, column) in enumerate(columns):
             if role.may_be_missing or (gap := column.missing()) is None:
                 continue
-            gaps.append(gap := gap if absent is None else gap & ~absent)
+            gap = gap if absent is None else gap & ~absent
+            dropped = _either(dropped, gap)
             if not self.options.drop_missing and (count := int(np.count_nonzero(gap))):
                 first = column.where(int(gap.argmax()))
                 self._note_missing(place, _MissingRows(column.title, count, first))
-        if (dropped := _any_of(gaps)) is not None:
+        if dropped is not None:
             times = next((np.fmax(column.values, 1) for column in FREQUENCY.of(columns)), 1)
             self.dropped += int(np.sum(dropped * times, dtype=np.float64))
-        return _any_of([dropped, absent])
+        return _either(dropped, absent)
 
     def _note_missing(self, place: int, found: _MissingRows) -> None:
         earlier = self.missing.get(place)
@@ -208,12 +208,11 @@ def _check_lengths(columns: Columns) -> None:
             raise InputError("input.lengths_differ", what=column.title, other=label.title, **counts)
 
 
-def _any_of(masks: Iterable[Mask | None]) -> Mask | None:
-    present = [mask for mask in masks if mask is not None]
-    return reduce(np.logical_or, present) if present else None
+def _either(a: Mask | None, b: Mask | None) -> Mask | None:
+    return b if a is None else a if b is None else a | b
 
 
-def _floats(columns: list[Numbers]) -> Array | None:
+def _floats(columns: Sequence[Numbers]) -> Array | None:
     return columns[0].values.astype(np.float64, copy=False) if columns else None
 
 

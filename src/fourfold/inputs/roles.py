@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, TypeAlias, TypeVar
 
 from fourfold.inputs.columns import Categories, Numbers
@@ -21,9 +22,9 @@ class Role(Generic[C]):
     of_model: bool = False  # the others describe the rows, and may come from a truth file
     may_be_missing: bool = False
 
-    def of(self, columns: "Columns") -> list[C]:
-        """The columns in this role."""
-        return [column for column in columns[self] if isinstance(column, self.kind)]
+    def of(self, columns: "Columns") -> tuple[C, ...]:
+        """The columns in this role, which were read as its ``kind``."""
+        return columns[self]  # type: ignore[return-value]
 
     def __reduce__(self) -> str:
         return self.name.upper()  # so that on a cluster too it is the constant below
@@ -50,13 +51,13 @@ class ByRole(Generic[T]):
     """
 
     def __init__(self, items: Mapping[AnyRole, Iterable[T]]) -> None:
-        self._items = {role: some for role in ROLES if (some := tuple(items.get(role, ())))}
+        self._items = {r: some for r in ROLES if r in items and (some := tuple(items[r]))}
 
     def __getitem__(self, role: AnyRole) -> tuple[T, ...]:
         return self._items.get(role, ())
 
     def __iter__(self) -> Iterator[tuple[AnyRole, T]]:
-        return ((role, item) for role, items in self._items.items() for item in items)
+        return iter([(role, item) for role, items in self._items.items() for item in items])
 
     def __or__(self: "ByRole[U]", changes: Mapping[AnyRole, Iterable[U]]) -> "ByRole[U]":
         return ByRole({**self._items, **changes})
@@ -66,7 +67,7 @@ class ByRole(Generic[T]):
 
     @property
     def values(self) -> list[T]:
-        return [item for _, item in self]
+        return [*chain(*self._items.values())]
 
     def one(self, role: AnyRole) -> T | None:
         return next(iter(self[role]), None)
