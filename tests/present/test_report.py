@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 import fourfold as ff
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import LANGUAGES, catalogue
-from fourfold.present.report import glossary, prose, report_html
-from fourfold.present.report.explorer import explorer_data
+from fourfold.present.report import prose, report_html
+from fourfold.present.report.explorer import explorer_data, formula_data
 from fourfold.present.summary.parts import interval_text, value_text
 
 RANDOM = np.random.default_rng(0)
@@ -89,7 +90,8 @@ def test_every_metric_is_explained_with_its_other_names():
     ],
 )
 def test_a_formula_knows_its_cells(key, roles):
-    assert glossary.entry(ff.evaluate_counts(MATRIX), key).roles == roles
+    found = formula_data(COUNT_METRICS[key])["roles"]
+    assert {role: " ".join(cells) for role, cells in found.items()} == roles
 
 
 def test_the_methods_name_only_what_was_used():
@@ -121,7 +123,12 @@ def test_the_options_shown_are_plain_and_name_no_folder(tmp_path):
     truth.write_text("id,y\n" + "".join(f"{i},{y:d}\n" for i, y in enumerate(Y)))
     options = {"truth": truth, "on": "id", "table": tmp_path / "table.csv"}
     result = ff.evaluate("y", "s", data=data, threshold={"s": np.float64(0.25)}, **options)
-    assert prose.options(result) == ["threshold={'s': 0.25}", "truth='truth.csv'", "on='id'"]
+    assert prose.options(result) == [
+        "pos_label=1",
+        "threshold={'s': 0.25}",
+        "truth='truth.csv'",
+        "on='id'",
+    ]
     assert tmp_path.name not in result.save(tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -30,19 +30,30 @@ class SliderThresholds(NamedTuple):
     named: dict[str, int]  # the places of the landmarks, and of the threshold in use: "chosen"
 
 
-def typed(rule: str, text: str) -> str:
-    return text if rule.endswith("=") else rule + text
+class _Stop(NamedTuple):
+    sign: str
+    number: str
+    entry: float
+    flagged: ClassSums[Numeric]
+
+    @property
+    def text(self) -> str:
+        return self.number if self.sign.endswith("=") else self.sign + self.number
+
+
+def _named_points(model: Model) -> dict[str, Point]:
+    assert model.curves and model.threshold
+    chosen = Point(model.threshold.decision_rule, model.threshold.text, model.counts)
+    return {**model.curves.landmarks, "chosen": chosen}
 
 
 def curve_counts(model: Model, most: int = MOST_THRESHOLDS) -> Counts:
     """The matrices that a curve is drawn through. It reads no scores, so it is never coarse."""
-    assert model.curves and model.threshold
-    thinned, chosen = model.curves.thinned, model.threshold
+    assert model.curves
+    thinned = model.curves.thinned
     named = {
-        typed(point.decision_rule.sign, point.text): point.counts.flagged
-        for point in model.curves.landmarks.values()
+        (p.decision_rule.sign, p.text): p.counts.flagged for p in _named_points(model).values()
     }
-    named[typed(chosen.rule, chosen.text)] = model.counts.flagged
     taken = [sums.classes for sums in named.values()]
     spread = map(thinned.flagged.at, spread_along(thinned.flagged, most))
     points = [*named.values(), *(sums for sums in spread if sums.classes not in taken)]
@@ -51,20 +62,11 @@ def curve_counts(model: Model, most: int = MOST_THRESHOLDS) -> Counts:
     return Counts.of(flagged, thinned.totals)
 
 
-class _Stop(NamedTuple):
-    sign: str
-    number: str
-    entry: float
-    flagged: ClassSums[Numeric]
-
-
 def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresholds:
     """About ``most`` thresholds, with the named ones among them. A grid replaces the curve."""
-    assert model.curves and model.threshold
-    thinned, grid, chosen = model.curves.thinned, model.curves.grid, model.threshold
-    in_use = Point(chosen.decision_rule, chosen.text, model.counts)
-    named = {}
-    for name, point in {**model.curves.landmarks, "chosen": in_use}.items():
+    assert model.curves
+    thinned, grid, named = model.curves.thinned, model.curves.grid, {}
+    for name, point in _named_points(model).items():
         rule = point.decision_rule
         place = grid.places[rule] if grid else thinned.entry_of(rule)
         named[name] = _Stop(rule.sign, point.text, place, point.counts.flagged)
@@ -84,8 +86,8 @@ def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresh
         value = float(stop.number) if model.lower_is_positive else -float(stop.number)
         return stop.entry, float(sum(stop.flagged.classes)), value
 
-    stops = sorted({typed(stop.sign, stop.number): stop for stop in stops}.values(), key=laxness)
-    texts = [typed(stop.sign, stop.number) for stop in stops]
+    stops = sorted({stop.text: stop for stop in stops}.values(), key=laxness)
+    texts = [stop.text for stop in stops]
     sums = ClassSums.joined([stop.flagged for stop in stops], partial(np.array, dtype=np.float64))
     return SliderThresholds(
         counts=Counts.of(sums, thinned.totals),
@@ -93,7 +95,7 @@ def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresh
         values=np.array([float(stop.number) for stop in stops]),
         is_strict=np.array([stop.sign == strict for stop in stops]),
         texts=texts,
-        named={name: texts.index(typed(stop.sign, stop.number)) for name, stop in named.items()},
+        named={name: texts.index(stop.text) for name, stop in named.items()},
     )
 
 

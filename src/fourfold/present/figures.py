@@ -34,11 +34,9 @@ def plot(evaluation: Evaluation, kind: str, ax: "Axes | None", model: Model | No
     check_choice("kind", kind, KINDS)
     _require_matplotlib()
     if not (charts := charts_of(evaluation, kind, model)):
-        others = [other for other in KINDS if charts_of(evaluation, other, model)]
+        others = Listing([k for k in KINDS if charts_of(evaluation, k, model)], len(KINDS))
         needs = Message(f"charts.{kind}.needs")
-        raise InputError(
-            "charts.not_here", kind=Quoted(kind), needs=needs, others=Listing(others, len(KINDS))
-        )
+        raise InputError("charts.not_here", kind=Quoted(kind), needs=needs, others=others)
     if ax is None:
         from matplotlib import pyplot
 

@@ -9,7 +9,7 @@ from fourfold.analysis.standings import worst_first
 from fourfold.core.definitions import METRICS
 from fourfold.language import Message, Phrase
 from fourfold.present.charts.outcomes import title_of
-from fourfold.present.charts.shapes import LOOKS, SERIES_COLOURS, Axis, Chart, Series, chart_text
+from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.parts import confidence_text, metric_keys
 from fourfold.stats.conditions import metric_name
 
@@ -31,7 +31,7 @@ def _chart(
     looks = [look.copy() for look in LOOKS]
     for place, value in enumerate(overall):
         # These series are metrics, which must not look like the first few models.
-        looks[place]["colour"] = SERIES_COLOURS[place + 3]
+        looks[place]["colour"] = LOOKS[place + 3]["colour"]
         ends, colour = [0.5, 0.5 - len(rows)], looks[place]["colour"]
         series.append(Series("line", [value, value], ends, colour=colour, dash=(2, 3), width=1))
     for place, (name, estimates) in enumerate(columns):

@@ -11,11 +11,7 @@ from fourfold.language import Message, Phrase
 # Right answers are cool and mistakes are warm. What is flagged is the darker of each.
 CELL_COLOURS = {"tp": "#1f6fb8", "fp": "#cc4f14", "fn": "#f4b740", "tn": "#a3cdee"}
 CELL_INKS = {"tp": "#ffffff", "fp": "#ffffff", "fn": "#1c2430", "tn": "#1c2430"}
-SERIES_COLOURS = ("#7a5fd0", "#0f9d7e", "#e08a00", "#3d9be0", "#cc6699", "#8f8a3c")
 GUIDE = "#8a919c"
-# Lines and markers differ too, for print without colour. Dashes are in line widths.
-DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (2.2, 2.2), (8, 2))
-MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross")
 
 _LONGEST_NAME = 32
 
@@ -35,7 +31,7 @@ class Series:
     name: Phrase | None = None  # for the legend
     colour: str = GUIDE
     dash: Sequence[float] = ()
-    marker: str = MARKERS[0]
+    marker: str = "circle"
     width: float = 2
     opacity: float = 1
     low: Array | None = None
@@ -69,17 +65,21 @@ class Chart:
 
 
 class Look(TypedDict):
-    """The fields of a ``Series`` that tell it from the others."""
+    """What tells a ``Series`` from the others, also in print. Dashes are in line widths."""
 
     colour: str
     dash: Sequence[float]
     marker: str
 
 
-LOOKS = [
-    Look(colour=c, dash=d, marker=m)
-    for c, d, m in zip(SERIES_COLOURS, DASHES, MARKERS, strict=True)
-]
+LOOKS = (
+    Look(colour="#7a5fd0", dash=(), marker="circle"),
+    Look(colour="#0f9d7e", dash=(4, 1.5), marker="square"),
+    Look(colour="#e08a00", dash=(1, 1.2), marker="diamond"),
+    Look(colour="#3d9be0", dash=(5, 1.2, 1, 1.2), marker="triangle-up"),
+    Look(colour="#cc6699", dash=(2.2, 2.2), marker="triangle-down"),
+    Look(colour="#8f8a3c", dash=(8, 2), marker="cross"),
+)
 
 
 def guide(

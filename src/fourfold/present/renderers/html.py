@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fourfold import __version__
 from fourfold.language import say
 from fourfold.language.text import printable
 from fourfold.present.document import Section
@@ -15,7 +16,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["say"] = say
+_TEMPLATES.globals.update(say=say, version=__version__)
 _TEMPLATES.filters["printable"] = printable
 
 

@@ -6,48 +6,48 @@ The page is rendered once for each language, and the numbers that move are one J
 from importlib.util import find_spec
 from pathlib import Path
 
-from fourfold import __version__
 from fourfold.analysis.results import Evaluation
 from fourfold.analysis.standings import best_first
 from fourfold.language import LANGUAGES, speaking
 from fourfold.present.charts import charts_of, overlaid
 from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS, Chart
 from fourfold.present.renderers.html import fill
-from fourfold.present.report import glossary, prose
-from fourfold.present.report.explorer import explored_metrics, explorer_data, has_few_stops
-from fourfold.present.report.payload import USUAL_LOOK, as_json, chart_data
+from fourfold.present.report import explorer, glossary, prose
+from fourfold.present.report.payload import USUAL_LOOK, Record, as_json, chart_data
 from fourfold.present.summary import parts, sentences, tables
 from fourfold.stats.grid import FEWEST_ROWS
 
-_FOLDER = Path(__file__).parent
-_STYLES = ("page.css", "explorer.css")
-_SCRIPTS = ("plots.js", "readout.js", "explorer.js", "page.js")
+_ASSETS = Path(__file__).parent / "assets"
+# The modules whose functions the page calls.
+_MODULES = {"explorer": explorer, "glossary": glossary, "prose": prose}
+_MODULES |= {"parts": parts, "sentences": sentences, "tables": tables}
 
 
 def report_html(evaluation: Evaluation, lang: str) -> str:
     """The whole file, which opens in ``lang``."""
-    charts = _charts(evaluation)
-    data: dict[str, object] = {
+    # The explorer already shows a single model's own curves.
+    kinds = ["roc", "pr", "metrics"] if len(evaluation.models) > 1 else []
+    kinds += ["groups", "calibration", "decision", "gains", "prevalence"]
+    charts = {kind: found for kind in kinds if (found := charts_of(evaluation, kind))}
+    data: Record = {
         "usualLook": USUAL_LOOK,
-        "models": explorer_data(evaluation),
+        "formulas": {
+            m.key: explorer.formula_data(m) for m in explorer.explored_metrics(evaluation)
+        },
+        "models": explorer.explorer_data(evaluation),
         "charts": {kind: list(map(chart_data, some)) for kind, some in charts.items()},
     }
-    pages = {}
-    for language in LANGUAGES:
-        with speaking(language):
-            pages[language] = fill("report/page.html", **_contents(evaluation), charts=charts)
     plotly = find_spec("plotly")  # found but not imported, which would be slow
     assert plotly and plotly.origin
     return fill(
         "report/document.html",
-        version=__version__,
         lang=lang,
-        pages=pages,
+        pages={language: _page(evaluation, charts, language) for language in LANGUAGES},
         colours={cell: (colour, CELL_INKS[cell]) for cell, colour in CELL_COLOURS.items()},
-        style=_joined(_FOLDER / "assets", *_STYLES),
+        style=_joined(_ASSETS, "page.css", "explorer.css"),
         data=as_json(data),
         plotly=_joined(Path(plotly.origin).parent / "package_data", "plotly.min.js"),
-        script=_joined(_FOLDER / "assets", *_SCRIPTS),
+        script=_joined(_ASSETS, "plots.js", "readout.js", "explorer.js", "page.js"),
     )
 
 
@@ -55,32 +55,14 @@ def _joined(folder: Path, *names: str) -> str:
     return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
-def _charts(evaluation: Evaluation) -> dict[str, list[Chart]]:
-    """Those below the explorer, which already shows a single model's own curves."""
-    kinds = ["roc", "pr", "metrics"] if len(evaluation.models) > 1 else []
-    kinds += ["groups", "calibration", "decision", "gains", "prevalence"]
-    return {kind: charts for kind in kinds if (charts := charts_of(evaluation, kind))}
-
-
-def _contents(evaluation: Evaluation) -> dict[str, object]:
-    models = evaluation.models
-    return {
-        # The modules whose functions word the page.
-        "parts": parts,
-        "sentences": sentences,
-        "tables": tables,
-        "prose": prose,
-        "version": __version__,
-        "evaluation": evaluation,
-        "models": models,
-        "overlaid": overlaid(evaluation),
-        "best": best_first(models)[0],
-        "scored": any(model.curves for model in models),
-        "few_stops": any(map(has_few_stops, models)),
-        "fewest": FEWEST_ROWS,
-        "entries": {
-            key: glossary.entry(evaluation, key)
-            for key in parts.metric_keys(evaluation, everything=True)
-        },
-        "explored": [metric.key for metric in explored_metrics(evaluation)],
-    }
+def _page(evaluation: Evaluation, charts: dict[str, list[Chart]], lang: str) -> str:
+    with speaking(lang):
+        return fill(
+            "report/page.html",
+            evaluation=evaluation,
+            charts=charts,
+            overlaid=overlaid(evaluation),
+            best=best_first(evaluation.models)[0],
+            fewest=FEWEST_ROWS,
+            **_MODULES,
+        )

@@ -19,41 +19,38 @@ from fourfold.analysis.slider import (
     slider_thresholds,
 )
 from fourfold.base.arrays import Numeric
-from fourfold.base.counts import Cells, Counts
+from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.definitions import CountMetric
+from fourfold.core.spelling import roles_of, spell
 from fourfold.language import Message
 from fourfold.language.numbers import count
 from fourfold.present.charts import curves, outcomes
-from fourfold.present.charts.shapes import CELL_COLOURS, SERIES_COLOURS
+from fourfold.present.charts.shapes import CELL_COLOURS, LOOKS
 from fourfold.present.report.payload import Record, chart_data, positions
 from fourfold.present.summary.parts import MAIN_RATES, SIGNS, interval_text, metric_keys, value_text
 
-_SHOWN = (
-    *MAIN_RATES,
-    "npv",
-    "fpr",
-    "accuracy",
-    "f1",
-    "mcc",
-    "youden",
-    "lr_positive",
-    "lr_negative",
-)
+_SHOWN = (*MAIN_RATES, "npv", "fpr", "accuracy", "f1", "mcc", "youden")
 _USEFUL_STEPS = 15
 
 
 def explored_metrics(evaluation: Evaluation) -> list[CountMetric]:
     """The usual ones, and any that the user named."""
     known = {metric.key: metric for metric in evaluation.options.count_metrics}
-    keys = dict.fromkeys([*_SHOWN, *metric_keys(evaluation)])
+    keys = dict.fromkeys([*_SHOWN, "lr_positive", "lr_negative", *metric_keys(evaluation)])
     return [known[key] for key in keys if key in known and key in evaluation.models[0].metrics]
 
 
-def has_few_stops(model: Model) -> bool:
-    """Whether describing no individual has left too little of the slider to explore with."""
-    if not (model.curves and (grid := model.curves.grid)):
-        return False
-    return len(grid.texts) - 1 < min(_USEFUL_STEPS, model.curves.distinct_scores)
+def formula_data(metric: CountMetric) -> Record:
+    """The formula with a ``{cell}`` for each count, and the cells that play each role in it."""
+    return {"blanks": spell(metric, [f"{{{cell}}}" for cell in CELLS]), "roles": roles_of(metric)}
+
+
+def has_few_stops(models: Sequence[Model]) -> bool:
+    """Whether describing no individual has left too little of a slider to explore with."""
+    scored = (model.curves for model in models if model.curves)
+    return any(
+        c.grid and len(c.grid.texts) <= min(_USEFUL_STEPS, c.distinct_scores) for c in scored
+    )
 
 
 def explorer_data(evaluation: Evaluation) -> list[Record]:
@@ -92,8 +89,8 @@ def _charts(evaluation: Evaluation, model: Model, slider: SliderThresholds, most
     drawn = curve_counts(model, most) if evaluation.is_coarse else slider.counts
     for kind in ("roc", "pr") if curves.has_both_classes(model) else ():
         name = curves.with_area(kind, model, "area")
-        line = replace(curves.path(evaluation, kind, drawn), name=name, width=2.5)
-        chart = curves.over_chance(kind, [model], [replace(line, colour=SERIES_COLOURS[0])])
+        line = replace(curves.path(evaluation, kind, drawn), name=name, width=2.5, **LOOKS[0])
+        chart = curves.over_chance(kind, [model], [line])
         charts[kind] = data = chart_data(chart)
         if evaluation.is_coarse:  # the marker visits only some of the curve's points
             marks = curves.path(evaluation, kind, slider.counts)

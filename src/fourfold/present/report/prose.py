@@ -1,6 +1,7 @@
 """The report's own sentences, in the current language: the findings and the methods."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TypeGuard
@@ -49,6 +50,8 @@ def methods(evaluation: Evaluation) -> str:
     """A paragraph that names the methods that this result used, and no others."""
     parts = (_data, _thresholds, _intervals, _scores, _comparisons)
     sentences = [sentence for part in parts for sentence in part(evaluation)]
+    if columns := [breakdown.by for breakdown in evaluation.models[0].breakdowns]:
+        sentences.append(_told("groups", columns=Listing(columns)))
     return say("report.space").join([*sentences, _told("software", version=__version__)])
 
 
@@ -57,7 +60,7 @@ def _told(key: str, /, **values: object) -> str:
 
 
 def _named(keys: Collection[str]) -> Listing:
-    return Listing([metric_name(key) for key in keys], len(keys))
+    return Listing([metric_name(key) for key in dict.fromkeys(keys)], len(keys))
 
 
 def _data(evaluation: Evaluation) -> Iterator[str]:
@@ -78,12 +81,8 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
     rules: dict[str, list[Message]] = {}
     for model in evaluation.models:
         if threshold := model.threshold:
-            rule = Message(
-                "report.methods.rule",
-                name=Quoted(model.name),
-                rule=SIGNS[threshold.rule],
-                value=threshold.text,
-            )
+            name, sign = Quoted(model.name), SIGNS[threshold.rule]
+            rule = Message("report.methods.rule", name=name, rule=sign, value=threshold.text)
             rules.setdefault(threshold.reason.text(), []).append(rule)
     for reason, alike in rules.items():
         yield _told("threshold", rules=Listing(alike), reason=reason)
@@ -94,27 +93,24 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _intervals(evaluation: Evaluation) -> Iterator[str]:
-    used: dict[str, dict[str, None]] = {}
+    used = defaultdict(list)
     for model in evaluation.models:
         for key, estimate in model.metrics.items():
             method = estimate.base_method
             if method == "score" and key in ("roc_auc", "gini"):
                 method = "auc_score"
             if method:
-                used.setdefault(method, {})[key] = None
+                used[method].append(key)
     if used:
         yield _told("confidence", confidence=confidence_text(evaluation))
-    options = evaluation.options.methods
-    for method in filter(
-        used.__contains__, catalogue("report", current_language())["methods"]["interval"]
-    ):
+    draws, seed = evaluation.options.methods.bootstrap, evaluation.options.methods.seed
+    in_order = catalogue("report", current_language())["methods"]["interval"]
+    for method in (method for method in in_order if method in used):
         names = _named(used[method])
         if "bootstrap" in used and method in ("wilson", "exact", "score"):
             yield _told("unvaried", names=names, method=Message(f"result.method.{method}"))
         else:
-            yield _told(
-                f"interval.{method}", names=names, draws=options.bootstrap, seed=options.seed
-            )
+            yield _told(f"interval.{method}", names=names, draws=draws, seed=seed)
 
 
 def _scores(evaluation: Evaluation) -> Iterator[str]:
@@ -128,34 +124,33 @@ def _scores(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _comparisons(evaluation: Evaluation) -> Iterator[str]:
-    tests: dict[str, dict[str, None]] = {}
-    for comparison in evaluation.comparisons:
-        tests.setdefault(comparison.test, {})[comparison.metric] = None
-    if tests:
-        yield _told("paired" if evaluation.comparisons[0].paired else "unpaired")
+    if not (comparisons := evaluation.comparisons):
+        return
+    tests = defaultdict(list)
+    for comparison in comparisons:
+        tests[comparison.test].append(comparison.metric)
+    yield _told("paired" if comparisons[0].paired else "unpaired")
     for test, keys in tests.items():
         yield _told(f"test.{test}", names=_named(keys))
     if tests.keys() & {"mcnemar", "fisher"}:
         yield _told("mover")
-    if any(
-        c.metric == "roc_auc" and c.difference.method == "mover" for c in evaluation.comparisons
-    ):
+    if any(c.metric == "roc_auc" and c.difference.method == "mover" for c in comparisons):
         yield say("verdicts.methods.auc_interval")
-    if tests:
-        risk = given_percent(1 - evaluation.options.methods.confidence)
-        yield say("verdicts.methods.adjusted", risk=risk)
+    risk = given_percent(1 - evaluation.options.methods.confidence)
+    yield say("verdicts.methods.adjusted", risk=risk)
     if "delong" in tests:
         yield say("verdicts.methods.cautious")
     if any(note.code == "against_best" for note in evaluation.notes):
         yield say("verdicts.methods.against_best")
-    if breakdowns := evaluation.models[0].breakdowns:
-        yield _told("groups", columns=Listing([breakdown.by for breakdown in breakdowns]))
 
 
 def options(evaluation: Evaluation) -> list[str]:
     """The options that give this result and are not the defaults, as they are typed in Python."""
     columns = evaluation.data.columns
     given: dict[str, object] = {
+        # These may come with the data, and not as options.
+        "pos_label": evaluation.data.pos_label,
+        "lower_is_positive": [m.name for m in evaluation.models if m.lower_is_positive] or None,
         "sample_weight": columns.get("weight"),
         "frequency": columns.get("frequency"),
         "by": [breakdown.by for breakdown in evaluation.models[0].breakdowns] or None,

@@ -44,9 +44,8 @@ def held_out_text(model: Model, key: str) -> str:
     if key not in held_out or math.isnan(value := held_out[key]):
         return say("undefined.word") if key in held_out else ""
     observed = model.metrics[key]
-    return number(
-        value, max(decimals(value), decimals(observed.value, observed.low, observed.high))
-    )
+    places = decimals(observed.value, observed.low, observed.high)
+    return number(value, max(decimals(value), places))
 
 
 def interval_text(estimate: Estimate | None) -> str:

@@ -1,5 +1,5 @@
 /* The matrix, the metrics and the formula at one stop. Python has worded every number. */
-/* global say */
+/* global report, say */
 /* exported showMatrix, showNumbers, showMetric */
 
 const ROLES = ["numerator", "denominator", "used"];
@@ -33,9 +33,9 @@ function showNumbers(root, model, stop) {
   }
   for (const row of root.querySelectorAll("[data-metric]")) {
     const outcome = showReading(root, row, model.metrics[row.dataset.metric], stop);
-    const formula = document.getElementById(`about-${row.dataset.metric}`).querySelector("[data-blanks]");
-    const { blanks, from } = formula.dataset;
-    const filled = blanks.replace(/\{(\w+)\}/g, (_, cell) => at(model[from][cell], stop));
+    const formula = document.getElementById(`about-${row.dataset.metric}`).querySelector("[data-from]");
+    const { blanks } = report.formulas[row.dataset.metric];
+    const filled = blanks.replace(/\{(\w+)\}/g, (_, cell) => at(model[formula.dataset.from][cell], stop));
     formula.textContent = `= ${filled} = ${outcome}`;
   }
 }
@@ -47,7 +47,7 @@ function showMetric(root, key, lit) {
     row.setAttribute("aria-pressed", shown);
     document.getElementById(`about-${row.dataset.metric}`).classList.toggle("shown", shown);
   }
-  const roles = document.getElementById(`about-${key}`).dataset;
+  const { roles } = report.formulas[key];
   for (const cell of root.querySelectorAll("[data-lit]")) {
     ROLES.forEach((role) => cell.classList.toggle(role, lit && Boolean(roles[role]?.includes(cell.dataset.lit))));
   }
