@@ -25,9 +25,9 @@ from benchmarks.populations import (
 from benchmarks.timing import heading, machine, row
 from fourfold.base.rows import Rows
 from fourfold.core.groups import scan_groups
+from fourfold.stats.design import IndependentRows
 from fourfold.stats.estimate import Methods
-from fourfold.stats.influence import combine, summarise
-from fourfold.stats.score_intervals import AUC_LIMITS
+from fourfold.stats.scores.auc import AUC, delong_limits, score_limits
 
 SIZES = (10, 10), (10, 200), (20, 20), (30, 300), (100, 100)
 AUCS = 0.6, 0.8, 0.95, 0.99
@@ -49,13 +49,13 @@ def auc_limits(population, samples):
     """Each method's limits in every sample, without the cost of all the other metrics."""
     rows, numbers = _samples(population, samples, fixed=True)
 
+    inference = Methods().under(IndependentRows())
+
     def with_variance(cumulative):
-        return combine(
-            "roc_auc", [summarise("roc_auc", cumulative)], cumulative.totals, fixed=False
-        )
+        return AUC.sampling([AUC.summarise(cumulative, inference)], cumulative.totals, inference)
 
     auc = scan_groups(Rows(rows.scores, rows.actual), False, numbers, with_variance)
-    return {method: limits(auc, Methods().z) for method, limits in AUC_LIMITS.items()}
+    return {"score": score_limits(auc, inference.z), "delong": delong_limits(auc, inference.z)}
 
 
 def auc_coverage(population, samples=4000):

@@ -7,6 +7,7 @@ import compileall
 import json
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,12 @@ import fourfold as ff
 from benchmarks.timing import best_times, heading, machine, ms, python, row, scored, spread
 from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
-from fourfold.stats import differences
 from fourfold.stats.bootstrap import bootstrap_scores
+from fourfold.stats.design import IndependentRows
 from fourfold.stats.estimate import Methods
-from fourfold.stats.influence import combine, summarise
+from fourfold.stats.scores.auc import AUC
+from fourfold.stats.scores.metric import Summaries, summarise_all
+from fourfold.stats.scores.paired import paired_variance, row_influences
 
 SCRIPT = """
 import sys, pandas
@@ -97,16 +100,16 @@ def delong(folder):
     b = np.clip(a + np.random.default_rng(1).normal(0, 0.003, len(a)), 0, 1)
 
     def test_alone():
-        methods, found = Methods(), []
+        inference, found = Methods().under(IndependentRows()), []
         for scores in (a, b):
-            sweep = ff.Sweep.from_scores(y, scores)
-            influence, _ = differences.row_influences(Rows(scores, y), sweep.ranking, methods)
-            parts = sweep.ranking.scan(lambda cumulative: summarise("roc_auc", cumulative))
-            found.append((combine("roc_auc", parts, sweep.ranking.totals, False), influence))
+            ranking = ff.Sweep.from_scores(y, scores).ranking
+            influence = row_influences([AUC], Rows(scores, y), ranking, inference)[AUC.key]
+            blocks = ranking.scan(partial(summarise_all, [AUC], inference))
+            found.append((Summaries(blocks, ranking.totals, inference).estimate(AUC), influence))
         (auc_a, on_a), (auc_b, on_b) = found
         amounts = ClassSums.of_rows(y, np.ones(len(y)))
-        variance = differences.paired_variance("roc_auc", on_a - on_b, 0, amounts, True)
-        return differences.auc_difference(auc_a, auc_b, variance, methods, None)
+        variance = paired_variance(AUC, 0, on_a - on_b, amounts, inference)
+        return AUC.difference(auc_a, auc_b, variance, None, inference)
 
     compare(
         "The paired DeLong test, 1,000,000 rows",
@@ -129,7 +132,8 @@ def bootstrap(folder):
 
     def auc_alone():
         cumulative = ff.Sweep.from_scores(y, s).ranking.whole()
-        return bootstrap_scores(cumulative, ["roc_auc"], Methods(bootstrap=1000), lambda _: None)
+        inference = Methods(bootstrap=1000).under(IndependentRows())
+        return bootstrap_scores(cumulative, [AUC], inference, lambda _: None)
 
     for job, ours, limits in (
         ("1,000 bootstrap draws of AUC", auc_alone, lambda found: found["roc_auc"]),

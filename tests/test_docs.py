@@ -11,8 +11,8 @@ import pytest
 
 import fourfold as ff
 from fourfold.cli import evaluating, learn
-from fourfold.core.definitions import METRICS
 from fourfold.language import catalogue
+from fourfold.stats.registry import METRICS
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

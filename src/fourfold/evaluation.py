@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates
+from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates, analyse_threshold
 from fourfold.analysis.contradictions import check_default_thresholds
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.notes import note
@@ -16,11 +16,9 @@ from fourfold.analysis.recounts import Grouping
 from fourfold.analysis.results import Evaluation, Threshold
 from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
-from fourfold.analysis.thresholds import choose
 from fourfold.base.arrays import ColumnLike
 from fourfold.base.checks import checked_number
 from fourfold.core.groups import scan_groups
-from fourfold.core.sums import STATISTICS
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import PathName, ReadingOptions
@@ -30,6 +28,7 @@ from fourfold.inputs.tables import Arguments, array_columns
 from fourfold.language import InputError, Option, speaking
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
+from fourfold.stats.scores.auc import AUC
 from fourfold.studies import open_study
 
 __all__ = ["Result"]
@@ -231,7 +230,7 @@ def choose_threshold(
             if len(study.sweeps) != 1:
                 raise InputError("choice.one_model")
             (sweep,) = study.sweeps.values()
-            return choose(None, sweep, options)
+            return analyse_threshold(sweep, options)
 
 
 def roc_auc_by(
@@ -263,6 +262,6 @@ def roc_auc_by(
         GROUP: by,
     }
     sample, _ = read_sample(array_columns(given, options.missing_values), options)
-    grouping, auc = Grouping.of(sample.by[0]), STATISTICS["roc_auc"].of
+    grouping, auc = Grouping.of(sample.by[0]), AUC.of
     areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, auc)
     return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))

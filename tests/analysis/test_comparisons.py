@@ -6,7 +6,8 @@ import pytest
 from scipy.special import expit
 
 import fourfold as ff
-from fourfold.analysis.verdicts import WEIGHTS
+from fourfold.analysis.verdicts import weight_of
+from fourfold.stats.registry import METRICS
 from tests.oracles import close
 from tests.stats.samples import by_metric, codes, sample
 
@@ -44,8 +45,8 @@ def test_one_error_rate_is_shared_by_all_metrics_and_pairs():
     models = {name: scores >= 0.5 for name, scores in noisy(4).items()}
     found = ff.evaluate(ACTUAL, y_pred=models).comparisons
     assert len(found) == 6 * 5
-    first = min(found, key=lambda c: c.p_value / WEIGHTS[c.metric])
-    share = WEIGHTS[first.metric] / sum(WEIGHTS[c.metric] for c in found)
+    first = min(found, key=lambda c: c.p_value / weight_of(METRICS[c.metric]))
+    share = weight_of(METRICS[first.metric]) / sum(weight_of(METRICS[c.metric]) for c in found)
     assert first.p_adjusted == close(min(first.p_value / share, 1))
     assert all(c.p_adjusted >= c.p_value for c in found)
 

@@ -6,8 +6,8 @@ import pytest
 
 import fourfold as ff
 from fourfold import language
-from fourfold.core.definitions import METRICS
 from fourfold.language import LANGUAGES, catalogue, numbers
+from fourfold.stats.registry import METRICS
 
 FOLDER = Path(language.__file__).parent
 SECTIONS = sorted(path.stem for path in (FOLDER / "en").glob("*.toml"))

@@ -5,9 +5,9 @@ import string
 import pytest
 
 from fourfold.base.counts import CELLS
-from fourfold.core.definitions import METRICS, SCORE_METRICS
 from fourfold.language import LANGUAGES, catalogue
 from fourfold.language.terms import find_term
+from fourfold.stats.registry import METRICS, SCORE_METRICS
 from scripts.make_glossary import glossary, path_of
 
 NAMES = {

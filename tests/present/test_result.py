@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import fourfold as ff
-from fourfold.core.definitions import METRICS
+from fourfold.stats.registry import METRICS
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.random(300) < 0.3

@@ -7,78 +7,92 @@ from functools import partial
 import numpy as np
 
 from fourfold.analysis import comparisons
-from fourfold.analysis.comparisons import Pairing, Pairs
+from fourfold.analysis.comparisons import Pairing, Tested
 from fourfold.analysis.groups import breakdown, group_scores
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
 from fourfold.analysis.notes import note, notes_on, prevalences_differ
 from fourfold.analysis.options import Options, check_models
-from fourfold.analysis.recounts import Grouping, Recount, recount
-from fourfold.analysis.results import Data, Evaluation, Model, Note
+from fourfold.analysis.recounts import Grouping, Pair, Recount, recount
+from fourfold.analysis.results import Data, Evaluation, Model, Note, Threshold
 from fourfold.analysis.study import Study, describe
 from fourfold.analysis.sweep import Sweep
+from fourfold.analysis.thresholds import ThresholdMaker
 from fourfold.analysis.tradeoffs import Tradeoffs
 from fourfold.analysis.verdicts import Verdicts, judge
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.labels import in_text_order, label_key
-from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.language.terms import term_name
-from fourfold.stats.estimate import Methods
+from fourfold.stats.design import IndependentRows
+from fourfold.stats.estimate import Inference
 
 
 def analyse(study: Study, options: Options) -> Evaluation:
     """Evaluate models that share their rows."""
-    sample, methods = study.rows.in_memory, options.methods
+    sample, inference = study.rows.in_memory, options.methods.under(IndependentRows())
     groupings = [Grouping.of(column) for column in sample.by] if sample else []
-    models = _models({**study.sweeps, **study.matrices}, options)
-    pairing = comparisons.pairing_of(models)
-    pairs, verdicts = pairing.pairs, Verdicts()
-    if pairs or study.by:
+    models = _models({**study.sweeps, **study.matrices}, options, inference)
+    pairing, verdicts = comparisons.pairing_of(models), Verdicts()
+    if pairing.pairs or study.by:
         rules = [model.threshold.decision_rule for model in models if model.threshold]
-        counted = study.rows.reduce(partial(recount, rules, pairs, groupings=groupings))
-        _check_same_rows(models, counted, pairs)
-        verdicts = _paired_verdicts(study, models, pairs, counted, methods)
-        models = list(_with_groups(models, study, counted, sample, groupings, options))
+        counted = study.rows.reduce(partial(recount, rules, pairing.pairs, groupings=groupings))
+        _check_same_rows(models, counted)
+        verdicts = _paired_verdicts(study, models, counted, options, inference)
+        models = list(_with_groups(models, study, counted, groupings, options))
     notes = [*([] if sample else _left_out(study, options)), *_not_compared(models, pairing)]
     return _concluded(study.data, models, verdicts, notes, options)
 
 
-def _check_same_rows(models: Sequence[Model], counted: Recount, pairs: Pairs) -> None:
+def _check_same_rows(models: Sequence[Model], counted: Recount) -> None:
     """A file or a Spark frame is read twice, and may have changed in between."""
-    for place, model in enumerate(models):
-        again = [g.counts(place, False).map(np.sum).cells.numbers for g in counted.groups]
-        for pair, (table, _) in zip(pairs, counted.pairs, strict=True):
-            if place in pair:
-                (tn, fp), (fn, tp) = table.reshape(2, 2, 2).sum(axis=2 - pair.index(place))
-                again.append([tp, fp, fn, tn])
+    again = [
+        (model, counts.map(np.sum).cells)
+        for groups in counted.groups
+        for model, counts in zip(models, groups.models, strict=True)
+    ]
+    for pair, table in counted.tables.items():
+        again += zip([models[pair.a], models[pair.b]], table.matrices, strict=True)
+    for model, cells in again:
         rounding = 1e-9 * model.counts.cells.total() if model.counts.weighted else 0
-        if not all(np.allclose(cells, model.counts.cells.numbers, 0, rounding) for cells in again):
+        if not np.allclose(cells.numbers, model.counts.cells.numbers, 0, rounding):
             raise InputError("input.unstable_rows")
 
 
 def _paired_verdicts(
-    study: Study, models: Sequence[Model], pairs: Pairs, counted: Recount, methods: Methods
+    study: Study, models: Sequence[Model], counted: Recount, options: Options, inference: Inference
 ) -> Verdicts:
-    models = [comparisons.without_bootstrap(model, methods) for model in models]
-    rankings = [sweep.ranking for sweep in study.sweeps.values()]
-    found = comparisons.paired_counts(models, pairs, counted.pairs, methods)
+    models, pairs = list(map(comparisons.without_bootstrap, models)), list(counted.tables)
+    rankings = dict(enumerate(sweep.ranking for sweep in study.sweeps.values()))
+    metrics = comparisons.compared_in_ranking(options.score_metrics)
+    tests: list[Tested] = []
     if sample := study.rows.in_memory:
-        found |= comparisons.paired_scores(models, pairs, rankings, sample, methods)
-    tables = {pair: table for pair, (table, _) in zip(pairs, counted.pairs, strict=True)}
-    return judge(found, Tradeoffs(models, dict(enumerate(rankings)), tables), methods, paired=True)
+        scored = [pair for pair in pairs if pair.a in rankings and pair.b in rankings]
+        tests += comparisons.paired_ranking_tests(
+            metrics, models, scored, rankings, sample, inference
+        )
+    tests += comparisons.threshold_tests(models, pairs, counted.tables, inference)
+    tradeoffs = Tradeoffs(models, rankings, counted.tables)
+    return judge(tests, metrics, tradeoffs, 1 - inference.confidence, paired=True)
 
 
 def _unpaired_verdicts(
     sources: Iterable[Sweep | ConfusionMatrix],
     models: Sequence[Model],
-    pairs: Pairs,
-    methods: Methods,
+    pairs: Sequence[Pair],
+    options: Options,
+    inference: Inference,
 ) -> Verdicts:
-    models = [comparisons.without_bootstrap(model, methods) for model in models]
+    models = list(map(comparisons.without_bootstrap, models))
     rankings = {place: s.ranking for place, s in enumerate(sources) if isinstance(s, Sweep)}
-    found = comparisons.unpaired(models, pairs, methods)
-    return judge(found, Tradeoffs(models, rankings, {}), methods, paired=False)
+    metrics = comparisons.compared_in_ranking(options.score_metrics)
+    scored = [pair for pair in pairs if pair.a in rankings and pair.b in rankings]
+    tests = [
+        comparisons.ranking_test(m, models, p, None, inference) for p in scored for m in metrics
+    ]
+    tests += comparisons.threshold_tests(models, pairs, {}, inference)
+    tradeoffs = Tradeoffs(models, rankings, {})
+    return judge(tests, metrics, tradeoffs, 1 - inference.confidence, paired=False)
 
 
 def analyse_counts(
@@ -88,7 +102,8 @@ def analyse_counts(
     check_models(list(sources))
     if not all(source.row_totals.rows for source in sources.values()):
         raise InputError("input.no_rows")
-    models = _models(sources, options)
+    inference = options.methods.under(IndependentRows())
+    models = _models(sources, options, inference)
     notes: list[Note] = []
     data, *others = (describe(source.row_totals, {}) for source in sources.values())
     if others and (independent or any(other != data for other in others)):
@@ -103,7 +118,7 @@ def analyse_counts(
     verdicts = Verdicts()
     if independent:
         pairing = comparisons.pairing_of(models)
-        verdicts = _unpaired_verdicts(sources.values(), models, pairing.pairs, options.methods)
+        verdicts = _unpaired_verdicts(sources.values(), models, pairing.pairs, options, inference)
         notes += _not_compared(models, pairing)
     elif others:
         notes.append(note("untested"))
@@ -114,12 +129,18 @@ def analyse_counts(
 
 
 def analyse_rates(recall: float, specificity: float, options: Options) -> Evaluation:
-    model = model_of_rates("model", recall, specificity, options)
+    model = model_of_rates(recall, specificity, options, options.methods.under(IndependentRows()))
     form = "rates" if options.methods.prevalence else "no_prevalence"
     return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], options)
 
 
-def _models(sources: Mapping[str, Sweep | ConfusionMatrix], options: Options) -> list[Model]:
+def analyse_threshold(sweep: Sweep, options: Options) -> Threshold:
+    return ThresholdMaker(sweep, options, options.methods.under(IndependentRows())).choose(None)
+
+
+def _models(
+    sources: Mapping[str, Sweep | ConfusionMatrix], options: Options, inference: Inference
+) -> list[Model]:
     sweeps = {name: source for name, source in sources.items() if isinstance(source, Sweep)}
     rules: dict[str, DecisionRule] = options.decision_rules(
         {name: s.lower_is_positive for name, s in sweeps.items()}
@@ -129,9 +150,9 @@ def _models(sources: Mapping[str, Sweep | ConfusionMatrix], options: Options) ->
         chosen = Option("require" if goal.conditions else "maximize")
         raise InputError("choice.needs", a=chosen, b=Option("y_score"))
     return [
-        model_of_sweep(name, source, rules.get(name), options)
+        model_of_sweep(name, source, rules.get(name), options, inference)
         if isinstance(source, Sweep)
-        else model_of_matrix(name, source, options)
+        else model_of_matrix(name, source, options, inference)
         for name, source in sources.items()
     ]
 
@@ -140,19 +161,19 @@ def _with_groups(
     models: Sequence[Model],
     study: Study,
     counted: Recount,
-    sample: Sample | None,
     groupings: Sequence[Grouping],
     options: Options,
 ) -> Iterator[Model]:
+    sample = study.rows.in_memory
     tests = len(models) * sum(len(groups.values) for groups in counted.groups)
     for place, model in enumerate(models):
+        metrics = [metric for metric in options.score_metrics if metric.key in model.metrics]
         breakdowns = []
         for column, (by, groups) in enumerate(zip(study.by, counted.groups, strict=True)):
-            scores = None
-            if sample and model.curves:
-                rows = sample.rows(place)
-                scores = group_scores(rows, model, groupings[column].codes, options.methods)
-            counts = groups.counts(place, model.counts.weighted)
+            scores = {}
+            if sample and metrics:
+                scores = group_scores(metrics, sample.rows(place), model, groupings[column].codes)
+            counts = groups.models[place]
             breakdowns.append(breakdown(by, model, counts, groups, scores, options, tests))
         yield replace(model, breakdowns=tuple(breakdowns))
 
@@ -172,10 +193,8 @@ def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:
     if chosen and pairing.pairs:
         yield note("chosen_threshold", models=Listing(chosen))
     if pairing.best_by:
-        best, _ = pairing.pairs[0]
-        yield note(
-            "against_best", best=Quoted(models[best].name), metric=term_name(pairing.best_by)
-        )
+        best = models[pairing.pairs[0].a]
+        yield note("against_best", best=Quoted(best.name), metric=term_name(pairing.best_by))
 
 
 def _concluded(

@@ -19,17 +19,17 @@ from fourfold.analysis.results import (
     Model,
     Note,
     Threshold,
+    reveals_scores,
 )
-from fourfold.analysis.thresholds import matrix_estimates
+from fourfold.analysis.thresholds import model_estimates
 from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.core.sums import LOSSES
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import curve_of
 from fourfold.stats.count_intervals import value_of
-from fourfold.stats.estimate import EstimateArrays, Methods
+from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.grid import FEWEST_ROWS, Grid, grid_of, spaced
 from fourfold.stats.thinning import ThinnedCurve
 
@@ -55,11 +55,11 @@ def with_coarse_scores(evaluation: Evaluation) -> Evaluation:
     """A copy that holds no row's score, but for the thresholds in use."""
     if evaluation.is_coarse:
         return evaluation
-    models = tuple(_coarse_model(model, evaluation.options.methods) for model in evaluation.models)
+    models = tuple(map(_coarse_model, evaluation.models))
     return replace(evaluation, models=models, is_coarse=True)
 
 
-def _coarse_model(model: Model, methods: Methods) -> Model:
+def _coarse_model(model: Model) -> Model:
     curves, threshold = model.curves, model.threshold
     if not (curves and curves.at_round_numbers and threshold):
         return model
@@ -69,8 +69,9 @@ def _coarse_model(model: Model, methods: Methods) -> Model:
     prevalence = model.metrics["prevalence"].value
     curves = replace(
         curves,
-        gains=curves.gains and _gains(curves.gains, curves.thinned, methods),
-        calibration=curves.calibration and _calibration(curves.calibration, curves, methods),
+        gains=curves.gains and _gains(curves.gains, curves.thinned, model.inference),
+        calibration=curves.calibration
+        and _calibration(curves.calibration, curves, model.inference),
         decision=curves.decision and _decision(curves.decision, grid, prevalence),
     )
     return replace(
@@ -103,7 +104,7 @@ def _without_scores(curves: Curves, grid: Grid, threshold: Threshold) -> Curves:
 def _without_small_losses(breakdown: Breakdown) -> Breakdown:
     """The Brier score or log loss of a few rows gives their probabilities away."""
     small, estimates = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS, dict(breakdown.estimates)
-    for key in LOSSES.keys() & estimates.keys():
+    for key in filter(reveals_scores, breakdown.estimates):
         estimates[key] = estimates[key]._replace(
             value=np.where(small, np.nan, estimates[key].value)
         )
@@ -125,9 +126,11 @@ def _threshold(threshold: Threshold, grid: Grid) -> Threshold:
     return replace(threshold, resampled=(below, above))
 
 
-def _gains(gains: Gains, thinned: ThinnedCurve, methods: Methods) -> Gains:
+def _gains(gains: Gains, thinned: ThinnedCurve, inference: Inference) -> Gains:
     """Only the shares that have enough rows between them, the deciles before the finer ones."""
-    flagged = value_of(COUNT_METRICS["predicted_positive_rate"], thinned.counts, methods.prevalence)
+    flagged = value_of(
+        COUNT_METRICS["predicted_positive_rate"], thinned.counts, inference.prevalence
+    )
     shares = np.append(0, gains.flagged)
     rows = np.interp(shares, flagged, thinned.fewest_rows).round(6)
     first_decile = int(shares.searchsorted(0.1))
@@ -138,7 +141,7 @@ def _gains(gains: Gains, thinned: ThinnedCurve, methods: Methods) -> Gains:
     return Gains.of(gains.flagged[kept], gains.captured[kept])
 
 
-def _calibration(fit: Calibration, curves: Curves, methods: Methods) -> Calibration:
+def _calibration(fit: Calibration, curves: Curves, inference: Inference) -> Calibration:
     """Small bins join their neighbours, and a few rows at 0 or 1 go uncounted."""
     counted = curves.at_round_numbers
     assert counted
@@ -153,7 +156,7 @@ def _calibration(fit: Calibration, curves: Curves, methods: Methods) -> Calibrat
             certain.append(end._replace(rows=math.nan, wrong=math.nan, decision_rule=unknown))
         else:
             certain.append(end)
-    return replace(fit, bins=bins, curve=curve_of(bins, methods), certain=tuple(certain))
+    return replace(fit, bins=bins, curve=curve_of(bins, inference), certain=tuple(certain))
 
 
 def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCurve:
@@ -205,8 +208,9 @@ def _pooled(breakdown: Breakdown, model: Model, options: Options) -> Breakdown:
         return np.concatenate([column[kept], column[small].sum(axis=0, keepdims=True)])[:size]
 
     total = breakdown.counts.map(lambda cell: cell[small].sum(keepdims=True))
-    of_pool = matrix_estimates(options.count_metrics, total, options.methods, model.optimism)
-    unknown = EstimateArrays(math.nan, math.nan, math.nan, "")  # score metrics would need the rows
+    of_pool = model_estimates(model, options.count_metrics, total)
+    nan = np.array(math.nan)
+    unknown = EstimateArrays(nan, nan, nan, "")  # score metrics would need the rows
     estimates = {}
     for key, own in breakdown.estimates.items():
         parts = zip(own, of_pool.get(key, unknown), strict=True)

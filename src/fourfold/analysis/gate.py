@@ -4,32 +4,32 @@ import math
 from collections.abc import Iterable, Iterator
 
 from fourfold.analysis.results import Estimate, Evaluation, Model, estimates_at
-from fourfold.analysis.thresholds import matrix_estimates
+from fourfold.analysis.thresholds import model_estimates
 from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Placeholder, Quoted
 from fourfold.stats.conditions import Condition, priced
 from fourfold.stats.count_intervals import value_of
-from fourfold.stats.estimate import Methods
 
 
-def estimate_of(model: Model, metric: Metric, methods: Methods) -> Estimate | None:
+def estimate_of(model: Model, metric: Metric) -> Estimate | None:
     """The model's estimate, worked out now for an F-beta that it does not hold."""
     if metric.key in model.metrics or not isinstance(metric, CountMetric):
         return model.metrics.get(metric.key)
     if model.confusion is None:  # rates give no interval, and an F-beta only at a prevalence
-        value = float(value_of(metric, model.counts, methods.prevalence))
-        return Estimate(value) if methods.prevalence else None
-    estimates = matrix_estimates([metric], model.counts, methods, model.optimism)
+        value = float(value_of(metric, model.counts, model.inference.prevalence))
+        return Estimate(value) if model.inference.prevalence else None
+    estimates = model_estimates(model, [metric], model.counts)
     return estimates_at(estimates, model.counts)[metric.key]
 
 
-def _judged(model: Model, condition: Condition, methods: Methods) -> tuple[float, str]:
+def _judged(model: Model, condition: Condition) -> tuple[float, str]:
     """The number that the condition is about, and whether it is a held-out estimate."""
     metric = condition.metric
     if condition.part == "value" and model.optimism and isinstance(metric, CountMetric):
-        expected = model.optimism.removed_from(model.counts)
-        return float(value_of(metric, expected, methods.prevalence)), "held_out"
-    return getattr(estimate_of(model, metric, methods), condition.part, math.nan), "value"
+        return float(
+            value_of(metric, model.expected_counts, model.inference.prevalence)
+        ), "held_out"
+    return getattr(estimate_of(model, metric), condition.part, math.nan), "value"
 
 
 def _check_threshold(model: Model, condition: Condition) -> None:
@@ -51,13 +51,12 @@ def _check_threshold(model: Model, condition: Condition) -> None:
 
 def failures(evaluation: Evaluation, conditions: Iterable[Condition]) -> Iterator[Message]:
     """A message for each condition that a model does not meet. An undefined value fails."""
-    methods = evaluation.options.methods
     for parsed in conditions:
         condition = parsed._replace(metric=priced(parsed.metric, evaluation.options.cost))
         for model in evaluation.models:
             _check_threshold(model, condition)
-            value, form = _judged(model, condition, methods)
-            whole = model.confusion and not (model.counts.weighted or methods.prevalence)
+            value, form = _judged(model, condition)
+            whole = model.confusion and not (model.counts.weighted or model.inference.prevalence)
             if condition.met_by(value, weighted=not whole):
                 continue
             # A value that would seem to pass once rounded is shown in full.

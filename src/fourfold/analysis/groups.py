@@ -1,29 +1,36 @@
 """Each group's results at the shared threshold, and which groups are clearly worse."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.analysis.options import Options
 from fourfold.analysis.recounts import GroupCounts
 from fourfold.analysis.results import Breakdown, Model
-from fourfold.analysis.thresholds import matrix_estimates
-from fourfold.base.arrays import Array, Mask, ratio
-from fourfold.base.counts import Counts
+from fourfold.analysis.thresholds import model_estimates
+from fourfold.base.arrays import Array, Mask, Numeric, ratio
+from fourfold.base.counts import ClassSums, Counts
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.groups import scan_groups
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.stats.bootstrap import bootstrap_scores, with_limits
-from fourfold.stats.estimate import EstimateArrays, Methods, z_of
-from fourfold.stats.influence import INFLUENCES, ValueAndVariance
+from fourfold.stats.design import Design
 from fourfold.stats.proportions import Proportion
-from fourfold.stats.score_intervals import AUC_LIMITS, score_estimates, score_parts, score_variances
+from fourfold.stats.scores.auc import AUC, score_limits
+from fourfold.stats.scores.metric import (
+    ScoreEstimate,
+    ScoreMetric,
+    Summaries,
+    ValueAndVariance,
+    summarise_all,
+)
 
-WATCHED = ("recall", "specificity", "roc_auc")
+_WATCHED_RATES = ("recall", "specificity")
+WATCHED = (*_WATCHED_RATES, AUC.key)
 # With millions of rows every gap is significant. One is worth naming if it is this wide, or if
 # the group has this many times the errors of the others.
 WIDE_GAP = 0.05
@@ -31,34 +38,30 @@ _TIMES_THE_ERRORS = 2
 _FEWEST_FOR_AUC = 10  # rows of each class. With fewer, its limits do not hold this far out
 
 
-class GroupScores(NamedTuple):
-    estimates: Mapping[str, EstimateArrays]
-    auc: ValueAndVariance
-
-
 def breakdown(
     by: str,
     model: Model,
     counts: Counts,
     groups: GroupCounts,
-    scores: GroupScores | None,
+    scores: Mapping[str, ScoreEstimate],
     options: Options,
     tests: int,
 ) -> Breakdown:
     """``tests`` is how many groups are looked at in all, over every column and model."""
-    estimates = matrix_estimates(options.count_metrics, counts, options.methods, model.optimism)
-    watched = [key for key in WATCHED if key in model.metrics]
-    tail = (1 - options.methods.confidence) / tests / len(watched)
-    behind = {key: _behind_in_rate(key, counts, tail) for key in watched if key in COUNT_METRICS}
+    estimates = model_estimates(model, options.count_metrics, counts)
+    estimates |= {key: found.interval for key, found in scores.items()}
+    design, watched = model.inference.design, [key for key in WATCHED if key in model.metrics]
+    tail = (1 - model.inference.confidence) / tests / len(watched)
+    behind = {key: _behind_in_rate(key, counts, tail, design) for key in _WATCHED_RATES}
     if scores:
-        estimates |= scores.estimates
-        behind["roc_auc"] = _behind_in_auc(scores.auc, tail)
+        behind[AUC.key] = _behind_in_auc(scores[AUC.key].sampling, tail, design)
     weak: dict[int, tuple[str, ...]] = {}
     for key, places in behind.items():
         for place in places.tolist():
             weak[place] = (*weak.get(place, ()), key)
     weak = dict(sorted(weak.items()))
-    return Breakdown(by, groups.values, groups.class_rows, counts, estimates, weak)
+    class_rows = np.column_stack(groups.rows.classes).astype(np.int64)
+    return Breakdown(by, groups.values, class_rows, counts, estimates, weak)
 
 
 def of_the_others(counts: Counts) -> Counts:
@@ -72,18 +75,21 @@ def _worth_naming(own: Array, rest: Array) -> Array:
     return np.flatnonzero((rest - own >= WIDE_GAP) | many_errors)
 
 
-def _behind_in_rate(key: str, counts: Counts, tail: float) -> Array:
-    """The groups whose recall or specificity is clearly below that of all the others together."""
+def _behind_in_rate(key: str, counts: Counts, tail: float, design: Design) -> Array:
+    """The groups whose recall or specificity is clearly below that of all the others together.
+
+    Clearly means by over √(x² + y²), for the distances x and y to the exact limits (MOVER).
+    """
     metric, others = COUNT_METRICS[key], of_the_others(counts)
     own, rest = metric(counts.cells), metric(others.cells)
     at = _worth_naming(own, rest)  # exact limits are slow, and only these need them
-    behind, ahead = (Proportion.of(metric, c.at(at)) for c in (counts, others))
-    high, low = behind.limits(tail, exact=True)[1], ahead.limits(tail, exact=True)[0]
+    _, high = design.proportion(metric, counts.at(at)).exact_limits(tail)
+    low, _ = design.proportion(metric, others.at(at)).exact_limits(tail)
     clear: Mask = (rest - own)[at] > np.hypot(high - own[at], rest[at] - low)
     return at[clear]
 
 
-def _behind_in_auc(auc: ValueAndVariance, tail: float) -> Array:
+def _behind_in_auc(auc: ValueAndVariance, tail: float, design: Design) -> Array:
     """The groups whose AUC is clearly below the mean of the others', weighted by their sizes.
 
     The AUC of the other rows together would not do: it also ranks rows of different groups, and so
@@ -93,8 +99,7 @@ def _behind_in_auc(auc: ValueAndVariance, tail: float) -> Array:
     if len(large) < 2:
         return large[:0]
     auc = ValueAndVariance(*(part[large] for part in auc))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        low, high = AUC_LIMITS["score"](auc, z_of(tail))
+    low, high = score_limits(auc, design.critical_value(tail))
     size = 1 / (1 / auc.positives + 1 / auc.negatives)
 
     def others(amounts: Array) -> Array:
@@ -107,35 +112,41 @@ def _behind_in_auc(auc: ValueAndVariance, tail: float) -> Array:
     # Near 1, a single badly ranked row can make the whole gap. The exact limit of a proportion
     # with the same variance allows for that.
     rows = np.nan_to_num(ratio(own * (1 - own), auc.variance[at]), posinf=0)
-    exact = Proportion(rows * own, rows * (1 - own)).limits(tail, exact=True)[1]
+    _, exact = Proportion(rows * own, rows * (1 - own)).exact_limits(tail)
     high = np.where(auc.variance[at] > 1e-15, np.maximum(high, exact), high)
     behind: Array = large[at[rest[at] - own > np.hypot(high - own, rest_margin[at])]]
     return behind
 
 
-def group_scores(rows: Rows, model: Model, codes: Array, methods: Methods) -> GroupScores:
-    """The model's score metrics in every group."""
-    works = score_parts(methods, "brier" in model.metrics)
-    keys = [key for key in SCORE_METRICS if key in model.metrics]
+class _Bundle(NamedTuple):
+    """Arrays with an entry for each of some groups."""
 
-    def summary(cumulative: CumulativeCounts) -> dict[str, Any]:
-        found = {name: work(cumulative) for name, work in works.items()}
-        parts = {name: [part] for name, part in found.items()}
-        found |= score_variances(parts, cumulative.totals, methods.prevalence)
-        found["totals"] = cumulative.totals
-        if methods.bootstrap:
+    summaries: dict[str, object]
+    totals: ClassSums[Numeric]
+    bootstrap_limits: dict[str, Array]
+
+
+def group_scores(
+    metrics: Sequence[ScoreMetric], rows: Rows, model: Model, codes: Array
+) -> dict[str, ScoreEstimate]:
+    """These metrics in every group, by key."""
+    inference = model.inference
+
+    def bundle(cumulative: CumulativeCounts) -> _Bundle:
+        limits = {}
+        if inference.bootstrap:
             groups = map(cumulative.of_group, range(len(cumulative.tp)))
-            limits = [bootstrap_scores(group, keys, methods, advance) for group in groups]
-            found |= {f"{key} limits": np.transpose([some[key] for some in limits]) for key in keys}
-        return found
+            drawn = [bootstrap_scores(group, metrics, inference, advance) for group in groups]
+            limits = {m.key: np.transpose([some[m.key] for some in drawn]) for m in metrics}
+        return _Bundle(summarise_all(metrics, inference, cumulative), cumulative.totals, limits)
 
-    draws = methods.bootstrap * (int(codes.max()) + 1)
+    draws = inference.bootstrap * (int(codes.max()) + 1)
     task = Message("result.resampling" if draws else "result.grouping")
     with progress(task, draws or None) as advance:
-        found = scan_groups(rows, model.lower_is_positive, codes, summary)
-    parts = {name: [found[name]] for name in works}
-    variances = {key: found[key] for key in works if key in INFLUENCES}
-    estimates = score_estimates(parts, variances, found["totals"], methods)
-    if methods.bootstrap:
-        estimates = {key: with_limits(estimates[key], *found[f"{key} limits"]) for key in keys}
-    return GroupScores({key: estimates[key] for key in keys}, variances["roc_auc"])
+        found = scan_groups(rows, model.lower_is_positive, codes, bundle)
+    summaries = Summaries([found.summaries], found.totals, inference)
+    estimates = {metric.key: summaries.estimate(metric) for metric in metrics}
+    for key, limits in found.bootstrap_limits.items():
+        usual = estimates[key]
+        estimates[key] = usual._replace(interval=with_limits(usual.interval, limits))
+    return estimates

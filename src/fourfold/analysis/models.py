@@ -1,10 +1,8 @@
 """One model's results, from its sorted scores, its matrix or its rates."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,143 +11,174 @@ from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Calibration, Curves, Model, Threshold, estimates_at
 from fourfold.analysis.sweep import Sweep
-from fourfold.analysis.thresholds import (
-    YOUDEN,
-    choose,
-    chosen_threshold,
-    matrix_estimates,
-    point_at,
-    threshold_at,
-)
+from fourfold.analysis.thresholds import YOUDEN, ThresholdMaker, matrix_estimates, point_at
+from fourfold.base.arrays import Array
 from fourfold.base.counts import Cells, Counts
+from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import MemoryStore, Ranking
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.stats import benefit, calibration
 from fourfold.stats.bootstrap import bootstrap_scores, with_limits
-from fourfold.stats.choice import Goal, Point, search_part, search_result
+from fourfold.stats.choice import Candidate, Goal, Point, search_part, search_result
 from fourfold.stats.count_intervals import value_of
-from fourfold.stats.estimate import Estimate, EstimateArrays, Methods
+from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.grid import counted_at_candidates
-from fourfold.stats.score_intervals import score_estimates, score_parts, score_variances
-from fourfold.stats.thinning import ThinnedCurve, chart_targets, thinned_from, thinned_part
+from fourfold.stats.scores.auc import AUC
+from fourfold.stats.scores.metric import ScoreMetric, Summaries, summarise_all
+from fourfold.stats.thinning import (
+    CountTargets,
+    ThinnedCurve,
+    chart_targets,
+    thinned_from,
+    thinned_part,
+)
 
 DEFAULT_RULE = DecisionRule(0.5, ">=")
 
 
-def model_of_matrix(name: str, matrix: ConfusionMatrix, options: Options) -> Model:
-    estimates = matrix_estimates(options.count_metrics, matrix.counts, options.methods)
-    metrics = estimates_at(estimates, matrix.counts)
-    return Model(name=name, counts=matrix.counts, confusion=matrix, metrics=metrics)
+def model_of_matrix(
+    name: str, matrix: ConfusionMatrix, options: Options, inference: Inference
+) -> Model:
+    counts = matrix.counts
+    metrics = estimates_at(matrix_estimates(options.count_metrics, counts, inference), counts)
+    return Model(name=name, counts=counts, confusion=matrix, metrics=metrics, inference=inference)
 
 
-def model_of_rates(name: str, recall: float, specificity: float, options: Options) -> Model:
+def model_of_rates(
+    recall: float, specificity: float, options: Options, inference: Inference
+) -> Model:
     """With no counts there are no intervals, and with no prevalence no metric that needs one."""
-    prevalence = options.methods.prevalence
-    cells = Cells(recall / 2, (1 - specificity) / 2, (1 - recall) / 2, specificity / 2)
-    counts = Counts(cells)
+    counts = Counts(Cells(recall / 2, (1 - specificity) / 2, (1 - recall) / 2, specificity / 2))
+    prevalence, unknown = inference.prevalence, np.array(np.nan)
     estimates = {
-        metric.key: EstimateArrays(value_of(metric, counts, prevalence), math.nan, math.nan, None)
+        metric.key: EstimateArrays(value_of(metric, counts, prevalence), unknown, unknown, "")
         for metric in options.count_metrics
         if prevalence or not metric.depends_on_prevalence
     }
-    return Model(name=name, counts=counts, confusion=None, metrics=estimates_at(estimates, counts))
+    metrics = estimates_at(estimates, counts)
+    return Model(name="model", counts=counts, confusion=None, metrics=metrics, inference=inference)
 
 
-def model_of_sweep(name: str, sweep: Sweep, rule: DecisionRule | None, options: Options) -> Model:
+def model_of_sweep(
+    name: str, sweep: Sweep, rule: DecisionRule | None, options: Options, inference: Inference
+) -> Model:
     """Everything that sorted scores give, nearly all of it from one pass over them."""
-    ranking, methods = sweep.ranking, options.methods
-    goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), methods.prevalence)}
-    parts = ranking.gather(_survey(ranking, goals, methods))
-    variances = score_variances(parts, ranking.totals, methods.prevalence)
-    estimates = usual = score_estimates(parts, variances, ranking.totals, methods)
-    if methods.bootstrap and isinstance(ranking.store, MemoryStore):
-        with progress(Message("result.resampling"), methods.bootstrap) as advance:
-            limits = bootstrap_scores(ranking.whole(), estimates, methods, advance)
-        estimates = {key: with_limits(usual[key], *limits[key]) for key in usual}
+    ranking = sweep.ranking
+    survey = _Survey.of(ranking, options.score_metrics, inference)
+    curves = survey.curves(ranking, ranking.scan(survey.read))
+    estimates = {key: found.interval for key, found in curves.score_estimates.items()}
+    if inference.bootstrap and isinstance(ranking.store, MemoryStore):
+        with progress(Message("result.resampling"), inference.bootstrap) as advance:
+            limits = bootstrap_scores(ranking.whole(), survey.metrics, inference, advance)
+        estimates = {key: with_limits(usual, limits[key]) for key, usual in estimates.items()}
 
-    found = {key: search_result(goal, ranking, parts[key]) for key, goal in goals.items()}
-    landmarks = {key: point for key, point in found.items() if point}
-    if ranking.are_probabilities:
-        landmarks["default"] = point_at(ranking, DEFAULT_RULE)
-    threshold = _threshold(name, sweep, rule, landmarks, options)
-
-    thinned = thinned_from(ranking, parts["thinned"], range(len(ranking.summaries)))
-    curves = Curves(thinned, landmarks, ranking.size, variances["roc_auc"], usual)
-    if "gains" in parts:
-        shares = benefit.flagged_shares(_rarest(ranking, methods))
-        curves = replace(curves, gains=benefit.gains_from(shares, parts["gains"]))
-    if "bins" in parts:
-        risks = benefit.risks_for(_rarest(ranking, methods))
-        decision = benefit.decision_from(
-            risks, parts["decision"], ranking.totals, methods.prevalence
-        )
-        fit = _calibration(ranking, parts["bins"], thinned, methods)
-        curves = replace(curves, calibration=fit, decision=decision)
+    threshold = _threshold(name, ThresholdMaker(sweep, options, inference), rule, curves.landmarks)
     named, others = exact_rules(curves, threshold)
-    counted = counted_at_candidates(ranking, thinned, wanted_risks(curves), named + others)
-    curves = replace(curves, at_round_numbers=counted)
+    counted = counted_at_candidates(ranking, curves.thinned, wanted_risks(curves), named + others)
     counts = threshold.confusion.counts
-    ordered = {key: estimates[key] for key in SCORE_METRICS if key in estimates}
     return Model(
         name=name,
         counts=counts,
         confusion=threshold.confusion,
-        metrics={**threshold.metrics, **estimates_at(ordered, counts)},
+        metrics={**threshold.metrics, **estimates_at(estimates, counts)},
+        inference=inference,
         threshold=threshold,
-        curves=curves,
+        curves=replace(curves, at_round_numbers=counted),
     )
 
 
-def _survey(ranking: Ranking, goals: Mapping[str, Goal], methods: Methods) -> dict[str, Any]:
-    """What to compute on every block."""
-    parts = score_parts(methods, ranking.are_probabilities)
-    parts["thinned"] = partial(thinned_part, chart_targets(ranking))
-    parts |= {key: partial(search_part, goal) for key, goal in goals.items()}
-    if ranking.positives and ranking.negatives:
-        share = _rarest(ranking, methods)
-        shares = benefit.flagged_shares(share)
-        parts["gains"] = partial(benefit.gains_part, shares, methods.prevalence)
+class _BlockParts(NamedTuple):
+    summaries: dict[str, object]
+    candidates: dict[str, Candidate | None]
+    thinned: ThinnedCurve
+    gains: Array | None
+    decision: Array | None
+    bins: calibration.Bins | None
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What is read from every block, and how the blocks' parts are put together."""
+
+    inference: Inference
+    metrics: Sequence[ScoreMetric]
+    goals: Mapping[str, Goal]  # of the landmarks
+    targets: CountTargets
+    shares: Array | None  # of the gains, which need both classes
+    risks: Array | None  # of the decision curve. It and the calibration need probabilities too
+
+    @classmethod
+    def of(cls, ranking: Ranking, wanted: Sequence[ScoreMetric], inference: Inference) -> "_Survey":
+        metrics = [m for m in wanted if ranking.are_probabilities or not m.needs_probabilities]
+        goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), inference.prevalence)}
+        shares = risks = None
+        if ranking.positives and ranking.negatives:
+            sampled = ranking.positives / (ranking.positives + ranking.negatives)
+            rarest = min(sampled, inference.prevalence or 1)
+            shares = benefit.flagged_shares(rarest)
+            risks = benefit.risks_for(rarest) if ranking.are_probabilities else None
+        return cls(inference, metrics, goals, chart_targets(ranking), shares, risks)
+
+    def read(self, cumulative: CumulativeCounts) -> _BlockParts:
+        shares, risks, prevalence = self.shares, self.risks, self.inference.prevalence
+        return _BlockParts(
+            summaries=summarise_all(self.metrics, self.inference, cumulative),
+            candidates={key: search_part(goal, cumulative) for key, goal in self.goals.items()},
+            thinned=thinned_part(self.targets, cumulative),
+            gains=None if shares is None else benefit.gains_part(shares, prevalence, cumulative),
+            decision=None if risks is None else benefit.decision_part(risks, cumulative),
+            bins=None if risks is None else calibration.bins_part(cumulative),
+        )
+
+    def curves(self, ranking: Ranking, blocks: Sequence[_BlockParts]) -> Curves:
+        inference = self.inference
+        summaries = Summaries([block.summaries for block in blocks], ranking.totals, inference)
+        estimates = {metric.key: summaries.estimate(metric) for metric in self.metrics}
+        landmarks = {}
+        for key, goal in self.goals.items():
+            if point := search_result(goal, ranking, [block.candidates[key] for block in blocks]):
+                landmarks[key] = point
         if ranking.are_probabilities:
-            parts["bins"] = calibration.bins_part
-            parts["decision"] = partial(benefit.decision_part, benefit.risks_for(share))
-    return parts
-
-
-def _rarest(ranking: Ranking, methods: Methods) -> float:
-    """The share of positives in the sample or where the model will be used, whichever is less."""
-    return min(ranking.positives / (ranking.positives + ranking.negatives), methods.prevalence or 1)
+            landmarks["default"] = point_at(ranking, DEFAULT_RULE)
+        thinned = thinned_from(ranking, [block.thinned for block in blocks], range(len(blocks)))
+        curves = Curves(thinned, landmarks, ranking.size, estimates[AUC.key].sampling, estimates)
+        if self.shares is not None:
+            parts = [block.gains for block in blocks if block.gains is not None]
+            curves = replace(curves, gains=benefit.gains_from(self.shares, parts))
+        if self.risks is not None:
+            parts = [block.decision for block in blocks if block.decision is not None]
+            decision = benefit.decision_from(
+                self.risks, parts, ranking.totals, inference.prevalence
+            )
+            bins = calibration.Bins.of([block.bins for block in blocks if block.bins])
+            fit = _calibration(ranking, bins, thinned, inference)
+            curves = replace(curves, calibration=fit, decision=decision)
+        return curves
 
 
 def _threshold(
-    name: str,
-    sweep: Sweep,
-    rule: DecisionRule | None,
-    landmarks: Mapping[str, Point],
-    options: Options,
+    name: str, maker: ThresholdMaker, rule: DecisionRule | None, landmarks: Mapping[str, Point]
 ) -> Threshold:
-    ranking = sweep.ranking
+    ranking = maker.sweep.ranking
     if rule is not None:
-        return threshold_at(point_at(ranking, rule), sweep, options, "given")
-    if options.goal is not None:
-        return choose(name, sweep, options)
+        return maker.at(point_at(ranking, rule), "given")
+    if maker.options.goal is not None:
+        return maker.choose(name)
     if "default" in landmarks:
-        return threshold_at(landmarks["default"], sweep, options, "default")
+        return maker.at(landmarks["default"], "default")
     if "youden" in landmarks:
-        return chosen_threshold(landmarks["youden"], YOUDEN, sweep, options, "youden")
+        return maker.from_data(landmarks["youden"], YOUDEN, "youden")
     # With one class no threshold is better than another, and flagging nothing claims the least.
-    return threshold_at(point_at(ranking, ranking.rule_at()), sweep, options, "one_class")
+    return maker.at(point_at(ranking, ranking.rule_at()), "one_class")
 
 
 def _calibration(
-    ranking: Ranking, parts: list[Any], thinned: ThinnedCurve, methods: Methods
+    ranking: Ranking, bins: calibration.Bins, thinned: ThinnedCurve, inference: Inference
 ) -> Calibration:
-    bins = calibration.Bins.of(parts)
-    curve = calibration.curve_of(bins, methods)
-    certain = calibration.certain_rows(ranking, thinned, methods)
-    with np.errstate(invalid="ignore", over="ignore"):
-        fits = calibration.intercept_and_slope(ranking, thinned, certain, methods)
-    intercept, slope = (Estimate.of(*fit, Message("undefined.no_fit")) for fit in fits)
+    curve = calibration.curve_of(bins, inference)
+    certain = calibration.certain_rows(ranking, thinned, inference)
+    intercept, slope = calibration.intercept_and_slope(ranking, thinned, certain, inference)
     return Calibration(bins, curve, curve.error, intercept, slope, certain)

@@ -11,6 +11,7 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Listing, Message, Quoted
 from fourfold.language.numbers import decimals, given_percent, number, percent
 from fourfold.language.terms import term_name
+from fourfold.stats.scores.auc import AUC
 
 FEW_CASES = 20
 _MOST_GROUPS_NAMED = 5
@@ -36,10 +37,8 @@ def notes_on(data: Data, models: Sequence[Model]) -> Iterator[Note]:
         yield from _weak_groups(model)
     yield from _small_groups(models[0])
     for model in [model for model in models if model.curves and model.curves.calibration][:1]:
-        sampled, used = (
-            float(COUNT_METRICS["prevalence"](model.counts.cells)),
-            model.metrics["prevalence"].value,
-        )
+        sampled = float(COUNT_METRICS["prevalence"](model.counts.cells))
+        used = model.metrics["prevalence"].value
         if prevalences_differ([sampled, used]):
             yield note("calibration_in_sample", sampled=percent(sampled), used=given_percent(used))
 
@@ -62,16 +61,15 @@ def _imbalance(model: Model) -> Iterator[Note]:
     places = decimals(accuracy, baseline)
     shown = {name: number(value, places) for name, value in figures.items()}
     if accuracy < baseline - 1e-9:
-        if 0.8 <= baseline < 1 or (
-            0.6 <= baseline < 1 and model.metrics["accuracy"].high < baseline
-        ):
+        clearly = model.metrics["accuracy"].high < baseline
+        if (0.6 if clearly else 0.8) <= baseline < 1:
             yield note("imbalanced", model.name, f"worse.{usual}", **shown)
     elif 0.8 <= baseline < 1 and (accuracy - rare >= 0.05 or accuracy <= baseline + 1e-9):
         yield note("imbalanced", model.name, usual, **shown)
 
 
 def looks_reversed(model: Model) -> bool:
-    auc = model.metrics.get("roc_auc")
+    auc = model.metrics.get(AUC.key)
     return auc is not None and (auc.value <= 0.3 or auc.high < 0.5)
 
 
@@ -83,7 +81,7 @@ def prevalences_differ(shares: Sequence[float]) -> bool:
 def _scores(model: Model) -> Iterator[Note]:
     if model.curves is None:
         return
-    auc, curves = model.metrics["roc_auc"], model.curves
+    auc, curves = model.metrics[AUC.key], model.curves
     hard = curves.distinct_scores == 2 and sorted(curves.thinned.scores[1:]) in ([0, 1], [-1, 1])
     if hard:
         yield note("hard_predictions", model.name)

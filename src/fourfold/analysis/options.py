@@ -14,6 +14,8 @@ from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.stats.choice import Goal, checked_cost
 from fourfold.stats.estimate import Methods
+from fourfold.stats.registry import SCORE_METRICS
+from fourfold.stats.scores.metric import ScoreMetric
 
 MOST_MODELS = 100
 
@@ -97,6 +99,10 @@ class Options:
             return dict.fromkeys(scores, self.lower_is_positive)
         lower = {find_model(name, scores, "lower_is_positive") for name in self.lower_is_positive}
         return {name: name in lower for name in scores}
+
+    @property
+    def score_metrics(self) -> list[ScoreMetric]:
+        return list(SCORE_METRICS.values())
 
     def decision_rules(self, lower_is_positive: Mapping[str, bool]) -> dict[str, DecisionRule]:
         """The given thresholds of these scores, by name."""

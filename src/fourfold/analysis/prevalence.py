@@ -27,8 +27,7 @@ def natural_frequencies(model: Model, prevalence: float) -> NaturalFrequencies:
     """In a crowd of 10,000, or the least power of ten that holds some thirty positives."""
     crowd = 10 ** min(max(4, math.ceil(1.5 - math.log10(prevalence))), 12)
     # A threshold that was chosen from the data flatters the rates that were observed at it.
-    counts = model.counts if model.optimism is None else model.optimism.removed_from(model.counts)
-    cells = at_prevalence(counts, prevalence).cells
+    cells = at_prevalence(model.expected_counts, prevalence).cells
     tp, fp = (round(crowd * float(cell / cells.total())) for cell in (cells.tp, cells.fp))
     ill = max(round(crowd * prevalence), tp)
     return NaturalFrequencies(crowd=crowd, ill=ill, flagged=tp + fp, tp=tp, fn=ill - tp)

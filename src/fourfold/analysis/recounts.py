@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask
-from fourfold.base.counts import Cells, Counts
+from fourfold.base.counts import ClassSums, Counts, Weights
 from fourfold.core.counting import count_groups
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.columns import Categories
@@ -18,14 +19,17 @@ from fourfold.inputs.labels import group_name
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError
 from fourfold.language.text import fold_width
+from fourfold.stats.paired_table import PairedTable
 
 MOST_GROUPS = 20_000
+
+GroupValue = float | str | None
 
 
 class Grouping(NamedTuple):
     """A ``by`` column whose values are distinct, tidy and in reading order."""
 
-    values: list[Any]
+    values: list[GroupValue]
     codes: Array
 
     @staticmethod
@@ -41,11 +45,15 @@ class Grouping(NamedTuple):
         texts = {value for value in tidy if isinstance(value, str)}
         tidy = [str(v) if v is not None and str(v) in texts else v for v in tidy]  # 1 beside "1"
         values = _in_order(column.title, tidy)
-        places = {value: place for place, value in enumerate(values)}
-        return cls(values, np.array([places[value] for value in tidy], np.intp).take(column.codes))
+        return cls(values, _places(tidy, values).take(column.codes))
 
 
-def _tidy(value: Any) -> Any:
+def _places(values: Sequence[GroupValue], among: Sequence[GroupValue]) -> Array:
+    places = {value: place for place, value in enumerate(among)}
+    return np.array([places[value] for value in values], np.intp)
+
+
+def _tidy(value: object) -> GroupValue:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, float) and math.isfinite(value):
         return int(value) if value.is_integer() else value
@@ -55,7 +63,7 @@ def _tidy(value: Any) -> Any:
 
 
 @lru_cache(2 * MOST_GROUPS)  # every batch of a large file brings the same values again
-def _reading_order(value: Any) -> tuple[Any, ...]:
+def _reading_order(value: GroupValue) -> tuple[object, ...]:
     """Numbers by size, then text with "ward 2" before "ward 10", then the missing value."""
     if not isinstance(value, str):
         return (2,) if value is None else (0, value)
@@ -63,7 +71,7 @@ def _reading_order(value: Any) -> tuple[Any, ...]:
     return 1, [part.zfill(20) if i % 2 else part for i, part in enumerate(parts)], value
 
 
-def _in_order(title: Any, values: Sequence[Any]) -> list[Any]:
+def _in_order(title: object, values: Sequence[GroupValue]) -> list[GroupValue]:
     if len(distinct := set(values)) > MOST_GROUPS:
         raise InputError("input.too_many_groups", what=title, limit=MOST_GROUPS)
     return sorted(distinct, key=_reading_order)
@@ -71,76 +79,69 @@ def _in_order(title: Any, values: Sequence[Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class GroupCounts:
-    """For each value of a column: its class totals, then each model's cells and their squares."""
+    """Arrays with an entry for each value of a column."""
 
-    title: Any
-    values: list[Any]
-    table: Array
+    title: object
+    values: list[GroupValue]
+    rows: ClassSums[Array]  # with their frequencies, but not their weights
+    models: list[Counts]
+
+    @classmethod
+    def of(cls, title: object, by: Grouping, flags: list[Mask], sample: Sample) -> "GroupCounts":
+        actual, weights, size = sample.actual, sample.weights, len(by.values)
+        models = [count_groups(actual, flagged, weights, by.codes, size) for flagged in flags]
+        counts = models[0]
+        if weights and weights.weighted:
+            frequencies = Weights.of(None, weights.frequency)
+            counts = count_groups(actual, actual, frequencies, by.codes, size)
+        tp, fp, fn, tn = counts.cells
+        return cls(title, by.values, ClassSums(np.add(tp, fn), np.add(fp, tn)), models)
 
     def __add__(self, other: "GroupCounts") -> "GroupCounts":
         values = _in_order(self.title, self.values + other.values)
-        places = {value: place for place, value in enumerate(values)}
-        table = np.zeros((len(values), self.table.shape[1]))
-        for part in (self, other):
-            table[[places[value] for value in part.values]] += part.table
-        return GroupCounts(self.title, values, table)
+        a, b = self._among(values), other._among(values)
+        return GroupCounts(self.title, values, a.rows + b.rows, list(map(add, a.models, b.models)))
 
-    @property
-    def class_rows(self) -> Array:
-        return self.table[:, :2].astype(np.int64)
+    def _among(self, values: list[GroupValue]) -> "GroupCounts":
+        """With zeros for the groups that these rows lack."""
+        places = _places(self.values, values)
 
-    def counts(self, model: int, weighted: bool) -> Counts:
-        columns = self.table[:, 2 + 8 * model :].T
-        cells = Cells(*columns[:4].copy())
-        return Counts(cells, Cells(*columns[4:8].copy()) if weighted else None)
+        def spread(sums: Array) -> Array:
+            return np.bincount(places, sums, len(values))
+
+        models = [counts.map(spread) for counts in self.models]
+        return GroupCounts(self.title, values, self.rows.map(spread), models)
+
+
+class Pair(NamedTuple):
+    """The places of two models. A difference is a's value minus b's."""
+
+    a: int
+    b: int
 
 
 @dataclass(frozen=True)
 class Recount:
-    groups: list[GroupCounts]
-    pairs: Array  # for each pair of models, the paired table and its squares
+    groups: list[GroupCounts]  # for each ``by`` column
+    tables: dict[Pair, PairedTable]
 
     def __add__(self, other: "Recount") -> "Recount":
-        groups = [a + b for a, b in zip(self.groups, other.groups, strict=True)]
-        return Recount(groups, self.pairs + other.pairs)
+        tables = {pair: table + other.tables[pair] for pair, table in self.tables.items()}
+        return Recount(list(map(add, self.groups, other.groups)), tables)
 
 
 def recount(
     rules: Sequence[DecisionRule],
-    pairs: Sequence[tuple[int, int]],
+    pairs: Sequence[Pair],
     sample: Sample,
     groupings: Sequence[Grouping] | None = None,
 ) -> Recount:
     """Count one batch by group and by pair of models. The scores come before the predictions."""
     flags = [*map(DecisionRule.flags, rules, sample.scores), *sample.predicted]
-    groups = [
-        _group_counts(column, grouping, flags, sample)
-        for column, grouping in zip(
-            sample.by, groupings or map(Grouping.of, sample.by), strict=True
-        )
-    ]
-    weights, tables = sample.weights, []
-    amounts = [weights.mass, weights.squares] if weights else [None]
-    for a, b in pairs:
-        cell = sample.actual.view(np.uint8) * 4 + flags[a].view(np.uint8) * 2 + flags[b]
-        sums = [np.bincount(cell, amount, 8) for amount in amounts]
-        tables.append([sums[0], sums[-1]])
-    return Recount(groups, np.array(tables, np.float64))
-
-
-def _group_counts(
-    column: Categories, grouping: Grouping, flags: list[Mask], sample: Sample
-) -> GroupCounts:
-    values, codes = grouping
-    weights, columns = sample.weights, []
-    for flagged in flags:
-        counts = count_groups(sample.actual, flagged, weights, codes, len(values))
-        columns += [*counts.cells, *counts.squares]
-    if counts.weighted:
-        rows = None if weights is None else weights.frequency
-        class_rows = np.bincount(2 * codes + ~sample.actual, rows, 2 * len(values)).reshape(-1, 2).T
-    else:
-        class_rows = np.array(
-            [counts.cells.tp + counts.cells.fn, counts.cells.fp + counts.cells.tn]
-        )
-    return GroupCounts(column.title, values, np.array([*class_rows, *columns], np.float64).T)
+    columns = zip(sample.by, groupings or map(Grouping.of, sample.by), strict=True)
+    groups = [GroupCounts.of(column.title, by, flags, sample) for column, by in columns]
+    tables = {
+        pair: PairedTable.of(sample.actual, flags[pair.a], flags[pair.b], sample.weights)
+        for pair in pairs
+    }
+    return Recount(groups, tables)

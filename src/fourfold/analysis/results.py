@@ -13,21 +13,26 @@ from fourfold.analysis.options import Options
 from fourfold.base.arrays import Array, ColumnLike, Index, Mask
 from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.core.definitions import METRICS, why_undefined
-from fourfold.core.sums import LOSSES
+from fourfold.core.definitions import why_undefined
 from fourfold.inputs.arrays import complete_numbers
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.language import Message, Phrase
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, Certain, Curve
 from fourfold.stats.choice import Point
-from fourfold.stats.estimate import Estimate, EstimateArrays
+from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.grid import Grid
-from fourfold.stats.influence import ValueAndVariance
+from fourfold.stats.registry import METRICS, SCORE_METRICS
 from fourfold.stats.resampling import Optimism
+from fourfold.stats.scores.metric import ScoreEstimate, ValueAndVariance
 from fourfold.stats.thinning import ThinnedCurve
 
 __all__ = ["Estimate"]
+
+
+def reveals_scores(key: str) -> bool:
+    """Whether the metric of a few rows gives their probabilities away."""
+    return key in SCORE_METRICS and SCORE_METRICS[key].needs_probabilities
 
 
 def estimates_at(
@@ -36,10 +41,9 @@ def estimates_at(
     """One matrix's estimates, each undefined one with its reason."""
     found = {}
     for key, parts in estimates.items():
-        # A part that is not an array holds for every matrix.
-        value, low, high, method = [p[at] if getattr(p, "ndim", 0) else p for p in parts]
+        value, low, high, method = parts.at(at)
         reason = None if value == value else why_undefined(METRICS.get(key), counts.cells.at(at))
-        if reason and key in LOSSES:  # which is always defined, but not always saved
+        if reason and reveals_scores(key):  # which is always defined, but not always saved
             reason = Message("undefined.withheld")
         found[key] = Estimate.of(value, low, high, method, reason)
     return found
@@ -165,7 +169,7 @@ class Curves:
     landmarks: Mapping[str, Point]  # "youden" and "f1", and "default" for probabilities
     distinct_scores: int
     auc: ValueAndVariance
-    usual_estimates: Mapping[str, EstimateArrays]  # of the score metrics, without the bootstrap
+    score_estimates: Mapping[str, ScoreEstimate]  # what comparisons use: without the bootstrap
     gains: Gains | None = None
     calibration: Calibration | None = None
     decision: DecisionCurve | None = None
@@ -184,6 +188,7 @@ class Model:
     counts: Counts = field(repr=False)  # for a model known by its rates, the shares of one row
     confusion: ConfusionMatrix | None
     metrics: Mapping[str, Estimate] = field(repr=False)
+    inference: Inference = field(repr=False)  # what gives intervals once the rows are gone
     threshold: Threshold | None = None
     curves: Curves | None = field(default=None, repr=False)
     breakdowns: tuple[Breakdown, ...] = field(default=(), repr=False)
@@ -208,6 +213,13 @@ class Model:
     def optimism(self) -> Optimism | None:
         """``None`` unless the threshold was chosen from the data."""
         return self.threshold.optimism if self.threshold else None
+
+    @property
+    def expected_counts(self) -> Counts:
+        """The matrix to expect on new rows."""
+        if self.optimism is None:
+            return self.counts
+        return self.optimism.removed_from(self.counts, self.inference.design)
 
     @property
     def lower_is_positive(self) -> bool:

@@ -1,14 +1,13 @@
 """The thresholds at which a model's curves are drawn and its slider stops."""
 
 import math
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.thresholds import matrix_estimates
+from fourfold.analysis.results import Estimate, Model
+from fourfold.analysis.thresholds import model_estimates
 from fourfold.base.arrays import Array, Mask, Numeric
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.decision_rule import threshold_text
@@ -100,11 +99,10 @@ def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresh
 
 
 def estimates_along(
-    evaluation: Evaluation, model: Model, metrics: list[CountMetric], counts: Counts, chosen: int
+    model: Model, metrics: list[CountMetric], counts: Counts, chosen: int
 ) -> dict[str, list[Estimate]]:
     """The model's own estimates at the ``chosen`` matrix, and a fixed threshold's at the others."""
-    # Bootstrapping thousands of matrices would take longer than the evaluation did.
-    arrays = matrix_estimates(metrics, counts, replace(evaluation.options.methods, bootstrap=0))
+    arrays = model_estimates(model, metrics, counts, other_thresholds=True)
     found = {}
     for metric in metrics:
         own = arrays[metric.key]

@@ -12,7 +12,6 @@ from fourfold.core.curves import tabulate
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
-from fourfold.core.sums import partial_auc, score_metric
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import ReadingOptions
 from fourfold.inputs.reader import read_sample
@@ -20,6 +19,11 @@ from fourfold.inputs.roles import FREQUENCY, LABEL, SCORE, WEIGHT
 from fourfold.inputs.row_totals import RowTotals, unlike
 from fourfold.inputs.tables import Arguments, array_columns
 from fourfold.language.terms import find_term
+from fourfold.stats.scores.auc import AUC, GINI
+from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
+from fourfold.stats.scores.ks import KS
+from fourfold.stats.scores.losses import BRIER, LOG_LOSS
+from fourfold.stats.scores.partial_auc import partial_auc
 
 
 class RocCurve(NamedTuple):
@@ -149,32 +153,32 @@ class Sweep:
     @property
     def roc_auc(self) -> float:
         """The chance that a random positive outscores a random negative. Ties count half."""
-        return score_metric("roc_auc", self.ranking)
+        return AUC.of_ranking(self.ranking)
 
     @property
     def average_precision(self) -> float:
         """The mean, over the positives, of the precision at their score: the step-wise PR area."""
-        return score_metric("average_precision", self.ranking)
+        return AVERAGE_PRECISION.of_ranking(self.ranking)
 
     @property
     def gini(self) -> float:
         """2 × AUC − 1."""
-        return score_metric("gini", self.ranking)
+        return GINI.of_ranking(self.ranking)
 
     @property
     def ks(self) -> float:
         """The largest gap between the true and the false positive rate at any threshold."""
-        return score_metric("ks", self.ranking)
+        return KS.of_ranking(self.ranking)
 
     @property
     def brier(self) -> float:
         """The mean squared difference between the probability and the label."""
-        return score_metric("brier", self.ranking)
+        return BRIER.of_ranking(self.ranking)
 
     @property
     def log_loss(self) -> float:
         """The mean of −ln(the probability given to the true class)."""
-        return score_metric("log_loss", self.ranking)
+        return LOG_LOSS.of_ranking(self.ranking)
 
     def partial_auc(self, max_fpr: float, *, standardized: bool = False) -> float:
         """The area under the ROC curve up to a false positive rate.

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Model
 from fourfold.base.arrays import Array
 from fourfold.base.counts import ClassSums
 from fourfold.core.ranking import Ranking
-from fourfold.stats.differences import FIRST, SECOND
+from fourfold.stats.paired_table import PairedTable
 from fourfold.stats.thinning import thinned_curve
 
 _LEFT_OVER = 0.25  # the share of a difference that may remain once the threshold has been moved
@@ -27,12 +28,12 @@ class Tradeoffs:
 
     models: Sequence[Model]
     rankings: Mapping[int, Ranking]  # of the models that have scores
-    tables: Mapping[tuple[int, int], Array]  # the paired tables, where models share their rows
+    tables: Mapping[Pair, PairedTable]  # where models share their rows
 
-    def only_threshold(self, i: int, j: int) -> str | None:
+    def only_threshold(self, pair: Pair) -> str | None:
         """How the threshold is known to be all that differs: "same_curve", "cut" or not at all."""
-        a, b = self.models[i], self.models[j]
-        if not self._nested(i, j):
+        a, b = self.models[pair.a], self.models[pair.b]
+        if not self._nested(pair):
             return None
         if a.curves and b.curves:
             ours, theirs = (
@@ -45,36 +46,37 @@ class Tradeoffs:
                 and abs(a.curves.auc.value - b.curves.auc.value) < _ROUNDING
             )
             return "same_curve" if same else None
-        return "cut" if self._reaches(i, j, 0) or self._reaches(j, i, 0) else None
+        return "cut" if self._either_reaches(pair, 0) else None
 
-    def mostly_threshold(self, i: int, j: int) -> bool:
+    def mostly_threshold(self, pair: Pair) -> bool:
         """Whether one model, at another threshold, gives nearly the other's matrix."""
-        return self._reaches(i, j, _LEFT_OVER) or self._reaches(j, i, _LEFT_OVER)
+        return self._either_reaches(pair, _LEFT_OVER)
 
-    def is_trade(self, i: int, j: int) -> bool:
+    def is_trade(self, pair: Pair) -> bool:
         """Whether the model with fewer misses has more false alarms."""
-        return bool(math.prod(_roc_point(self.models[i]) - _roc_point(self.models[j])) > 0)
+        a, b = (_roc_point(self.models[place]) for place in pair)
+        return bool(math.prod(a - b) > 0)
 
-    def outdoes_prediction(self, i: int, j: int) -> bool:
+    def outdoes_prediction(self, pair: Pair) -> bool:
         """Whether a score, at another threshold, beats a hard prediction in both kinds of error."""
-        if (i in self.rankings) == (j in self.rankings):
+        if (pair.a in self.rankings) == (pair.b in self.rankings):
             return False
-        ranking, target = (self.rankings[i], j) if i in self.rankings else (self.rankings[j], i)
-        recall, fpr = _roc_point(self.models[target])
+        score, prediction = pair if pair.a in self.rankings else reversed(pair)
+        ranking = self.rankings[score]
+        recall, fpr = _roc_point(self.models[prediction])
         tp, fp = recall * ranking.positives, fpr * ranking.negatives
         cells = thinned_curve(ranking, ClassSums(np.array([tp]), np.array([fp]))).counts.cells
         return bool(np.any((cells.tp >= tp) & (cells.fp <= fp)))
 
-    def like_two_cuts(self, i: int, j: int) -> bool:
+    def like_two_cuts(self, pair: Pair) -> bool:
         """Whether two hard predictions could be one score at two thresholds."""
-        return i not in self.rankings and j not in self.rankings and self._nested(i, j)
+        return self.rankings.keys().isdisjoint(pair) and self._nested(pair)
 
-    def _nested(self, i: int, j: int) -> bool:
-        """Whether one model flags every row that the other does, and more."""
-        if (i, j) not in self.tables:
-            return False
-        table = self.tables[i, j]
-        return bool(table[FIRST > SECOND].any() != table[SECOND > FIRST].any())
+    def _nested(self, pair: Pair) -> bool:
+        return pair in self.tables and self.tables[pair].is_nested
+
+    def _either_reaches(self, pair: Pair, left_over: float) -> bool:
+        return self._reaches(pair.a, pair.b, left_over) or self._reaches(pair.b, pair.a, left_over)
 
     def _reaches(self, moved: int, target: int, left_over: float) -> bool:
         """Whether a threshold leaves at most this share of the gaps in both recall and FPR."""

@@ -3,32 +3,26 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
-from fourfold.analysis.comparisons import OF_RANKING, Found, at_threshold
+from fourfold.analysis.comparisons import Tested, compared_at_threshold
 from fourfold.analysis.notes import looks_reversed, prevalences_differ
+from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Comparison, Model
 from fourfold.analysis.tradeoffs import Tradeoffs
-from fourfold.core.definitions import METRICS
+from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import Listing, Message, Quoted
-from fourfold.language.terms import term_name
 from fourfold.stats.differences import holm
-from fourfold.stats.estimate import Methods
+from fourfold.stats.registry import metric_name
+from fourfold.stats.scores.auc import AUC
+from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
+from fourfold.stats.scores.metric import SmoothMetric
 
-# Each metric's part of the error rate, in the order of the results. AUC, which most comparisons
-# are about, has half of it.
-WEIGHTS = {
-    "roc_auc": 10,
-    "average_precision": 2,
-    "recall": 2,
-    "specificity": 2,
-    "accuracy": 1,
-    "precision": 2,
-    "f1": 1,
-    "npv": 1,
-}
-# These have a sentence of their own. The others are mentioned only where they have a winner.
-_MAIN = ("roc_auc", "average_precision", "recall", "specificity", "precision")
+# The count metrics' parts of the error rate. A score metric knows its own.
+_WEIGHTS = {"recall": 2, "specificity": 2, "accuracy": 1, "precision": 2, "f1": 1, "npv": 1}
+_OWN_SENTENCE = (AUC.key, AVERAGE_PRECISION.key, "recall", "specificity", "precision")
+_MINOR = ("accuracy", "f1", "npv")  # mentioned only where they have a winner
 _MOST_NAMED = 12
 
 
@@ -44,33 +38,44 @@ class _Withheld(NamedTuple):
     comparison: Comparison
 
 
-def judge(found: Found, tradeoffs: Tradeoffs, methods: Methods, *, paired: bool) -> Verdicts:
+def weight_of(metric: Metric) -> int:
+    return metric.verdict_weight if isinstance(metric, SmoothMetric) else _WEIGHTS[metric.key]
+
+
+def judge(
+    tests: Sequence[Tested],
+    ranking_metrics: Sequence[SmoothMetric],
+    tradeoffs: Tradeoffs,
+    risk: float,
+    *,
+    paired: bool,
+) -> Verdicts:
     """The comparisons with their winners, in order of pair and metric, and the same in words."""
-    models, risk = tradeoffs.models, 1 - methods.confidence
-    adjusted = _adjusted(found, models, paired)
+    models = tradeoffs.models
+    adjusted = _adjusted(tests, ranking_metrics, models, paired)
     comparisons, judged, withheld = [], [], []
-    for i, j in sorted({at[:2] for at in found}):
-        keys = [key for key in WEIGHTS if (i, j, key) in found]
-        clear = [key for key in keys if adjusted[i, j, key] < risk]
-        threshold = _threshold_reason(tradeoffs, i, j, clear)
-        for key in keys:
-            a, b, difference = models[i], models[j], found[i, j, key]
+    for pair, of_pair in groupby(sorted(tests, key=lambda t: t.pair), key=lambda t: t.pair):
+        a, b = models[pair.a], models[pair.b]
+        differences = {test.metric: test.difference for test in of_pair}
+        clear = [metric for metric in differences if adjusted[pair][metric] < risk]
+        threshold = _threshold_reason(tradeoffs, pair, clear)
+        for metric, difference in differences.items():
             comparison = Comparison(
                 a=a.name,
                 b=b.name,
-                metric=key,
+                metric=metric.key,
                 paired=paired,
                 difference=difference.estimate,
                 test=difference.test,
                 p_value=difference.p_value,
-                p_adjusted=adjusted[i, j, key],
+                p_adjusted=adjusted[pair][metric],
             )
-            if reason := _reason_to_withhold(comparison, a, b, threshold):
+            if reason := _reason_to_withhold(metric, comparison.p_adjusted, a, b, threshold):
                 withheld.append(_Withheld(reason, comparison))
             else:
-                if key in clear:
-                    ahead = a if difference.estimate.value > 0 else b
-                    comparison = replace(comparison, winner=ahead.name)
+                if metric in clear:
+                    a_is_ahead = (difference.estimate.value > 0) == (metric.better == "higher")
+                    comparison = replace(comparison, winner=a.name if a_is_ahead else b.name)
                 judged.append(comparison)
             comparisons.append(comparison)
     words = [*_winners(judged), *_no_verdict(withheld, models), *_unclear(judged, models, risk)]
@@ -78,8 +83,11 @@ def judge(found: Found, tradeoffs: Tradeoffs, methods: Methods, *, paired: bool)
 
 
 def _adjusted(
-    found: Found, models: Sequence[Model], paired: bool
-) -> dict[tuple[int, int, str], float]:
+    tests: Sequence[Tested],
+    ranking_metrics: Sequence[Metric],
+    models: Sequence[Model],
+    paired: bool,
+) -> dict[Pair, dict[Metric, float]]:
     """The p-values, adjusted for every metric of every pair of models.
 
     Pairs that were not tested count too: the data picked the others, by looking at them all.
@@ -88,29 +96,34 @@ def _adjusted(
     """
     scored = sum(model.curves is not None for model in models)
     fixed = sum(model.optimism is None for model in models)
-    pairs = {OF_RANKING: math.comb(scored, 2), at_threshold(paired): math.comb(fixed, 2)}
-    parts = {keys: count * sum(WEIGHTS[key] for key in keys) for keys, count in pairs.items()}
-    adjusted: dict[tuple[int, int, str], float] = {}
-    for keys, part in parts.items():
-        tests = [at for at in found if at[2] in keys]
-        p_values = [found[at].p_cautious * sum(parts.values()) / part for at in tests]
-        weights = [WEIGHTS[key] for _, _, key in tests]
-        adjusted.update(zip(tests, holm(p_values, weights, part), strict=True))
+    families = {tuple(ranking_metrics): scored, tuple(compared_at_threshold(paired)): fixed}
+    parts = {
+        family: math.comb(count, 2) * sum(map(weight_of, family))
+        for family, count in families.items()
+    }
+    adjusted: dict[Pair, dict[Metric, float]] = {test.pair: {} for test in tests}
+    for family, part in parts.items():
+        own = [test for test in tests if test.metric in family]
+        p_values = [test.difference.p_cautious * sum(parts.values()) / part for test in own]
+        weights = [weight_of(test.metric) for test in own]
+        for test, p_value in zip(own, holm(p_values, weights, part), strict=True):
+            adjusted[test.pair][test.metric] = p_value
     return adjusted
 
 
-def _threshold_reason(tradeoffs: Tradeoffs, i: int, j: int, clear: Sequence[str]) -> str | None:
+def _threshold_reason(tradeoffs: Tradeoffs, pair: Pair, clear: Sequence[Metric]) -> str | None:
     """Whether the threshold is what sets these two apart. ``clear`` has the metrics that differ."""
-    if _always_the_same(tradeoffs.models[i]) or _always_the_same(tradeoffs.models[j]):
+    if any(_always_the_same(tradeoffs.models[place]) for place in pair):
         return None
-    if reason := tradeoffs.only_threshold(i, j):
+    if reason := tradeoffs.only_threshold(pair):
         return reason
-    if set(clear) - set(OF_RANKING) and tradeoffs.mostly_threshold(i, j):
+    at_threshold = {metric.key for metric in clear if isinstance(metric, CountMetric)}
+    if at_threshold and tradeoffs.mostly_threshold(pair):
         return "mostly"
-    if {"recall", "specificity"} <= set(clear) and tradeoffs.is_trade(i, j):
-        if tradeoffs.like_two_cuts(i, j):
+    if {"recall", "specificity"} <= at_threshold and tradeoffs.is_trade(pair):
+        if tradeoffs.like_two_cuts(pair):
             return "nested"
-        if tradeoffs.outdoes_prediction(i, j):
+        if tradeoffs.outdoes_prediction(pair):
             return "outdone"
     return None
 
@@ -121,15 +134,17 @@ def _always_the_same(model: Model) -> bool:
     return model.curves is None and not (tp + fp and fn + tn)
 
 
-def _reason_to_withhold(c: Comparison, a: Model, b: Model, threshold: str | None) -> str | None:
+def _reason_to_withhold(
+    metric: Metric, p_value: float, a: Model, b: Model, threshold: str | None
+) -> str | None:
     if looks_reversed(a) or looks_reversed(b):
         return "reversed"
-    if threshold == "same_curve" or (threshold and c.metric not in OF_RANKING):
+    if threshold == "same_curve" or (threshold and isinstance(metric, CountMetric)):
         return threshold
-    if math.isnan(c.p_adjusted):
+    if math.isnan(p_value):
         return "undefined"
     shares = [model.metrics["prevalence"].value for model in (a, b)]
-    if METRICS[c.metric].depends_on_prevalence and prevalences_differ(shares):
+    if metric.depends_on_prevalence and prevalences_differ(shares):
         return "prevalence"
     return None
 
@@ -139,7 +154,7 @@ def _names(names: Sequence[str]) -> Listing:
 
 
 def _metrics(keys: Sequence[str]) -> Listing:
-    return Listing([term_name(key) for key in keys], len(keys))
+    return Listing([metric_name(key) for key in keys], len(keys))
 
 
 def _by_pair(comparisons: Sequence[Comparison]) -> dict[tuple[str, str], list[str]]:
@@ -160,10 +175,10 @@ def _sentences(key: str, metrics: Mapping[tuple[str, str], Sequence[str]]) -> It
 
 def _winners(judged: Sequence[Comparison]) -> Iterator[Message]:
     won = [replace(c, a=c.b, b=c.a) if c.winner == c.b else c for c in judged if c.winner]
-    for key in _MAIN:
+    for key in _OWN_SENTENCE:
         beaten = _by_pair([c for c in won if c.metric == key])
         yield from _sentences(f"verdicts.better.{key}", beaten)
-    others = _by_pair([c for c in won if c.metric not in _MAIN])
+    others = _by_pair([c for c in won if c.metric not in _OWN_SENTENCE])
     yield from _sentences("verdicts.better.other", others)
 
 
@@ -181,7 +196,7 @@ def _unclear(
     judged: Sequence[Comparison], models: Sequence[Model], risk: float
 ) -> Iterator[Message]:
     """What was tested and showed no difference, which is never called equal."""
-    main = [c for c in judged if c.metric in _MAIN]
+    main = [c for c in judged if c.metric not in _MINOR]
     tested, unclear = _by_pair(main), _by_pair([c for c in main if not c.winner])
     decided = {(c.a, c.b) for c in judged if c.winner}
     if len(models) == 2:

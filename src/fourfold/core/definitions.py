@@ -1,4 +1,4 @@
-"""Every metric, defined once.
+"""What a metric is, and every metric of the confusion matrix, defined once.
 
 A formula takes the four cells as fractions, floats or arrays alike. So it gives the point value,
 the value at every threshold, the interval, the worked example and the quiz's answer.
@@ -16,7 +16,7 @@ from fourfold.base.arrays import Array
 from fourfold.base.checks import checked_number
 from fourfold.base.counts import CELLS, Cells
 from fourfold.language import Message
-from fourfold.language.terms import find_term
+from fourfold.language.terms import find_term, term_name
 
 
 class Operand(Protocol):
@@ -49,6 +49,10 @@ class Metric:
     high: float = 1
     better: Better = "higher"
     depends_on_prevalence: bool = True
+
+    @property
+    def name(self) -> Message:
+        return term_name(self.key)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,10 +119,12 @@ def f_beta(beta: float) -> CountMetric:
 
 
 def _mcc(tp: X, fp: X, fn: X, tn: X) -> X:
+    """The correlation of the actual and the predicted class."""
     return (tp * tn - fp * fn) / (((tp + fp) * (fn + tn)) ** 0.5 * ((tp + fn) * (fp + tn)) ** 0.5)
 
 
 def _kappa(tp: X, fp: X, fn: X, tn: X) -> X:
+    """(agreement − that by chance) / (1 − that by chance), multiplied out."""
     return 2 * (tp * tn - fp * fn) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
 
 
@@ -177,21 +183,6 @@ COUNT_METRICS = {
         _proportion("predicted_positive_rate", "tp fp", _ALL, better=None),
     )
 }
-
-# These need scores. Their sums are in `fourfold.core.sums`.
-SCORE_METRICS = {
-    metric.key: metric
-    for metric in (
-        Metric(key="roc_auc", depends_on_prevalence=False),
-        Metric(key="average_precision"),
-        Metric(key="gini", low=-1, depends_on_prevalence=False),
-        Metric(key="ks", depends_on_prevalence=False),
-        Metric(key="brier", better="lower"),
-        Metric(key="log_loss", high=inf, better="lower"),
-    )
-}
-
-METRICS: dict[str, Metric] = {**COUNT_METRICS, **SCORE_METRICS}
 
 
 def count_metric(name: str) -> CountMetric:

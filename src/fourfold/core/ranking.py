@@ -1,6 +1,6 @@
 """Sorted scores, read block by block wherever the blocks are kept."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
@@ -77,11 +77,6 @@ class Ranking:
     def scan(self, work: Callable[[CumulativeCounts], R]) -> list[R]:
         """``work`` done on every block, strictest first."""
         return self.visit(lambda _, cumulative: work(cumulative))
-
-    def gather(self, works: Mapping[str, Callable[[CumulativeCounts], R]]) -> dict[str, list[R]]:
-        """Several scans in one pass."""
-        done = self.scan(lambda cumulative: {key: work(cumulative) for key, work in works.items()})
-        return {key: [results[key] for results in done] for key in works}
 
     @cached_property
     def starts(self) -> list[int]:

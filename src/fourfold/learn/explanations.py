@@ -7,7 +7,7 @@ from fractions import Fraction
 from rich.console import RenderableType
 
 from fourfold.base.counts import CELLS, Cells
-from fourfold.core.definitions import COUNT_METRICS, SCORE_METRICS
+from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.spelling import roles_of, spell
 from fourfold.language import InputError, Listing, Option, catalogue, say, speaking
 from fourfold.language.terms import find_term, meanings_of, term_name
@@ -16,6 +16,7 @@ from fourfold.learn.working import INDENT, Layout, decimal, exact, named_count, 
 from fourfold.present.console import plain_text
 from fourfold.present.document import Block, Section, Text
 from fourfold.present.renderers import terminal
+from fourfold.stats.registry import SCORE_METRICS
 
 _EXAMPLE = Cells(tp=50, fp=10, fn=25, tn=75)
 _RARE_POSITIVES = Cells(tp=10, fp=30, fn=15, tn=945)
@@ -158,9 +159,9 @@ def _example(key: str, cells: Cells) -> Iterator[Block]:
     yield Layout().table(lambda cell: _marked(key, cells, cell))
     yield from (Text(worked(metric, cells)) for metric in metrics)
     if key == "confidence_interval" and cells.tp + cells.fn:
-        from fourfold.stats.proportions import Proportion  # slow to import
+        from fourfold.stats.proportions import Proportion, z_of  # slow to import
 
-        limits = Proportion(cells.tp, cells.fn).limits(0.025, exact=False)
+        limits = Proportion(cells.tp, cells.fn).wilson_limits(z_of(0.025))
         low, high = (decimal(float(limit)) for limit in limits)
         yield Text(say("explain.page.interval", name=term_name("recall"), low=low, high=high))
     if "accuracy" in metrics and cells.total():

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.base.arrays import ColumnLike, Numeric
 from fourfold.base.counts import Cells, ClassSums, Weights
 from fourfold.base.rows import Rows
-from fourfold.core.definitions import METRICS, Metric, why_undefined
+from fourfold.core.definitions import Metric, why_undefined
 from fourfold.inputs.arrays import plainly_valid
 from fourfold.inputs.labels import SOME_LABEL, distinct_labels, opposite_label
 from fourfold.inputs.options import ScikitLearnReading
@@ -18,6 +18,8 @@ from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import LABEL, SCORE, WEIGHT
 from fourfold.inputs.tables import array_columns
 from fourfold.language import InputError, Listing, Option, Quoted, say
+from fourfold.stats.registry import METRICS
+from fourfold.stats.scores.auc import AUC
 
 Labels: TypeAlias = Collection[object]
 
@@ -40,7 +42,7 @@ def warn_if_one_class(totals: ClassSums[Numeric], *keys: str) -> None:
     if positives and negatives:
         return
     for key in keys:
-        needs_positives, needs_negatives = key != "fpr", key in ("roc_auc", "fpr")
+        needs_positives, needs_negatives = key != "fpr", key in (AUC.key, "fpr")
         if (needs_positives and not positives) or (needs_negatives and not negatives):
             warn_undefined(METRICS[key], Cells(positives, negatives, positives, negatives))
 

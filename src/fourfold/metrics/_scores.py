@@ -8,12 +8,16 @@ from fourfold.base.checks import check_choice
 from fourfold.base.rows import Rows
 from fourfold.core.blocks import cumulative_if_few
 from fourfold.core.ranking import Ranking
-from fourfold.core.sums import LOSSES, STATISTICS, not_probabilities, partial_auc, score_metric
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.labels import distinct_labels
 from fourfold.inputs.options import ScikitLearnReading
 from fourfold.language import InputError, Listing, Option
 from fourfold.metrics._common import Labels, in_order, scored_rows, warn_if_one_class
+from fourfold.stats.scores.auc import AUC
+from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
+from fourfold.stats.scores.losses import BRIER, LOG_LOSS, MeanLoss
+from fourfold.stats.scores.metric import ScoreMetric
+from fourfold.stats.scores.partial_auc import partial_auc
 from fourfold.threads import each, spans
 
 _AVERAGES = (None, "micro", "macro", "weighted", "samples")
@@ -41,9 +45,9 @@ def roc_auc_score(
     check_choice("average", average, _AVERAGES)
     rows = scored_rows(y_true, y_score, pos_label, sample_weight)
     if max_fpr is None:
-        return _area("roc_auc", rows)
+        return _area(AUC, rows)
     ranking = Ranking.of(rows)
-    warn_if_one_class(ranking.totals, "roc_auc")
+    warn_if_one_class(ranking.totals, AUC.key)
     return partial_auc(ranking, max_fpr, standardized=True)
 
 
@@ -61,16 +65,16 @@ def average_precision_score(
     0.75
     """
     check_choice("average", average, _AVERAGES)
-    return _area("average_precision", scored_rows(y_true, y_score, pos_label, sample_weight))
+    return _area(AVERAGE_PRECISION, scored_rows(y_true, y_score, pos_label, sample_weight))
 
 
-def _area(key: str, rows: Rows) -> float:
+def _area(metric: ScoreMetric, rows: Rows) -> float:
     if cumulative := cumulative_if_few(rows):
-        warn_if_one_class(cumulative.totals, key)
-        return float(STATISTICS[key].of(cumulative))
+        warn_if_one_class(cumulative.totals, metric.key)
+        return float(metric.of(cumulative))
     ranking = Ranking.of(rows)
-    warn_if_one_class(ranking.totals, key)
-    return score_metric(key, ranking)
+    warn_if_one_class(ranking.totals, metric.key)
+    return metric.of_ranking(ranking)
 
 
 def brier_score_loss(
@@ -88,7 +92,7 @@ def brier_score_loss(
     0.125
     """
     check_choice("scale_by_half", scale_by_half, ("auto", True, False))
-    loss, weight = _total_loss("brier", y_true, y_proba, pos_label, labels, sample_weight)
+    loss, weight = _total_loss(BRIER, y_true, y_proba, pos_label, labels, sample_weight)
     return loss / weight * (1 if scale_by_half else 2)
 
 
@@ -110,12 +114,12 @@ def log_loss(
     0.6931
     """
     y_proba = y_pred if y_proba is None else y_proba
-    loss, weight = _total_loss("log_loss", y_true, y_proba, pos_label, labels, sample_weight)
+    loss, weight = _total_loss(LOG_LOSS, y_true, y_proba, pos_label, labels, sample_weight)
     return loss / weight if normalize else loss
 
 
 def _total_loss(
-    key: str,
+    metric: MeanLoss,
     y_true: ColumnLike,
     y_proba: ColumnLike | None,
     pos_label: object,
@@ -135,7 +139,7 @@ def _total_loss(
     scores, actual, weights = rows
     low, high = scores.min(), scores.max()
     if low < 0 or high > 1:
-        raise not_probabilities(key, low, high)
+        raise metric.refusal(low, high)
 
     def loss(span: slice) -> float:
         probability = scores[span].astype(np.float64)
@@ -143,7 +147,7 @@ def _total_loss(
             of_true_class = abs(~actual[span] - probability)  # p or 1 − p, faster than np.where
         else:
             of_true_class = np.where(actual[span], probability, first.scores[span])
-        each_row = LOSSES[key](of_true_class, scores.dtype)
+        each_row = metric.loss(of_true_class, scores.dtype)
         return float(each_row.sum() if weights is None else dot(each_row, weights.mass[span]))
 
     total = len(actual) if weights is None else float(weights.mass.sum())

@@ -44,6 +44,7 @@ from fourfold.present.encoding import (
 )
 from fourfold.present.summary.sentences import in_frequencies
 from fourfold.stats.benefit import DecisionCurve, Gains
+from fourfold.stats.design import IndependentRows
 from fourfold.stats.estimate import EstimateArrays
 
 SCHEMA = 1
@@ -140,7 +141,7 @@ def _write_model(model: Model, evaluation: Evaluation) -> Record:
         and {key: encode(getattr(matrix.row_totals, key)) for key in _ROW_TOTALS},
         "breakdowns": [_write_breakdown(breakdown) for breakdown in model.breakdowns],
         "curves": curves
-        and encode_fields(curves, without=["gains", "decision", "usual_estimates"]),
+        and encode_fields(curves, without=["gains", "decision", "score_estimates"]),
     }
     return record
 
@@ -153,6 +154,7 @@ def _read_model(record: Record, options: Options) -> Model:
         record,
         counts=counts,
         confusion=row_totals and ConfusionMatrix.of(counts, RowTotals(**row_totals)),
+        inference=options.methods.under(IndependentRows()),
         threshold=None,
         breakdowns=tuple(_read_breakdown(saved, groups) for saved in details["breakdowns"]),
     )
@@ -163,7 +165,7 @@ def _read_model(record: Record, options: Options) -> Model:
         saved["gains"] = _as_columns(record["gains"], Gains._fields)
     if "decision_curve" in record:
         saved["decision"] = _as_columns(record["decision_curve"], DecisionCurve._fields)
-    curves = decode_fields(Curves, saved, usual_estimates={})
+    curves = decode_fields(Curves, saved, score_estimates={})
     at_threshold = {metric.key: record["metrics"][metric.key] for metric in options.count_metrics}
     saved = record["threshold"] | {"counts": details["counts"], "metrics": at_threshold}
     threshold = _read_threshold(saved, RowTotals(**row_totals), curves)

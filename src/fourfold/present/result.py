@@ -18,7 +18,8 @@ from fourfold.present.encoding import Record
 from fourfold.present.records import as_json, write_evaluation
 from fourfold.present.saving import replacing
 from fourfold.present.summary.screen import sections
-from fourfold.stats.conditions import find_metric, metric_name, parse_all
+from fourfold.stats.conditions import parse_all
+from fourfold.stats.registry import find_metric, metric_name
 from fourfold.threads import lazy
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Result:
             if name in found.metrics:
                 return found.metrics[name]
             metric = find_metric(name)
-            if (estimate := estimate_of(found, metric, self.options.methods)) is None:
+            if (estimate := estimate_of(found, metric)) is None:
                 raise InputError(
                     "input.no_such_metric", metric=metric_name(metric.key), model=Quoted(found.name)
                 )

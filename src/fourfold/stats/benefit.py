@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.base.arrays import Array, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.stats.score_intervals import in_use
+from fourfold.stats.proportions import curve_at_prevalence
 
 DECILES = np.arange(1, 11) / 10
 RISKS = np.arange(1, 100) / 100
@@ -41,7 +41,7 @@ def risks_for(prevalence: float) -> Array:
 
 def gains_part(shares: Array, prevalence: float | None, cumulative: CumulativeCounts) -> Array:
     """The block's part of the recall at each share. Tied rows share a boundary evenly."""
-    used = in_use(cumulative, prevalence)
+    used = curve_at_prevalence(cumulative, prevalence)
     found = np.interp(shares * (used.positives + used.negatives), used.tp + used.fp, used.tp)
     return np.asarray(ratio(found - used.tp[0], used.positives))
 
@@ -88,7 +88,7 @@ class DecisionCurve(NamedTuple):
 
     @classmethod
     def of(cls, risks: Array, recall: Array, fpr: Array, prevalence: float) -> "DecisionCurve":
-        """Net benefit = recall × prevalence − FPR × (1 − prevalence) × risk / (1 − risk)."""
+        """recall × prevalence − FPR × (1 − prevalence) × risk / (1 − risk) (Vickers and Elkin)."""
         harm = (1 - prevalence) * risks / (1 - risks)
         return cls(risks, recall * prevalence - fpr * harm, prevalence - harm)
 

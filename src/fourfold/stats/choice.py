@@ -4,23 +4,25 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Score
+from fourfold.base.arrays import Array, Mask, Score
 from fourfold.base.checks import checked_number
-from fourfold.base.counts import ClassSums, Counts
+from fourfold.base.counts import Counts
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule, threshold_text
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, X
 from fourfold.core.ranking import Ranking
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.numbers import given_percent
-from fourfold.stats.conditions import Condition, find_metric, metric_name, parse_all, priced
+from fourfold.stats.conditions import Condition, parse_all, priced
 from fourfold.stats.count_intervals import value_of
-from fourfold.stats.estimate import Methods, tail_of
-from fourfold.stats.proportions import Proportion, at_prevalence
+from fourfold.stats.design import Design
+from fourfold.stats.estimate import Methods
+from fourfold.stats.proportions import at_prevalence, tail_of
+from fourfold.stats.registry import COST, find_metric, metric_name
 from fourfold.stats.thinning import ThinnedCurve
 
 # Metrics that a laxer threshold lowers, and metrics that it raises, as a rule.
@@ -34,14 +36,36 @@ def _cost(cost_fp: float, cost_fn: float, tp: X, fp: X, fn: X, tn: X) -> X:
     return (cost_fp * fp + cost_fn * fn) / (tp + fp + fn + tn)
 
 
-def cost_metric(cost_fp: float, cost_fn: float) -> CountMetric:
-    """The expected cost of a row."""
-    return CountMetric(
-        key="cost",
-        formula=partial(_cost, cost_fp, cost_fn),  # unlike a lambda, it can be pickled
-        high=max(cost_fp, cost_fn),
-        better="lower",
+def checked_cost(cost_fp: object, cost_fn: object) -> CountMetric | None:
+    """The expected cost of a row, if the costs were given."""
+    if cost_fp is None and cost_fn is None:
+        return None
+    if cost_fp is None or cost_fn is None or cost_fp == cost_fn == 0:
+        raise InputError("choice.both_costs", a=Option("cost_fp"), b=Option("cost_fn"))
+    costs = (
+        checked_number("cost_fp", cost_fp, "amount"),
+        checked_number("cost_fn", cost_fn, "amount"),
     )
+    formula = partial(_cost, *costs)  # unlike a lambda, it can be pickled
+    return CountMetric(key=COST.key, formula=formula, high=max(costs), better="lower")
+
+
+class Promise(NamedTuple):
+    """A condition that must hold beyond doubt: by an exact test that errs with chance ``tail``."""
+
+    condition: Condition
+    tail: float
+    design: Design
+
+    def kept_by(self, counts: Counts, prevalence: float | None) -> Mask | bool:
+        condition, metric = self.condition, self.condition.counted
+        if condition.met_by(0) and condition.met_by(1):
+            return True
+        used = at_prevalence(counts, prevalence if metric.depends_on_prevalence else None)
+        proportion = self.design.proportion(metric, used)
+        if condition.at_least:
+            return proportion.surely_above(condition.target, self.tail)
+        return proportion.flipped().surely_above(1 - condition.target, self.tail)
 
 
 @dataclass(frozen=True)
@@ -52,7 +76,7 @@ class Goal:
     conditions: tuple[Condition, ...] = ()
     prevalence: float | None = None
     risk: float | None = None  # the chance that a promise may fail. None takes the data as they are
-    tails: tuple[float, ...] = ()  # each condition's share of the risk at one threshold
+    promises: tuple[Promise, ...] = ()  # once it is fitted to the data
 
     @classmethod
     def of(
@@ -77,16 +101,20 @@ class Goal:
             raise InputError("choice.not_both", a=Option("maximize"), b=Option("cost_fp"))
         if objective is None and not conditions:
             return None
+        assert objective is None or isinstance(objective, CountMetric)
         risk = 1 - methods.confidence if conditions and not as_observed else None
         return cls(objective or _counterpart(conditions), conditions, methods.prevalence, risk)
 
-    def fitted_to(self, totals: ClassSums[float], thresholds: int) -> "Goal":
-        """The goal with its risk shared out over the conditions and this many thresholds."""
+    def fitted_to(self, ranking: Ranking, design: Design) -> "Goal":
+        """The goal with its risk shared out over the conditions and the ranking's thresholds."""
         if self.risk is None:
             return self
         share = self.risk / len(self.conditions)
-        tails = (_tail(condition, share, totals, thresholds) for condition in self.conditions)
-        return replace(self, tails=tuple(tails))
+        rows = float(sum(design.effective_rows(ranking.totals).classes))
+        promises = [
+            Promise(c, _tail(c, share, rows, ranking.size), design) for c in self.conditions
+        ]
+        return replace(self, promises=tuple(promises))
 
     def merit(self, counts: Counts) -> Array:
         """How good each matrix is: the higher the better, and NaN where it does not qualify."""
@@ -99,8 +127,8 @@ class Goal:
             qualifies = met if qualifies is None else qualifies & met
         if qualifies is None:
             return merit
-        for condition, tail in zip(self.conditions, self.tails, strict=False):
-            qualifies[qualifies] = self._promised(condition, counts.at(qualifies), tail)
+        for promise in self.promises:
+            qualifies[qualifies] = promise.kept_by(counts.at(qualifies), self.prevalence)
         return np.where(qualifies, merit, np.nan)
 
     def best_entries(self, merit: Array, fp: Array, weighted: bool) -> Array:
@@ -114,16 +142,6 @@ class Goal:
         tied &= fp == np.take_along_axis(fp, first, -1)
         last = tied.shape[-1] - 1 - tied[..., ::-1].argmax(axis=-1)
         return np.where(np.isnan(best[..., 0]), -1, last)
-
-    def _promised(self, condition: Condition, counts: Counts, tail: float) -> Any:
-        if condition.met_by(0) and condition.met_by(1):
-            return True
-        metric = condition.counted
-        used = at_prevalence(counts, self.prevalence if metric.depends_on_prevalence else None)
-        proportion = Proportion.of(metric, used)
-        if condition.at_least:
-            return proportion.surely_above(condition.target, tail)
-        return proportion.flipped().surely_above(1 - condition.target, tail)
 
     @property
     def words(self) -> Message:
@@ -140,16 +158,6 @@ class Goal:
         return Message("choice.promised", aim=aim, conditions=conditions, confidence=confidence)
 
 
-def checked_cost(cost_fp: Any, cost_fn: Any) -> CountMetric | None:
-    if cost_fp is None and cost_fn is None:
-        return None
-    if cost_fp is None or cost_fn is None or cost_fp == cost_fn == 0:
-        raise InputError("choice.both_costs", a=Option("cost_fp"), b=Option("cost_fn"))
-    return cost_metric(
-        checked_number("cost_fp", cost_fp, "amount"), checked_number("cost_fn", cost_fn, "amount")
-    )
-
-
 def _counterpart(conditions: Sequence[Condition]) -> CountMetric:
     """What the conditions trade against."""
     if all(c.metric.key in (_FALLING if c.at_least else _RISING) for c in conditions):
@@ -159,17 +167,17 @@ def _counterpart(conditions: Sequence[Condition]) -> CountMetric:
     return COUNT_METRICS["youden"]
 
 
-def _tail(condition: Condition, risk: float, totals: ClassSums[float], thresholds: int) -> float:
-    """The error rate to allow at each threshold, so that the whole search errs with ``risk``."""
+def _tail(condition: Condition, risk: float, rows: float, thresholds: int) -> float:
+    """The error rate to allow at each threshold, so that the whole search errs with ``risk``.
+
+    A proportion that wanders has more chances to stray the more doublings of the rows it is watched
+    for. So z solves 1 − Φ(z) + z φ(z) ln(rows / first) / 2 = risk (Miller and Siegmund 1982).
+    """
     if condition.metric.key in _MONOTONE:
         return risk  # it moves one way, so the first false promise is the only one that counts
-    # Otherwise it is a random walk, which has more chances to stray the more doublings of the rows
-    # it is watched for (Miller and Siegmund, 1982).
     target = condition.target if condition.at_least else 1 - condition.target
     if not 0 < target < 1:
         return risk
-    classes = zip(totals.classes, totals.squares.classes, strict=True)
-    rows = sum(total**2 / square for total, square in classes if square)
     first = max(math.log(risk / 10) / math.log(target), 1)  # fewer rows can promise nothing
     watched = math.log(max(rows / first, math.e))
     low, high = 1.0, 10.0
@@ -226,16 +234,16 @@ def search_result(goal: Goal, ranking: Ranking, parts: Sequence[Candidate | None
 
 
 def search(goal: Goal, ranking: Ranking) -> Point | None:
-    return search_result(
-        goal, ranking, ranking.scan(lambda cumulative: search_part(goal, cumulative))
-    )
+    return search_result(goal, ranking, ranking.scan(partial(search_part, goal)))
 
 
-def nearest_attainable(goal: Goal, ranking: Ranking, thinned: ThinnedCurve) -> Condition | None:
+def nearest_attainable(
+    goal: Goal, ranking: Ranking, thinned: ThinnedCurve, design: Design
+) -> Condition | None:
     """One condition, eased just enough for some threshold to qualify."""
 
     def attainable(conditions: tuple[Condition, ...]) -> bool:
-        eased = replace(goal, conditions=conditions).fitted_to(ranking.totals, ranking.size)
+        eased = replace(goal, conditions=conditions).fitted_to(ranking, design)
         return not np.isnan(eased.merit(thinned.counts)).all()
 
     for place, condition in enumerate(goal.conditions):

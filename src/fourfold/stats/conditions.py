@@ -4,35 +4,19 @@ import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
+
+from fourfold.base.arrays import Mask, Numeric
 from fourfold.core.decision_rule import COMPARISONS, plain_signs
-from fourfold.core.definitions import COUNT_METRICS, METRICS, CountMetric, Metric, f_beta
+from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Quoted
-from fourfold.language.terms import find_term, term_name
+from fourfold.stats.registry import COST, METRICS, find_metric, metric_name
 
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
 _CONDITION = re.compile(rf"([^<>=]+?)(?:\.(low|high))? ?([<>]=?) ?({_NUMBER}) ?(%?)")
-_F_BETA = re.compile(r"f_?([0-9]{1,6}(?:[._][0-9]+)?)")
 _ROUNDING = 1e-12  # weights can leave an exact 0.9 a hair short of 0.9
-
-
-COST = Metric(key="cost", high=math.inf, better="lower")  # its formula comes with the costs
-
-
-def find_metric(name: str, among: Iterable[str] = METRICS) -> Any:
-    """The metric with this name or alias. Any F-beta, such as ``f1.5``, has a name too."""
-    if beta := _F_BETA.fullmatch(plain_signs(str(name))):
-        metric = f_beta(float(beta[1].replace("_", ".")))
-        return COUNT_METRICS.get(metric.key.replace(".", "_"), metric)
-    known = {**{key: METRICS[key] for key in among}, COST.key: COST}
-    return known[name if name in known else find_term(name, known)]
-
-
-def metric_name(key: str) -> Message:
-    """The name of a metric, be it a defined one, an F-beta or the expected cost."""
-    is_term = key in METRICS or key == COST.key
-    return term_name(key) if is_term else Message("choice.f_beta", beta=key[1:])
 
 
 class Condition(NamedTuple):
@@ -79,18 +63,21 @@ class Condition(NamedTuple):
         name = metric_name(self.metric.key)
         return Message("choice.condition", name=name, sign=self.sign, target=f"{self.target:.12g}")
 
-    def met_by(self, value: Any, *, weighted: bool = False) -> Any:
+    def met_by(self, value: Numeric, *, weighted: bool = False) -> Mask:
         """Whether the value meets the target. An undefined one never does."""
         lenient = self.at_least == self.sign.endswith("=")
         slack = _ROUNDING * abs(self.target) if weighted else 0
-        return COMPARISONS[self.sign](value, self.target + (-slack if lenient else slack))
+        target = self.target - slack if lenient else self.target + slack
+        return np.asarray(COMPARISONS[self.sign](value, target))
 
 
-def priced(metric: Metric, cost: CountMetric | None) -> Any:
+def priced(metric: Metric, cost: CountMetric | None) -> Metric:
     """``metric``, with the user's costs filled in if it is the cost."""
-    if metric.key == COST.key and cost is None:
+    if metric.key != COST.key:
+        return metric
+    if cost is None:
         raise InputError("choice.both_costs", a=Option("cost_fp"), b=Option("cost_fn"))
-    return cost if metric.key == COST.key else metric
+    return cost
 
 
 def parse_all(

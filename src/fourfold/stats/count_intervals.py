@@ -1,15 +1,14 @@
 """Intervals for the metrics of a confusion matrix, for one matrix or an array of them.
 
-A proportion gets Wilson's or the exact interval. Every other metric gets the score interval: its
-range over all the matrices that the data do not reject. A matrix is three independent proportions
-(prevalence, recall and specificity), and those matrices are the ones whose three Wilson deviates
-lie within a sphere of radius z.
+A proportion gets Wilson's or the exact interval. Every other metric gets the score interval (ours):
+its range over all the matrices that the data do not reject. A matrix is three independent
+proportions (prevalence, recall and specificity), and those matrices are the ones whose three Wilson
+deviates lie within a sphere of radius z.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -17,8 +16,8 @@ from fourfold.base import tuning
 from fourfold.base.arrays import Array
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import CountMetric
-from fourfold.stats.estimate import EstimateArrays, Methods
-from fourfold.stats.proportions import Proportion, at_prevalence, unit_weights, wilson
+from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.proportions import at_prevalence, wilson
 from fourfold.threads import each, spans
 
 
@@ -30,44 +29,43 @@ def _directions(dimensions: int) -> Array:
     return np.transpose(points / np.linalg.norm(points, axis=1, keepdims=True))
 
 
-def _plausible(counts: Counts, z: float, prevalence: float | None, within_classes: bool) -> Cells:
+def _plausible(counts: Counts, within_classes: bool, inference: Inference) -> Cells:
     """The matrices on the edge of the score region, along a new last axis."""
     counts = counts.at((..., None))
-    units = unit_weights(counts)
+    units = inference.design.unit_weights(counts)
     tp, fp, fn, tn = (cell / unit for cell, unit in zip(counts.cells, units, strict=True))
-    deviates = z * _directions(2 if within_classes else 3)
-    recall, specificity = wilson(tp, fn, deviates[0]), wilson(tn, fp, deviates[1])
-    share = 0.5 if within_classes else wilson(tp + fn, fp + tn, deviates[2])
+    of_recall, of_specificity, *of_share = inference.z * _directions(2 if within_classes else 3)
+    recall, specificity = wilson(tp, fn, of_recall), wilson(tn, fp, of_specificity)
+    share = 0.5 if within_classes else wilson(tp + fn, fp + tn, *of_share)
     cells = Cells(
-        share * units.tp * recall,
-        (1 - share) * units.fp * (1 - specificity),
-        share * units.fn * (1 - recall),
-        (1 - share) * units.tn * specificity,
+        tp=share * units.tp * recall,
+        fp=(1 - share) * units.fp * (1 - specificity),
+        fn=share * units.fn * (1 - recall),
+        tn=(1 - share) * units.tn * specificity,
     )
-    return at_prevalence(Counts(cells), prevalence).cells
+    return at_prevalence(Counts(cells), inference.prevalence).cells
 
 
-def is_within_classes(metric: CountMetric, methods: Methods) -> bool:
+def is_within_classes(metric: CountMetric, inference: Inference) -> bool:
     """Whether recall and specificity settle the metric, so that the class totals add no doubt."""
-    return methods.prevalence is not None or not metric.depends_on_prevalence
+    return inference.prevalence is not None or not metric.depends_on_prevalence
 
 
-def _score_limits(metrics: list[CountMetric], counts: Counts, methods: Methods) -> Array:
+def _score_limits(metrics: list[CountMetric], counts: Counts, inference: Inference) -> Array:
     """The limits, indexed by metric, side and matrix."""
     flat = counts.map(np.ravel)
-    kinds = {is_within_classes(metric, methods) for metric in metrics}
+    kinds = [is_within_classes(metric, inference) for metric in metrics]
 
     def limits(span: slice) -> Array:
-        some = flat.at(span)
-        edges = {kind: _plausible(some, methods.z, methods.prevalence, kind) for kind in kinds}
-        values = (metric(edges[is_within_classes(metric, methods)]) for metric in metrics)
+        edges = {kind: _plausible(flat.at(span), kind, inference) for kind in set(kinds)}
+        values = (metric(edges[kind]) for metric, kind in zip(metrics, kinds, strict=True))
         return np.array([(np.fmin.reduce(v, axis=-1), np.fmax.reduce(v, axis=-1)) for v in values])
 
     parts = each(limits, spans(np.size(flat.cells.tp), tuning.SCORE_INTERVALS))
     return np.concatenate(parts, axis=-1).reshape(len(metrics), 2, *np.shape(counts.cells.tp))
 
 
-def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> Any:
+def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> Array:
     """The metric where it will be used: at the given prevalence, if it depends on one."""
     return metric(at_prevalence(counts, prevalence if metric.depends_on_prevalence else None).cells)
 
@@ -78,37 +76,29 @@ def is_binomial(metric: CountMetric, prevalence: float | None) -> bool:
 
 
 def count_estimates(
-    metrics: Iterable[CountMetric], counts: Counts, methods: Methods
+    metrics: Sequence[CountMetric], counts: Counts, inference: Inference
 ) -> dict[str, EstimateArrays]:
     """Each metric's value and interval, by key."""
-    counts = counts.map(lambda cell: np.asarray(cell, np.float64))
-    metrics, exact = list(metrics), methods.proportion_interval == "exact"
-    found = {
-        m.key: (
-            *Proportion.of(m, counts).limits(methods.tail, exact=exact),
-            methods.proportion_interval,
-        )
-        for m in metrics
-        if is_binomial(m, methods.prevalence)
-    }
-    if others := [metric for metric in metrics if metric.key not in found]:
-        limits = zip(others, _score_limits(others, counts, methods), strict=True)
-        found |= {metric.key: (low, high, "score") for metric, (low, high) in limits}
+    counts, prevalence = counts.map(lambda cell: np.asarray(cell, np.float64)), inference.prevalence
+    others = [metric for metric in metrics if not is_binomial(metric, prevalence)]
+    limits: Array = _score_limits(others, counts, inference) if others else np.empty(0)
+    by_score = {metric.key: ends for metric, ends in zip(others, limits, strict=True)}
     estimates = {}
     for metric in metrics:
-        value, (low, high, method) = value_of(metric, counts, methods.prevalence), found[metric.key]
-        if metric.key == "prevalence" and methods.prevalence:
-            value = low = high = np.full_like(value, methods.prevalence)
+        value, method = value_of(metric, counts, prevalence), inference.proportion_interval
+        if metric.key == "prevalence" and prevalence:
+            value = low = high = np.full_like(value, prevalence)
             method = "given"
-        estimates[metric.key] = EstimateArrays(
-            value, np.minimum(low, value), np.maximum(high, value), method
-        )
+        elif metric.key in by_score:
+            (low, high), method = by_score[metric.key], "score"
+        elif method == "exact":
+            low, high = inference.design.proportion(metric, counts).exact_limits(inference.tail)
+        else:
+            low, high = inference.design.proportion(metric, counts).wilson_limits(inference.z)
+        low, high = np.minimum(low, value), np.maximum(high, value)
+        estimates[metric.key] = EstimateArrays(value, low, high, method)
     return estimates
 
 
-def hull(observed: EstimateArrays, other: EstimateArrays, suffix: str) -> EstimateArrays:
-    """The observed estimates, with limits widened to take in another interval."""
-    defined = ~np.isnan(observed.value)
-    low = np.where(defined, np.fmin(observed.low, other.low), np.nan)
-    high = np.where(defined, np.fmax(observed.high, other.high), np.nan)
-    return EstimateArrays(observed.value, low, high, np.strings.add(observed.method, suffix))
+def count_estimate(metric: CountMetric, counts: Counts, inference: Inference) -> EstimateArrays:
+    return count_estimates([metric], counts, inference)[metric.key]

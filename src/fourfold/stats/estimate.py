@@ -2,27 +2,35 @@
 
 import math
 from dataclasses import dataclass, replace
-from statistics import NormalDist
-from typing import Any, NamedTuple, SupportsFloat
+from functools import cached_property
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
-from fourfold.base.arrays import Array, DType
+from fourfold.base.arrays import Array, DType, Index
 from fourfold.base.checks import check_choice, checked_number, checked_whole
 from fourfold.language import InputError, Option, Phrase
 from fourfold.language.numbers import decimals
+from fourfold.stats.design import Design
 
 MOST_DRAWS = 1_000_000
 _FEWEST_DRAWS, _DRAWS_BEYOND_LIMITS = 100, 5
 
 
 class EstimateArrays(NamedTuple):
-    """Values and their limits, as numbers or as arrays of one shape. NaN means undefined."""
+    """Values and their limits, as arrays of one shape, with no axis for one set of rows.
 
-    value: Any
-    low: Any
-    high: Any
-    method: Any  # a name, or an array of names where they differ
+    NaN means undefined.
+    """
+
+    value: Array
+    low: Array
+    high: Array
+    method: str | Array  # a name or "", or an array of names where they differ
+
+    def at(self, index: Index) -> "EstimateArrays":
+        method = self.method if isinstance(self.method, str) else self.method[index]
+        return EstimateArrays(self.value[index], self.low[index], self.high[index], method)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -56,7 +64,7 @@ class Estimate:
         """From NumPy's numbers. The ``reason`` is kept only if the value is undefined."""
         if math.isnan(value):
             return cls(math.nan, reason=reason)
-        return cls(float(value), float(low), float(high), None if method is None else str(method))
+        return cls(float(value), float(low), float(high), str(method) or None)
 
     @property
     def base_method(self) -> str | None:
@@ -144,15 +152,17 @@ class Methods:
         """The chance of a miss on each side of an interval."""
         return (1 - self.confidence) / 2
 
-    @property
+    def under(self, design: Design) -> "Inference":
+        return Inference(**vars(self), design=design)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inference(Methods):
+    """The methods that the user chose, and the design that the rows were sampled by."""
+
+    design: Design
+
+    @cached_property
     def z(self) -> float:
-        return z_of(self.tail)
-
-
-def z_of(tail: float) -> float:
-    """The normal deviate that is exceeded with this probability."""
-    return -NormalDist().inv_cdf(tail)
-
-
-def tail_of(z: float) -> float:
-    return math.erfc(z / math.sqrt(2)) / 2
+        """How many standard errors a limit lies from its value."""
+        return self.design.critical_value(self.tail)

@@ -1,48 +1,30 @@
-"""Limits of a proportion, with or without weights.
+"""The limits of a proportion, and counts at another prevalence."""
 
-A weighted cell is treated as ``sum² / sum of squares`` equally heavy rows, which gives it the right
-variance. Limits are found for those counts and then weighted again. So weights that depend only on
-the class are handled exactly, and equal weights change nothing.
-"""
-
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import ratio
-from fourfold.base.counts import CELLS, Cells, Counts
-from fourfold.core.definitions import CountMetric
-from fourfold.stats.estimate import z_of
-
-_BORROWED_ROWS = 20
+from fourfold.base.arrays import Array, Mask, Numeric, ratio
+from fourfold.base.counts import Cells, Counts
+from fourfold.core.cumulative import CumulativeCounts
 
 
-def unit_weights(counts: Counts) -> Cells:
-    """The weight of one effective row in each cell.
+def z_of(tail: float) -> float:
+    """The normal deviate that is exceeded with this probability."""
+    from statistics import NormalDist  # slow to import
 
-    A few rows usually miss the heavy ones, and so understate it. A cell that looks lighter than its
-    class therefore borrows some rows from the class, and an empty one has only those.
-    """
-    if not counts.weighted:
-        return Cells(1, 1, 1, 1)
-
-    def unit(names: tuple[str, ...], otherwise: Any) -> Any:
-        weight, square = counts.cells.total(names), counts.squares.total(names)
-        return np.where((weight > 0) & (square > 0), ratio(square, weight), otherwise)
-
-    def cautious(name: str, usual: Any) -> Any:
-        own, rows = unit((name,), usual), getattr(counts.cells, name) / usual
-        return np.maximum(own, (rows * own + _BORROWED_ROWS * usual) / (rows + _BORROWED_ROWS))
-
-    anyone = unit(CELLS, 1)
-    positive, negative = unit(("tp", "fn"), anyone), unit(("fp", "tn"), anyone)
-    return Cells(*map(cautious, CELLS, (positive, negative, positive, negative)))
+    return -NormalDist().inv_cdf(tail)
 
 
-def class_factors(positives: Any, negatives: Any, prevalence: float) -> tuple[Any, Any]:
-    """What to multiply each class by to reach this prevalence and keep the total."""
+def tail_of(z: float) -> float:
+    return math.erfc(z / math.sqrt(2)) / 2
+
+
+def class_factors(positives: Numeric, negatives: Numeric, share: float) -> tuple[Numeric, Numeric]:
+    """What to multiply each class by, to keep the total and make positives this share of it."""
     total = positives + negatives
-    return ratio(prevalence * total, positives), ratio((1 - prevalence) * total, negatives)
+    return ratio(share * total, positives), ratio((1 - share) * total, negatives)
 
 
 def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
@@ -59,65 +41,69 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
         )
 
 
-def wilson(hits: Any, misses: Any, z: Any) -> Any:
-    """Wilson's score limit: the upper one for a positive ``z``, the lower for a negative one."""
+def curve_at_prevalence(cumulative: CumulativeCounts, prevalence: float | None) -> CumulativeCounts:
+    """The same at every threshold."""
+    if prevalence is None:
+        return cumulative
+    with np.errstate(invalid="ignore"):
+        return cumulative.rescaled(*class_factors(*cumulative.totals.classes, prevalence))
+
+
+def wilson(hits: Numeric, misses: Numeric, z: Numeric) -> Array:
+    """The score limit of Wilson (1927): the upper one for a positive z, else the lower one.
+
+    For x hits in n rows it is (x + z²/2 + z √(x(n − x)/n + z²/4)) / (n + z²).
+
+    >>> wilson(8, 2, np.array([-1.96, 1.96])).round(3)
+    array([0.49 , 0.943])
+    """
     rows = hits + misses
-    spread = np.sqrt(hits * np.where(rows > 0, ratio(misses, rows), 0) + z * z / 4)
-    return ratio(hits + z * z / 2 + z * spread, rows + z * z).clip(0, 1)
+    centre = hits + z * z / 2
+    half_width = z * np.sqrt(hits * np.where(rows > 0, ratio(misses, rows), 0) + z * z / 4)
+    return np.clip(ratio(centre + half_width, rows + z * z), 0, 1)
 
 
 class Proportion(NamedTuple):
-    """Effective counts of a proportion, and how much more a miss weighs than a hit."""
+    """The effective rows of a proportion. Limits are found for these, and then weighted again.
 
-    hits: Any
-    misses: Any
-    tilt: Any = 1
+    So weights that depend only on the class are handled exactly, and equal weights change nothing.
+    """
 
-    @classmethod
-    def of(cls, metric: CountMetric, counts: Counts) -> "Proportion":
-        sides = metric.numerator, metric.rest
-        hits, misses = (np.asarray(counts.cells.total(side), np.float64) for side in sides)
-        if not counts.weighted:
-            return cls(hits, misses)
-        units = unit_weights(counts)
-        # One more row in every cell, so that an empty but heavy one is not overlooked.
-        weights = Cells(*map(np.add, counts.cells, units))
-        squares = Cells(*map(np.multiply, weights, units))
-        hit, miss = (squares.total(side) / weights.total(side) for side in sides)
-        return cls(hits / hit, misses / miss, miss / hit)
+    hits: Numeric
+    misses: Numeric
+    miss_weight: Numeric = 1  # where a hit weighs 1
 
     def flipped(self) -> "Proportion":
-        return Proportion(self.misses, self.hits, 1 / self.tilt)
+        return Proportion(self.misses, self.hits, 1 / self.miss_weight)
 
-    def weighted(self, share: Any) -> Any:
-        """The weighted proportion that goes with a share of the effective rows."""
-        return share / (share + (1 - share) * self.tilt)
+    def wilson_limits(self, z: float) -> tuple[Array, Array]:
+        return self._weighted(wilson(self.hits, self.misses, -z), wilson(self.hits, self.misses, z))
 
-    def limits(self, tail: float, *, exact: bool) -> tuple[Any, Any]:
-        """Limits that each miss with probability ``tail``: Clopper and Pearson's, or Wilson's."""
-        hits, misses = self.hits, self.misses
-        if exact:
-            from scipy.special import betainccinv, betaincinv
+    def exact_limits(self, tail: float) -> tuple[Array, Array]:
+        """Clopper and Pearson (1934): the p at which so many hits, or so few, have this chance."""
+        from scipy.special import betainccinv, betaincinv
 
-            low, high = betaincinv(hits, misses + 1, tail), betainccinv(hits + 1, misses, tail)
-        else:
-            low, high = wilson(hits, misses, -z_of(tail)), wilson(hits, misses, z_of(tail))
-        low, high = np.where(hits > 0, low, 0), np.where(misses > 0, high, 1)
-        return self.weighted(low), self.weighted(high)
+        low = betaincinv(self.hits, self.misses + 1, tail)
+        return self._weighted(low, betainccinv(self.hits + 1, self.misses, tail))
 
-    def surely_above(self, target: float, tail: float) -> Any:
-        """Whether the one-sided exact binomial test puts the proportion above ``target``."""
+    def _weighted(self, low: Array, high: Array) -> tuple[Array, Array]:
+        ends = np.where(self.hits > 0, low, 0), np.where(self.misses > 0, high, 1)
+        low, high = (share / (share + (1 - share) * self.miss_weight) for share in ends)
+        return low, high
+
+    def surely_above(self, target: float, tail: float) -> Mask:
+        """Whether so many hits have a binomial chance of at most ``tail``, at p = ``target``."""
         from scipy.special import betainc
 
-        share = target * self.tilt / (target * self.tilt + 1 - target)
-        hits, misses, share = np.broadcast_arrays(self.hits, self.misses, share)
+        unweighted = target * self.miss_weight / (target * self.miss_weight + 1 - target)
+        hits, misses, share = np.broadcast_arrays(self.hits, self.misses, unweighted)
         # Camp and Paulson's approximation settles all but the close calls, 100 times faster.
         with np.errstate(divide="ignore", invalid="ignore"):
             root = np.cbrt(hits * (1 - share) / ((misses + 1) * share))
             a, b = 1 / (9 * hits), 1 / (9 * (misses + 1))
             margin = ((1 - a) * root - (1 - b)) / np.sqrt(a * root**2 + b) - z_of(tail)
         doubt = 0.01 + 3 * (a + b) * (1 + z_of(tail) ** 2)
-        passes = (margin > 0) & (hits > 0)
+        passes: Mask = (margin > 0) & (hits > 0)
         close = ~(abs(margin) > doubt) & (hits > 0)
         passes[close] = betainc(hits[close], misses[close] + 1, share[close]) <= tail
         return passes

@@ -16,9 +16,8 @@ from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.ranking import Ranking
 
-_NUDGE = (
-    1 - 1e-9 * np.pi
-)  # keeps a target off the sums of equal weights, where rounding would decide
+# Keeps a target off the sums of equal weights, where rounding would decide.
+_NUDGE = 1 - 1e-9 * np.pi
 
 
 def fewest_rows(distinct: Array, flagged: ClassSums[Array]) -> Array:

@@ -6,12 +6,11 @@ import numpy as np
 
 from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Model
 from fourfold.analysis.standings import worst_first
-from fourfold.core.definitions import METRICS
 from fourfold.language import Message, Phrase
 from fourfold.present.charts.outcomes import title_of
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.parts import confidence_text, metric_keys
-from fourfold.stats.conditions import metric_name
+from fourfold.stats.registry import METRICS, metric_name
 
 _MOST_ROWS = 12
 Columns = Sequence[tuple[Phrase, Sequence[Estimate | None]]]

@@ -106,7 +106,7 @@ def _numbers(evaluation: Evaluation, model: Model, counts: Counts, named: dict[s
     totals = {"positives": tp + fn, "negatives": fp + tn, "flagged": tp + fp, "cleared": fn + tn}
     is_rescaled = evaluation.options.methods.prevalence is not None
     metrics = explored_metrics(evaluation)
-    estimates = estimates_along(evaluation, model, metrics, counts, named["chosen"])
+    estimates = estimates_along(model, metrics, counts, named["chosen"])
     return {
         "named": named,
         "counts": _counted(cells._asdict() | totals),

@@ -16,7 +16,7 @@ from fourfold.language.numbers import given_percent, percent
 from fourfold.language.text import printable
 from fourfold.present.summary.parts import SIGNS, confidence_text, value_text
 from fourfold.present.summary.sentences import in_frequencies
-from fourfold.stats.conditions import metric_name
+from fourfold.stats.registry import metric_name
 from fourfold.stats.resampling import FOLDS, REPEATS
 
 _FINDINGS = ("recall", "fpr", "precision", "npv")

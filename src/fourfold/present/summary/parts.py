@@ -3,12 +3,11 @@
 import math
 
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.core.definitions import METRICS
 from fourfold.language import Message, catalogue, say
 from fourfold.language.messages import current_language
 from fourfold.language.numbers import decimals, given_percent, number
 from fourfold.language.text import capitalised
-from fourfold.stats.conditions import metric_name
+from fourfold.stats.registry import METRICS, metric_name
 
 MAIN_RATES = ("recall", "specificity", "precision")
 MAIN_METRICS = ("roc_auc", "average_precision", *MAIN_RATES)

@@ -19,8 +19,8 @@ from fourfold.present.summary.parts import (
     of_model,
     value_text,
 )
-from fourfold.stats.conditions import metric_name
 from fourfold.stats.grid import FEWEST_ROWS
+from fourfold.stats.registry import metric_name
 
 
 def about_data(evaluation: Evaluation) -> Iterator[str]:

@@ -1,0 +1,96 @@
+"""Logistic regression of the class on a probability's log-odds x, by Newton's method.
+
+With fitted probabilities p, residuals r = class − p and terms X = (1, x), the likelihood has the
+gradient g = Σ w r X and the information H = Σ w p(1 − p) XXᵀ. A step is H⁻¹g. The coefficients'
+variance is the sandwich H⁻¹ M H⁻¹ (HC0), where M = Σ w² r² XXᵀ.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.base.arrays import Array, dot
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.stats.design import Design
+from fourfold.stats.scores.losses import clipped
+
+_MOST_STEPS = 60
+
+
+class Line(NamedTuple):
+    intercept: float
+    slope: float
+    slope_is_free: bool
+    error: float = math.nan  # once fitted: of the slope if that is free, or else of the intercept
+
+
+class Derivatives(NamedTuple):
+    """g, H and M. Where the slope is held, X is (1) alone."""
+
+    gradient: Array
+    information: Array
+    meat: Array
+
+
+BlockSums = Callable[[CumulativeCounts], dict[str, Derivatives]]
+
+
+def fit_lines(
+    scan: Callable[[BlockSums], Sequence[dict[str, Derivatives]]],
+    starts: Mapping[str, Line],
+    small_step: float,
+    design: Design,
+) -> dict[str, Line]:
+    """The lines that converge, by name. One ``scan`` of the blocks makes a step for them all."""
+    moving, fitted = dict(starts), {}
+    for _ in range(_MOST_STEPS):
+        if not moving:
+            break
+        blocks = scan(partial(_derivatives, moving, design))
+        lines, moving = moving, {}
+        for name, line in lines.items():
+            parts = zip(*(block[name] for block in blocks), strict=True)
+            gradient, information, meat = (np.sum(part, axis=0) for part in parts)
+            if not np.linalg.det(information) > 1e-12 * information.diagonal().prod():
+                continue
+            inverse = np.linalg.inv(information)
+            step = inverse @ gradient
+            # Far from the answer a full step overshoots, so the log-odds move about 2 at most.
+            moved = np.sqrt(abs(step @ gradient) / information[0, 0])
+            up, *steeper = step / max(moved / 2, 1)
+            line = line._replace(intercept=line.intercept + up, slope=line.slope + sum(steeper))
+            if abs(step).max() < small_step:  # the error left is about the square of this
+                fitted[name] = line._replace(error=np.sqrt((inverse @ meat @ inverse)[-1, -1]))
+            else:
+                moving[name] = line
+    return fitted
+
+
+def _derivatives(
+    lines: Mapping[str, Line], design: Design, cumulative: CumulativeCounts
+) -> dict[str, Derivatives]:
+    probability = clipped(cumulative.scores.astype(np.float64, copy=False), cumulative.scores.dtype)
+    x = np.log(probability / (1 - probability))
+    x_squared = x * x
+
+    def cross_products(amounts: Array, line: Line) -> Array:
+        """Σ amounts XXᵀ."""
+        if not line.slope_is_free:
+            return np.array([[amounts.sum()]])
+        mixed = dot(amounts, x)
+        return np.array([[amounts.sum(), mixed], [mixed, dot(amounts, x_squared)]])
+
+    found = {}
+    for name, line in lines.items():
+        p = 1 / (1 + np.exp(np.minimum(-line.intercept - line.slope * x, 700)))
+        q = 1 - p
+        up, down = cumulative.pos * q, cumulative.neg * p
+        found[name] = Derivatives(
+            gradient=cross_products(up - down, line)[0],
+            information=cross_products(up * p + down * q, line),
+            meat=cross_products(design.squared_residuals(q, p, cumulative.amounts), line),
+        )
+    return found

@@ -1,0 +1,176 @@
+"""The area under the ROC curve, with DeLong's variance and test, and the Gini coefficient."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold.base.arrays import Array, Numeric, dot, ratio
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CumulativeCounts, per_score
+from fourfold.language import Phrase
+from fourfold.stats.differences import Difference, correlation_of, square_and_add, welch
+from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
+from fourfold.stats.moments import ClassMoments
+from fourfold.stats.scores.metric import (
+    Influence,
+    ScoreEstimate,
+    ScoreMetric,
+    SmoothMetric,
+    Summaries,
+    ValueAndVariance,
+    variance_factor,
+)
+
+
+class Auc(SmoothMetric):
+    """AUC = (pairs that the positive wins + tied pairs / 2) / PN (Hanley and McNeil 1982)."""
+
+    verdict_weight = 10  # most comparisons are about it, so it has half of the error rate
+
+    def part(self, cumulative: CumulativeCounts) -> Array:
+        """Σ posᵢ (FPᵢ₋₁ + FPᵢ): twice the pairs that the negative wins, and the tied pairs once."""
+        return dot(cumulative.pos, cumulative.fp[..., 1:] + cumulative.fp[..., :-1])
+
+    def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
+        pairs = 2 * totals.positives * totals.negatives
+        won: Array = np.abs(pairs - sum(parts))  # weights can round a zero to just below it
+        return ratio(won, pairs)
+
+    def influence(self, cumulative: CumulativeCounts) -> Influence:
+        """2N(1 − V₁₀) for a positive and 2P(1 − V₀₁) for a negative.
+
+        DeLong's V₁₀ is the share of the negatives that a positive outscores, and V₀₁ the share of
+        the positives that outscore a negative. In this form they are whole numbers, and near zero
+        for a good model, so their sums of squares keep their digits.
+        """
+        tp, fp = cumulative.tp, cumulative.fp
+        positive = fp[..., 1:] + fp[..., :-1]
+        negative = 2 * per_score(cumulative.positives) - (tp[..., 1:] + tp[..., :-1])
+        return Influence(dot(cumulative.pos, positive), positive, negative)
+
+    def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
+        """S₁₀/m + S₀₁/n, for m positives and n negatives (DeLong et al. 1988).
+
+        S₁₀ and S₀₁ are the sample variances of V₁₀ and V₀₁.
+        """
+        positives, negatives = moments
+        m, n = positives.rows, negatives.rows
+        s10 = ratio(positives.variance, (2 * negatives.w) ** 2)
+        s01 = ratio(negatives.variance, (2 * positives.w) ** 2)
+        variance: Array = s10 / m + s01 / n
+        return variance
+
+    def interval(self, sampling: ValueAndVariance, inference: Inference) -> EstimateArrays:
+        limits = delong_limits if inference.auc_interval == "delong" else score_limits
+        low, high = limits(sampling, inference.z)
+        return EstimateArrays(sampling.value, low, high, inference.auc_interval)
+
+    def difference(
+        self,
+        a: ScoreEstimate,
+        b: ScoreEstimate,
+        paired_variance: float | None,
+        reason: Phrase | None,
+        inference: Inference,
+    ) -> Difference:
+        """The test of DeLong et al. (1988): the difference over its standard error is normal.
+
+        On different rows it has Welch's degrees of freedom, as in pROC.
+        """
+        first, second = a.sampling, b.sampling
+        apart = float(first.variance + second.variance)
+        variance = apart if paired_variance is None else paired_variance
+        difference, error = float(first.value - second.value), math.sqrt(variance)
+        p_value, z = inference.design.p_value(difference, error), inference.z
+        if paired_variance is None and error > 0:
+            variances = [auc.variance for auc in (first, second)]
+            rows = [auc.positives + auc.negatives for auc in (first, second)]
+            p_value, z = welch(difference, variances, rows, inference.tail)
+        by_limits = _from_score_limits(first, second, variance, reason, inference)
+        estimate = by_limits.estimate
+        if inference.auc_interval == "delong":
+            low, high = np.clip([difference - z * error, difference + z * error], -1, 1)
+            estimate = Estimate.of(difference, low, high, "delong", reason)
+        # Perfect or constant scores have no variance, however few the rows. Their own intervals do.
+        if error < 1e-12 and (abs(difference) > 1e-14 or first.value in (0, 1)):
+            return by_limits._replace(estimate=estimate)
+        return Difference(estimate, p_value, "delong", by_limits.p_value)
+
+
+AUC = Auc(key="roc_auc", depends_on_prevalence=False)
+
+
+def delong_limits(auc: ValueAndVariance, z: float) -> tuple[Array, Array]:
+    """AUC ± z √variance."""
+    margin = z * np.sqrt(auc.variance)
+    return np.maximum(auc.value - margin, 0), np.minimum(auc.value + margin, 1)
+
+
+def _model_variance(auc: Array, m: Array, n: Array) -> Array:
+    """The variance of Hanley and McNeil (1982), in the symmetric form of Newcombe (2006)."""
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    variance: Array = auc * (1 - auc) * (1 + ((m + n) / 2 - 1) * shape) / (m * n)
+    return variance
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def score_limits(auc: ValueAndVariance, z: float) -> tuple[Array, Array]:
+    """Every A with (AUC − A)² ≤ z² k V(A), found by bisection (ours).
+
+    The model V says how the variance changes with the AUC, and DeLong's estimate gives k.
+    """
+    value, m, n = auc.value, auc.positives, auc.negatives
+    # The model lets the classes share the variance, but it may all lie in the smaller one.
+    cautious = 1 + 0.75 * abs(m - n) / (m + n)
+    evidence = np.minimum(m, n) * value * (1 - value)
+    k = variance_factor(auc.variance, _model_variance(value, m, n), evidence, cautious)
+    inside, outside = np.array([value, value]), np.array([value * 0, value * 0 + 1])
+    for _ in range(42):
+        middle = (inside + outside) / 2
+        near = (middle - value) ** 2 <= z * z * k * _model_variance(middle, m, n)
+        inside, outside = np.where(near, middle, inside), np.where(near, outside, middle)
+    low, high = inside
+    return low, high
+
+
+def _from_score_limits(
+    a: ValueAndVariance,
+    b: ValueAndVariance,
+    variance: float,
+    reason: Phrase | None,
+    inference: Inference,
+) -> Difference:
+    """MOVER on the two score intervals, with DeLong's correlation (ours).
+
+    An AUC's limits are lopsided, which would keep even two copies of one model far apart. So the
+    part that the models share uses DeLong's standard errors.
+    """
+    z, correlation = inference.z, correlation_of(a.variance, b.variance, variance)
+    gap = z * (math.sqrt(a.variance) - math.sqrt(b.variance)) if correlation > 0 else None
+    first, second = (
+        Estimate.of(auc.value, *score_limits(auc, z), "score", reason) for auc in (a, b)
+    )
+    return square_and_add(first, second, correlation, inference, gap)
+
+
+class Gini(ScoreMetric):
+    """Gini = 2 AUC − 1."""
+
+    def part(self, cumulative: CumulativeCounts) -> Array:
+        return AUC.part(cumulative)
+
+    def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
+        return 2 * AUC.value(parts, totals) - 1
+
+    def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> object:
+        return {}  # the AUC's summaries serve
+
+    def estimate(self, summaries: Summaries) -> ScoreEstimate:
+        auc, sampling = summaries.estimate(AUC)
+        gini = EstimateArrays(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1, auc.method)
+        sampling = sampling._replace(value=gini.value, variance=4 * sampling.variance)
+        return ScoreEstimate(gini, sampling)
+
+
+GINI = Gini(key="gini", low=-1, depends_on_prevalence=False)

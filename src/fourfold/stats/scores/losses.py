@@ -1,0 +1,109 @@
+"""The Brier score and log loss: the mean, over the rows, of a loss."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fourfold.base.arrays import Array, DType, Numeric, Score, dot, ratio
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.ranking import Ranking
+from fourfold.language import InputError
+from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.moments import ClassMoments
+from fourfold.stats.scores.metric import Influence, Resamples, SmoothMetric, ValueAndVariance
+
+
+def clipped(probability: Array, dtype: DType) -> Array:
+    """Probabilities kept one rounding error of their type away from 0 and 1."""
+    epsilon = float(np.finfo(dtype if dtype.kind == "f" else np.float64).eps)
+    return probability.clip(epsilon, 1 - epsilon)
+
+
+class MeanLoss(SmoothMetric):
+    needs_probabilities = True
+    bad_miss: float  # the loss of a confident mistake, which a small sample may not have met yet
+
+    @abstractmethod
+    def loss(self, of_true_class: Array, dtype: DType) -> Array:
+        """The loss of rows that gave their true class these probabilities p."""
+
+    def part(self, cumulative: CumulativeCounts) -> Array:
+        return self.influence(cumulative).part
+
+    def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
+        return ratio(sum(parts), totals.positives + totals.negatives)
+
+    def influence(self, cumulative: CumulativeCounts) -> Influence:
+        """A row's own loss."""
+        probability, dtype = cumulative.scores.astype(float, copy=False), cumulative.scores.dtype
+        positive, negative = self.loss(probability, dtype), self.loss(1 - probability, dtype)
+        total = dot(cumulative.pos, positive) + dot(cumulative.neg, negative)
+        return Influence(total, positive, negative)
+
+    def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
+        """That of a mean: Σ(loss − mean)² / (P + N)²."""
+        squared: Array = (moments.positives.w + moments.negatives.w) ** 2
+        return ratio(moments.variance_about(value, value), squared)
+
+    def interval(self, sampling: ValueAndVariance, inference: Inference) -> EstimateArrays:
+        """The gamma limits of Fay and Feuer (1997) for a skewed sum, with one more bad miss."""
+        value, miss = sampling.value, self.bad_miss / (sampling.positives + sampling.negatives)
+        variance = sampling.variance + miss**2
+        low = np.nan_to_num(_gamma_quantile(value, variance, -inference.z))
+        high = _gamma_quantile(value + miss, variance, inference.z)
+        return EstimateArrays(value, np.minimum(low, value), high.clip(value, self.high), "gamma")
+
+    def prevalence(self, inference: Inference) -> None:
+        return None  # probabilities are those of the sample, and do not carry over
+
+    def bootstrapper(
+        self, whole: CumulativeCounts, inference: Inference
+    ) -> Callable[[Resamples], Numeric]:
+        losses = self.influence(whole)  # once, since the logarithms take longer than a draw
+
+        def value(drawn: Resamples) -> Numeric:
+            counts, factors = drawn
+            sums = ClassSums(dot(counts.pos, losses.positive), dot(counts.neg, losses.negative))
+            parts = sums.rescaled(*factors, squares=False).classes
+            return self.value(parts, counts.totals.rescaled(*factors, squares=False))
+
+        return value
+
+    def of_ranking(self, ranking: Ranking) -> float:
+        if not ranking.are_probabilities:
+            raise self.refusal(*ranking.extremes)
+        return super().of_ranking(ranking)
+
+    def refusal(self, low: Score, high: Score) -> InputError:
+        return InputError("input.not_probabilities", metric=self.name, low=low, high=high)
+
+
+def _gamma_quantile(mean: Array, variance: Array, z: float) -> Array:
+    """By Wilson and Hilferty's approximation, in which a gamma variable's cube root is normal."""
+    skew = variance / (9 * mean**2)
+    quantile: Array = mean * np.maximum(1 - skew + z * np.sqrt(skew), 0) ** 3
+    return quantile
+
+
+class Brier(MeanLoss):
+    bad_miss = 0.5
+
+    def loss(self, of_true_class: Array, dtype: DType) -> Array:
+        """(1 − p)²."""
+        error: Array = 1 - of_true_class
+        return error * error
+
+
+class LogLoss(MeanLoss):
+    bad_miss = 2.5
+
+    def loss(self, of_true_class: Array, dtype: DType) -> Array:
+        """−ln p."""
+        return -np.log(clipped(of_true_class, dtype))
+
+
+BRIER = Brier(key="brier", better="lower")
+LOG_LOSS = LogLoss(key="log_loss", high=math.inf, better="lower")

@@ -1,0 +1,209 @@
+"""What a score metric is: a sum or a maximum over the blocks of sorted scores.
+
+In this package P and N are the class totals. At the i-th distinct score, posᵢ and negᵢ are the
+rows that have it, and TPᵢ and FPᵢ are the rows that have it or a stricter one.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.base.arrays import Array, Numeric
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.definitions import Metric
+from fourfold.core.ranking import Ranking
+from fourfold.language import Phrase
+from fourfold.stats.differences import Difference, correlation_of, square_and_add
+from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
+from fourfold.stats.moments import ClassMoments
+from fourfold.stats.proportions import curve_at_prevalence
+
+
+class ValueAndVariance(NamedTuple):
+    """A metric's value and variance, and the effective rows of each class."""
+
+    value: Array
+    variance: Array
+    positives: Array
+    negatives: Array
+
+
+class ScoreEstimate(NamedTuple):
+    interval: EstimateArrays
+    sampling: ValueAndVariance  # the variance is NaN where the interval does not rest on one
+
+
+class Resamples(NamedTuple):
+    counts: CumulativeCounts  # with the class totals of the sample
+    class_factors: tuple[Array, Array]  # what would let those vary too
+
+
+class ScoreMetric(Metric, ABC):
+    """A metric that needs scores. Its methods work alike on one model, groups and resamples."""
+
+    needs_probabilities = False
+
+    @abstractmethod
+    def part(self, cumulative: CumulativeCounts) -> Array:
+        """One block's share of the value."""
+
+    @abstractmethod
+    def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
+        """The value, from the shares of all the blocks."""
+
+    @abstractmethod
+    def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> object:
+        """What ``estimate`` needs of one block: arrays, in named tuples or dictionaries."""
+
+    @abstractmethod
+    def estimate(self, summaries: "Summaries") -> ScoreEstimate:
+        """The value with its interval."""
+
+    def of(self, whole: CumulativeCounts) -> Numeric:
+        """The value, where one block holds all the rows."""
+        return self.value([self.part(whole)], whole.totals)
+
+    def of_ranking(self, ranking: Ranking) -> float:
+        return float(self.value(ranking.scan(self.part), ranking.totals))
+
+    def prevalence(self, inference: Inference) -> float | None:
+        """The prevalence that the classes are reweighted to for this metric, if they are."""
+        return inference.prevalence if self.depends_on_prevalence else None
+
+    def bootstrapper(
+        self, whole: CumulativeCounts, inference: Inference
+    ) -> Callable[[Resamples], Numeric]:
+        """A function that gives the value in resamples of ``whole``."""
+
+        def value(drawn: Resamples) -> Numeric:
+            if self.depends_on_prevalence and not inference.prevalence:
+                return self.of(drawn.counts.rescaled(*drawn.class_factors, squares=False))
+            return self.of(curve_at_prevalence(drawn.counts, self.prevalence(inference)))
+
+        return value
+
+
+def summarise_all(
+    metrics: Iterable[ScoreMetric], inference: Inference, cumulative: CumulativeCounts
+) -> dict[str, object]:
+    return {metric.key: metric.summarise(cumulative, inference) for metric in metrics}
+
+
+@dataclass(frozen=True)
+class Summaries:
+    """What ``summarise_all`` gave for every block, strictest first."""
+
+    blocks: Sequence[Mapping[str, object]]
+    totals: ClassSums[Numeric]
+    inference: Inference
+    _found: dict[str, ScoreEstimate] = field(default_factory=dict)
+
+    def of(self, metric: ScoreMetric) -> list[Any]:
+        """The metric's own summaries, whose type only it knows."""
+        return [block[metric.key] for block in self.blocks]
+
+    def estimate(self, metric: ScoreMetric) -> ScoreEstimate:
+        """Worked out once, since one metric may build on another."""
+        if metric.key not in self._found:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                self._found[metric.key] = metric.estimate(self)
+        return self._found[metric.key]
+
+
+class Influence(NamedTuple):
+    """One block's share of a metric, and how far a row at each of its scores moves the sum."""
+
+    part: Array
+    positive: Array
+    negative: Array
+    # What this block adds to the influence of every row in the stricter blocks:
+    carried_positive: Numeric = 0
+    carried_negative: Numeric = 0
+
+
+class InfluenceSummary(NamedTuple):
+    part: Array
+    moments: ClassMoments
+    carried: ClassSums[Array]
+
+
+class SmoothMetric(ScoreMetric):
+    """A score metric whose variance comes from each row's influence on it (the delta method).
+
+    The same influences give the variance of a difference, so models can be compared in it.
+    """
+
+    verdict_weight = 0  # its part of the verdicts' error rate. With none, it is not compared
+
+    @abstractmethod
+    def influence(self, cumulative: CumulativeCounts) -> Influence: ...
+
+    @abstractmethod
+    def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
+        """The variance of the value, from the moments of all the rows' influences."""
+
+    @abstractmethod
+    def interval(self, sampling: ValueAndVariance, inference: Inference) -> EstimateArrays: ...
+
+    def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> object:
+        used = curve_at_prevalence(cumulative, self.prevalence(inference))
+        return self.summarise_influence(used, inference)
+
+    def summarise_influence(self, used: CumulativeCounts, inference: Inference) -> InfluenceSummary:
+        influence = self.influence(used)
+        moments = inference.design.moments(influence.positive, influence.negative, used.amounts)
+        zero = np.zeros_like(influence.part)  # one for each group
+        carried = ClassSums(zero + influence.carried_positive, zero + influence.carried_negative)
+        return InfluenceSummary(influence.part, moments, carried)
+
+    def estimate(self, summaries: Summaries) -> ScoreEstimate:
+        sampling = self.sampling(summaries.of(self), summaries.totals, summaries.inference)
+        return ScoreEstimate(self.interval(sampling, summaries.inference), sampling)
+
+    def sampling(
+        self, blocks: Sequence[InfluenceSummary], totals: ClassSums[Numeric], inference: Inference
+    ) -> ValueAndVariance:
+        if prevalence := self.prevalence(inference):
+            positives, negatives = totals.classes
+            rows = np.where(positives * negatives > 0, positives + negatives, np.nan)
+            totals = ClassSums(prevalence * rows, (1 - prevalence) * rows)
+        value = np.asarray(self.value([block.part for block in blocks], totals))
+        laxest, *stricter = reversed(blocks)
+        moments, carried = laxest.moments, laxest.carried
+        for block in stricter:
+            moments = moments.plus(block.moments.shifted(*carried.classes))
+            carried += block.carried
+        effective = np.nan_to_num(moments.positives.rows), np.nan_to_num(moments.negatives.rows)
+        return ValueAndVariance(value, self.variance(value, moments, inference), *effective)
+
+    def difference(
+        self,
+        a: ScoreEstimate,
+        b: ScoreEstimate,
+        paired_variance: float | None,
+        reason: Phrase | None,
+        inference: Inference,
+    ) -> Difference:
+        """``a`` minus ``b``. On the same rows, ``paired_variance`` is the variance of that."""
+        correlation = 0.0
+        if paired_variance is not None:
+            correlation = correlation_of(a.sampling.variance, b.sampling.variance, paired_variance)
+        first, second = Estimate.of(*a.interval, reason), Estimate.of(*b.interval, reason)
+        return square_and_add(first, second, correlation, inference)
+
+
+def variance_factor(variance: Array, modelled: Array, evidence: Array, cautious: Numeric) -> Array:
+    """How many times a model's variance the real one is (ours).
+
+    The observed variance is poor until there have been many mistakes. So the factor starts from a
+    cautious c, and follows the data as the evidence e grows:
+    (e × variance / modelled + c) / (e + 1).
+    """
+    evidence = np.where(np.isnan(variance), 0, evidence)
+    observed = np.nan_to_num(variance / modelled, posinf=0)
+    factor: Array = (evidence * observed + cautious) / (evidence + 1)
+    return factor

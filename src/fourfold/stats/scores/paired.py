@@ -1,0 +1,75 @@
+"""The variance of the difference between two models' score metrics, on the same rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, Numeric
+from fourfold.base.counts import ClassSums
+from fourfold.base.rows import Rows
+from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.keys import order_of
+from fourfold.core.ranking import Ranking
+from fourfold.stats.estimate import Inference
+from fourfold.stats.proportions import class_factors, curve_at_prevalence
+from fourfold.stats.scores.metric import SmoothMetric
+from fourfold.threads import each, spans
+
+
+def row_influences(
+    metrics: Sequence[SmoothMetric], rows: Rows, ranking: Ranking, inference: Inference
+) -> dict[str, Array]:
+    """Each row's influence on each metric, by key."""
+    tables = [np.empty((ranking.size, 2)) for _ in metrics]  # by score, and then by ``actual``
+
+    def fill(number: int, cumulative: CumulativeCounts) -> Array:
+        carried = []
+        for metric, table in zip(metrics, tables, strict=True):
+            found = metric.influence(curve_at_prevalence(cumulative, metric.prevalence(inference)))
+            negative, positive = table[ranking.span(number)].T
+            negative[:], positive[:] = found.negative, found.positive
+            carried.append([found.carried_negative, found.carried_positive])
+        return np.array(carried, float)
+
+    # Each block but the last gets what all the laxer ones carry.
+    offsets = np.array(ranking.visit(fill))[:0:-1].cumsum(axis=0)[::-1]
+    for number, of_block in enumerate(offsets):
+        for table, of_metric in zip(tables, of_block, strict=True):
+            for column, offset in zip(table[ranking.span(number)].T, of_metric, strict=True):
+                if offset:
+                    column += offset
+
+    places = _score_places(rows.scores, ranking)
+    influences = {metric.key: np.empty(len(places)) for metric in metrics}
+
+    def look_up(span: slice) -> None:
+        flat = 2 * places[span] + rows.actual[span]  # twice as fast as a pair of indexes
+        for table, out in zip(tables, influences.values(), strict=True):
+            table.take(flat, out=out[span], mode="clip")
+
+    each(look_up, spans(len(places), tuning.BLOCK_ROWS))
+    return influences
+
+
+def _score_places(scores: Array, ranking: Ranking) -> Array:
+    """Each row's place among the distinct scores."""
+    order, ordered = order_of(scores, ranking.lower_is_positive)
+    places = np.zeros(len(order), np.intp)
+    places[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
+    return places
+
+
+def paired_variance(
+    metric: SmoothMetric,
+    difference: Numeric,
+    influence: Array,
+    amounts: ClassSums[Array],
+    inference: Inference,
+) -> float:
+    """The metric's own variance formula, on the difference between each row's two influences."""
+    prevalence = metric.prevalence(inference)
+    if prevalence and all(totals := amounts.map(np.sum).classes):
+        amounts = amounts.rescaled(*class_factors(*totals, prevalence))
+    moments = inference.design.moments(influence, influence, amounts)
+    return float(metric.variance(difference, moments, inference))
