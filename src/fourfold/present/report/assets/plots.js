@@ -79,7 +79,7 @@ function paint(element) {
     width,
     height,
     margin: options.margin ?? { l: 10, r: 18, t: 6, b: 10 },
-    xaxis: { ...axisOf(chart.x, options), tickangle: 0 },
+    xaxis: { ...axisOf(chart.x, options), tickangle: 0, nticks: chart.y.ticks && width < 400 ? 4 : 7 },
     yaxis: { ...axisOf(chart.y, options), tickangle: options.upright ? -90 : 0 },
     font: { family: getComputedStyle(element).fontFamily, size: 11 },
     paper_bgcolor: "rgba(0,0,0,0)",
