@@ -28,6 +28,13 @@ def test_a_reversed_score_neither_wins_nor_loses():
     assert [c.key for c in result.evaluation.conclusions] == ["verdicts.unclear.reversed"]
 
 
+def test_six_positives_do_not_make_a_winner_of_delongs_small_p_value():
+    actual = np.arange(206) < 6
+    a, b = np.random.default_rng(288).normal(size=(2, 206)) + 1.2 * actual  # equally good
+    auc = ff.evaluate(actual, {"a": a, "b": b}).comparisons[0]
+    assert auc.p_value < 0.002 and auc.p_adjusted > 0.05 and auc.winner is None
+
+
 def test_precision_is_not_judged_across_prevalences():
     kits = {
         n: ff.ConfusionMatrix(tp=90, fp=10 * k, fn=10, tn=90 * k) for n, k in (("A", 1), ("B", 10))

@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fourfold.core.decision_rule import DecisionRule, threshold_text
+from fourfold.core.decision_rule import COMPARISONS, DecisionRule, threshold_text
 
 
 @given(st.sampled_from([16, 32, 64]), st.booleans(), st.data())
@@ -20,3 +21,11 @@ def test_a_long_threshold_is_cut_only_as_far_as_the_next_score_allows():
     assert threshold_text(score, np.float64(0.1234566)) == "0.1234567"
     assert threshold_text(score, np.float64(0.2)) == "0.1235"
     assert threshold_text(np.int64(2**53 + 1), np.int64(0)) == "9007199254740993"
+
+
+@pytest.mark.parametrize("sign", COMPARISONS)
+@pytest.mark.parametrize("threshold", [-1.5, -1, 0.5, 1.0])
+def test_whole_scores_are_flagged_as_their_floats_are(sign, threshold):
+    scores = np.arange(-3, 4)
+    expected = [COMPARISONS[sign](score, threshold) for score in scores.tolist()]
+    assert DecisionRule(threshold, sign).flags(scores).tolist() == expected

@@ -1,4 +1,4 @@
-"""Tables that are hard to slice, with the options to evaluate them by."""
+"""Tables that are hard to cut into ranges, with the options to evaluate them by."""
 
 import numpy as np
 import polars as pl

@@ -26,7 +26,7 @@ def spark(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def small_slices(spark, monkeypatch):
+def small_runs(spark, monkeypatch):
     monkeypatch.setattr("fourfold.scale.spark.RUN_ROWS", 2500)
 
 

@@ -89,6 +89,24 @@ def test_large_samples_give_the_width_of_the_jackknife(key):
     assert high - low == pytest.approx(2 * 1.96 * error, rel=0.02)
 
 
+def test_the_weighted_delong_variance_by_its_definition(blocks):
+    actual, scores, _ = sample(400, digits=1)
+    weights = np.random.default_rng(0).lognormal(size=400)
+    wins = (np.sign(scores[actual, None] - scores[~actual]) + 1) / 2
+    positive, negative = weights[actual], weights[~actual]
+    variance = 0
+    for shares, w in [
+        (np.average(wins, 1, negative), positive),
+        (np.average(wins, 0, positive), negative),
+    ]:
+        rows = w.sum() ** 2 / (w**2).sum()
+        squares = (w**2 * (shares - np.average(shares, weights=w)) ** 2).sum()
+        variance += squares / w.sum() ** 2 * rows / (rows - 1)
+    result = ff.evaluate(actual, scores, sample_weight=weights, auc_interval="delong")
+    low, high = limits(result.metric("auc"))
+    assert (high - low) / 2 == pytest.approx(1.959964 * np.sqrt(variance))
+
+
 def test_one_model_needs_no_scipy():
     code = (
         "import sys, fourfold as ff\n"
