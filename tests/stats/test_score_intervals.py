@@ -79,7 +79,7 @@ def test_twenty_negatives_cannot_vouch_for_average_precision_where_positives_are
 
 
 @pytest.mark.parametrize("key", ["average_precision", "brier", "log_loss"])
-def test_large_samples_give_the_width_of_the_jackknife(key):
+def test_large_samples_give_the_width_of_the_jackknife(key, blocks):
     actual, scores, _ = sample(20_000, digits=1)
     kinds, counts = np.unique(np.c_[actual, scores.clip(0.1, 0.9)], axis=0, return_counts=True)
     sweeps = (ff.Sweep.from_scores(*kinds.T, frequency=counts - one) for one in np.eye(len(counts)))
