@@ -23,15 +23,23 @@ from benchmarks.populations import (
     wide,
 )
 from benchmarks.timing import heading, machine, row
+from fourfold.base.counts import Weights
 from fourfold.base.rows import Rows
 from fourfold.core.groups import scan_groups
 from fourfold.stats.design import IndependentRows
 from fourfold.stats.estimate import Methods
+from fourfold.stats.registry import find_metric
 from fourfold.stats.scores.auc import AUC, delong_limits, score_limits
+from fourfold.stats.scores.metric import Summaries, summarise_all
 
 SIZES = (10, 10), (10, 200), (20, 20), (30, 300), (100, 100)
 AUCS = 0.6, 0.8, 0.95, 0.99
 TUNED, UNTUNED = (normal, wide), (exponential, ordinal, contaminated)
+PARTIAL = "partial_auc@fpr=0.1", "partial_auc@recall=0.8"
+OTHER_PARTIAL = [
+    f"partial_auc@{end}"
+    for end in ("fpr=0.3", "recall=0.9", "recall=0.95", "fpr=0.03", "recall=0.7")
+]
 COMPARED = "roc_auc", "average_precision", "recall", "specificity", "accuracy", "precision", "f1"
 
 
@@ -70,6 +78,22 @@ def auc_width(samples=200):
     return np.diff(limits["score"], axis=0).mean() / np.diff(limits["delong"], axis=0).mean()
 
 
+def partial_auc_coverage(population, keys, samples=1500):
+    """The coverage of each key's interval, without the cost of all the other metrics."""
+    metrics, inference = list(map(find_metric, keys)), Methods().under(IndependentRows())
+    rows, numbers = _samples(population, samples)
+    scored = Rows(rows.scores, rows.actual, Weights.of(rows.weights, None))
+
+    def summarised(cumulative):
+        return {"block": summarise_all(metrics, inference, cumulative), "totals": cumulative.totals}
+
+    found = scan_groups(scored, False, numbers, summarised)
+    summaries = Summaries([found["block"]], found["totals"], inference)
+    intervals = {metric: summaries.estimate(metric).interval for metric in metrics}
+    truth = population.sweep.ranking
+    return [covered(m.of_ranking(truth), e.low, e.high) for m, e in intervals.items()]
+
+
 def metric_coverage(population, samples=1500, **options):
     """The coverage of every metric's interval, by key."""
     rows, numbers = _samples(population, samples)
@@ -104,30 +128,31 @@ def calibration_coverage(population, samples=500):
     return [covered(fit(truth)[i][0], fits[:, i, 1], fits[:, i, 2]) for i in (0, 1)]
 
 
-def _compare(a, b, paired, random):
+def _compare(a, b, paired, random, metrics):
     rows = a.draw(random)
     if paired:
         # Weights must say nothing about the row here, or b's truth would not be its own.
         other = b.scores(
             0.7 * rows.z + np.sqrt(0.51) * random.normal(size=len(rows.z)), rows.actual
         )
-        return ff.evaluate(rows.actual, {"a": rows.scores, "b": other}, sample_weight=rows.weights)
+        scores = {"a": rows.scores, "b": other}
+        return ff.evaluate(rows.actual, scores, sample_weight=rows.weights, metrics=metrics)
     sweeps = {
         name: ff.Sweep.from_scores(some.actual, some.scores, sample_weight=some.weights)
         for name, some in (("a", rows), ("b", b.draw(random)))
     }
-    return ff.evaluate_counts(sweeps, independent=True)
+    return ff.evaluate_counts(sweeps, independent=True, metrics=metrics)
 
 
-def differences(a, auc, paired, samples=600):
+def differences(a, auc, paired, samples=600, metrics=PARTIAL):
     """For each metric, the coverage of the difference and how often its test rejects at 5%.
 
     The second model has this ``auc``. Where that is the first one's, a rejection is a false alarm.
     """
     random, b = np.random.default_rng(1), replace(a, auc=auc)
-    first, second, found = a.truth(), b.truth(), {}
+    first, second, found = a.truth(metrics=metrics), b.truth(metrics=metrics), {}
     for _ in range(samples):
-        for c in _compare(a, b, paired, random).comparisons:
+        for c in _compare(a, b, paired, random, metrics).comparisons:
             found.setdefault(c.metric, []).append((c.difference.low, c.difference.high, c.p_value))
     return {
         key: (covered(first[key] - second[key], low, high), np.mean(p_value < 0.05))
@@ -154,6 +179,21 @@ def print_auc():
     for shape in UNTUNED:
         row(shape.__name__, *map(_worst_and_mean, found[shape].T))
     print(f"\nWidth at 5,000 per class and AUC 0.8: {auc_width():.3f} times DeLong's.")
+
+
+def print_partial_auc():
+    columns = {
+        "Normal": settings(TUNED),
+        "Other shapes": settings(UNTUNED),
+        "Uneven weights": settings([normal], weigh=uneven),
+        "Survey weights": settings([normal], weigh=survey),
+        "Larger samples": settings((*TUNED, *UNTUNED), [(200, 1000), (700, 150)], (0.7, 0.9)),
+    }
+    keys = *PARTIAL, *OTHER_PARTIAL
+    found = [np.array([partial_auc_coverage(p, keys) for p in some]) for some in columns.values()]
+    heading("Worst / mean", *columns)
+    for place, key in enumerate(keys):
+        row(f"`{key}`", *(_worst_and_mean(column[:, place]) for column in found))
 
 
 def print_metrics():
@@ -187,10 +227,11 @@ def print_differences():
         (small, 0.95, False),
     ]
     found = in_parallel(differences, *zip(*null, *apart, strict=True))
+    keys = *COMPARED, "npv", *PARTIAL
     for title, side, cases in (("False alarms", 1, null), ("Coverage", 0, null + apart)):
-        heading(title, *(f"`{key}`" for key in (*COMPARED, "npv")))
+        heading(title, *(f"`{key}`" for key in keys))
         for (a, auc, paired), shares in zip(cases, found, strict=False):
-            cells = (percent(shares[k][side]) if k in shares else "–" for k in (*COMPARED, "npv"))
+            cells = (percent(shares[k][side]) if k in shares else "–" for k in keys)
             row(f"{'Paired' if paired else 'Unpaired'}: {a}, against {auc}", *cells)
 
 
@@ -209,6 +250,7 @@ def print_rest():
 if __name__ == "__main__":
     print(machine("scipy"))
     print_auc()
+    print_partial_auc()
     print_metrics()
     print_differences()
     print_rest()

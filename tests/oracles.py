@@ -1,6 +1,7 @@
 """Slow, exact definitions to test against."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -35,6 +36,24 @@ def average_precision_by_rows(labels, scores, weights=None):
         tp, fp, _, _ = cells_at(labels, scores, score, weights)
         total += weight * tp / (tp + fp)
     return float(total / sum(w for _, w in positives)) if positives else float("nan")
+
+
+def partial_auc_by_corners(labels, scores, weights, rate, bound):
+    """The ROC polygon cut at the bound, and standardised as pROC does."""
+    corners = [(Fraction(0), Fraction(0))]
+    for score in sorted(set(np.asarray(scores).tolist()), reverse=True):
+        tp, fp, fn, tn = cells_at(labels, scores, score, weights)
+        corners.append((Fraction(fp) / (fp + tn), Fraction(tp) / (tp + fn)))
+    start, end = 0, Fraction(str(bound))
+    if rate == "recall":  # specificity against recall
+        corners, start, end = [(recall, 1 - fpr) for fpr, recall in corners], end, 1
+    area = 0
+    for (x0, y0), (x1, y1) in pairwise(corners):
+        left, right = max(x0, start), min(x1, end)
+        if left < right:
+            area += (right - left) * (y0 + (y1 - y0) * ((left + right) / 2 - x0) / (x1 - x0))
+    best, chance = end - start, (end - start) ** 2 / 2
+    return float((1 + (area - chance) / (best - chance)) / 2)
 
 
 def close(expected, tolerance=1e-12):

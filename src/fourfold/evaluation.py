@@ -65,6 +65,7 @@ def evaluate(
     proportion_interval: str = "wilson",
     bootstrap: int | None = None,
     seed: int = 0,
+    metrics: Names | None = None,
     lang: str | None = None,
     table: PathName | None = None,
     memory: int | str | None = None,
@@ -134,6 +135,7 @@ def evaluate_counts(
     proportion_interval: str = "wilson",
     bootstrap: int | None = None,
     seed: int = 0,
+    metrics: Names | None = None,
     lang: str | None = None,
 ) -> Result:
     """Evaluate a matrix, a sweep, or several by name.
@@ -165,6 +167,7 @@ def evaluate_rates(
     prevalence: float | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
+    metrics: Names | None = None,
     lang: str | None = None,
 ) -> Result:
     """Evaluate a test that is known only by its rates. There are no counts, and so no intervals.
@@ -173,11 +176,11 @@ def evaluate_rates(
     >>> round(result.metric("PPV").value * 161)
     62
     """
+    arguments = dict(locals())
     with speaking(lang) as spoken:
         recall = checked_number("sensitivity", sensitivity, "rate")
         specificity = checked_number("specificity", specificity, "rate")
-        options = Options.of({"prevalence": prevalence, "cost_fp": cost_fp, "cost_fn": cost_fn})
-        return Result(analyse_rates(recall, specificity, options), spoken)
+        return Result(analyse_rates(recall, specificity, Options.of(arguments)), spoken)
 
 
 def choose_threshold(

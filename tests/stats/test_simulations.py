@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from benchmarks import coverage, thresholds, verdicts
-from benchmarks.populations import Population, contaminated, exponential, ordinal, survey, uneven
+from benchmarks.populations import (
+    Population,
+    contaminated,
+    exponential,
+    ordinal,
+    survey,
+    uneven,
+)
 
 
 def test_the_auc_interval_in_forty_settings():
@@ -31,6 +38,12 @@ def test_the_auc_interval_in_forty_settings():
 def test_every_default_interval_covers(population, options):
     found = coverage.metric_coverage(population, 1000, **options)
     assert min(found.values()) >= 0.91, found
+
+
+def test_partial_auc_covers():
+    settings = coverage.settings([*coverage.TUNED, ordinal])
+    found = np.array([coverage.partial_auc_coverage(p, coverage.PARTIAL) for p in settings])
+    assert found.min() >= 0.91 and found.mean() <= 0.985
 
 
 def test_the_bootstrap_covers_precision():

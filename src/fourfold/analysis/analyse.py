@@ -8,6 +8,7 @@ import numpy as np
 
 from fourfold.analysis import comparisons
 from fourfold.analysis.comparisons import Pairing, Tested
+from fourfold.analysis.gate import is_on_request
 from fourfold.analysis.groups import breakdown, group_scores
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
@@ -185,7 +186,11 @@ def _left_out(study: Study, options: Options) -> list[Note]:
         "groups": study.sweeps and study.by,
         "bootstrap": study.sweeps and options.methods.bootstrap,
     }
-    return [note("left_out", None, form) for form, applies in wanted.items() if applies]
+    notes = [note("left_out", None, form) for form, applies in wanted.items() if applies]
+    added = [metric.name for metric in options.wanted_metrics if is_on_request(metric)]
+    if added and wanted["paired"]:
+        notes.append(note("left_out", None, "added", metrics=Listing(added)))
+    return notes
 
 
 def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:
@@ -200,6 +205,11 @@ def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:
 def _concluded(
     data: Data, models: Sequence[Model], verdicts: Verdicts, notes: list[Note], options: Options
 ) -> Evaluation:
+    for metric in options.wanted_metrics:
+        if not any(metric.key in model.metrics for model in models):
+            raise InputError(
+                "input.no_such_metric", metric=metric.name, model=Quoted(models[0].name)
+            )
     return Evaluation(
         data=data,
         options=options,

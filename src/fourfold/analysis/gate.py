@@ -9,10 +9,19 @@ from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Placeholder, Quoted
 from fourfold.stats.conditions import Condition, priced
 from fourfold.stats.count_intervals import value_of
+from fourfold.stats.registry import SCORE_METRICS
+from fourfold.stats.scores.metric import ScoreMetric
+
+
+def is_on_request(metric: Metric) -> bool:
+    return isinstance(metric, ScoreMetric) and metric.key not in SCORE_METRICS
 
 
 def estimate_of(model: Model, metric: Metric) -> Estimate | None:
     """The model's estimate, worked out now for an F-beta that it does not hold."""
+    if model.curves and is_on_request(metric) and metric.key not in model.metrics:
+        option = Option("metrics", metric.key)
+        raise InputError("choice.not_computed", name=metric.name, option=option)
     if metric.key in model.metrics or not isinstance(metric, CountMetric):
         return model.metrics.get(metric.key)
     if model.confusion is None:  # rates give no interval, and an F-beta only at a prevalence

@@ -8,13 +8,14 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any, TypeAlias
 
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.core.definitions import COUNT_METRICS, CountMetric
+from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.inputs.columns import find_column
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.stats.choice import Goal, checked_cost
+from fourfold.stats.conditions import priced
 from fourfold.stats.estimate import Methods
-from fourfold.stats.registry import SCORE_METRICS
+from fourfold.stats.registry import SCORE_METRICS, find_metric
 from fourfold.stats.scores.metric import ScoreMetric
 
 MOST_MODELS = 100
@@ -38,10 +39,12 @@ class Options:
     as_observed: bool = False
     cost_fp: float | None = None
     cost_fn: float | None = None
+    metrics: Names | None = None
     table: PathName | None = None
     # What those amount to:
     cost: CountMetric | None = field(init=False)
     goal: Goal | None = field(init=False)
+    wanted_metrics: tuple[Metric, ...] = field(init=False)
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Options":
@@ -71,7 +74,11 @@ class Options:
         )
         cost = checked_cost(self.cost_fp, self.cost_fn)
         goal = Goal.of(self.maximize, self.require, self.as_observed, cost, self.methods)
-        vars(self).update(cost=cost, goal=goal)
+        named = (priced(find_metric(name), cost) for name in _listed(self.metrics or ()))
+        wanted = {metric.key: metric for metric in named}
+        vars(self).update(
+            cost=cost, goal=goal, metrics=list(wanted) or None, wanted_metrics=(*wanted.values(),)
+        )
         if self.threshold is not None and (self.maximize or self.require):
             other = Option("maximize" if self.maximize else "require")
             raise InputError("choice.not_both", a=Option("threshold"), b=other)
@@ -87,11 +94,18 @@ class Options:
 
     @property
     def count_metrics(self) -> list[CountMetric]:
-        """The defined ones, then the cost and any F-beta that the goal names."""
+        """The defined ones, then the cost and any F-beta that the user names."""
         named = [self.cost] if self.cost else []
         if self.goal:
             named += [self.goal.objective, *(c.counted for c in self.goal.conditions)]
+        named += [metric for metric in self.wanted_metrics if isinstance(metric, CountMetric)]
         return list({**COUNT_METRICS, **{metric.key: metric for metric in named}}.values())
+
+    @property
+    def score_metrics(self) -> list[ScoreMetric]:
+        """The defined ones, then those with a parameter that the user names."""
+        named = {m.key: m for m in self.wanted_metrics if isinstance(m, ScoreMetric)}
+        return list((SCORE_METRICS | named).values())
 
     def directions(self, scores: Sequence[str]) -> dict[str, bool]:
         """Whether lower is positive for each of these scores."""
@@ -99,10 +113,6 @@ class Options:
             return dict.fromkeys(scores, self.lower_is_positive)
         lower = {find_model(name, scores, "lower_is_positive") for name in self.lower_is_positive}
         return {name: name in lower for name in scores}
-
-    @property
-    def score_metrics(self) -> list[ScoreMetric]:
-        return list(SCORE_METRICS.values())
 
     def decision_rules(self, lower_is_positive: Mapping[str, bool]) -> dict[str, DecisionRule]:
         """The given thresholds of these scores, by name."""

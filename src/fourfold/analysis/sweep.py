@@ -23,7 +23,7 @@ from fourfold.stats.scores.auc import AUC, GINI
 from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
 from fourfold.stats.scores.ks import KS
 from fourfold.stats.scores.losses import BRIER, LOG_LOSS
-from fourfold.stats.scores.partial_auc import partial_auc
+from fourfold.stats.scores.partial_auc import up_to
 
 
 class RocCurve(NamedTuple):
@@ -189,7 +189,8 @@ class Sweep:
         >>> sweep.partial_auc(0.5), round(sweep.partial_auc(0.5, standardized=True), 4)
         (0.25, 0.6667)
         """
-        return partial_auc(self.ranking, max_fpr, standardized)
+        metric = up_to(max_fpr)
+        return metric.of_ranking(self.ranking) if standardized else metric.area(self.ranking)
 
     def table(self, *metrics: str) -> dict[str, Array]:
         """Columns ``threshold``, ``tp``, ``fp``, ``fn``, ``tn`` and these count metrics' keys.

@@ -19,7 +19,6 @@ from fourfold.stats.bootstrap import bootstrap_counts
 from fourfold.stats.choice import Goal, Point, nearest_attainable, search
 from fourfold.stats.count_intervals import count_estimates, value_of
 from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.registry import metric_name
 from fourfold.stats.resampling import Optimism, resample_choice
 from fourfold.stats.thinning import chart_targets, targets_around, thinned_curve
 
@@ -128,7 +127,7 @@ class ThresholdMaker:
             cells = ranking.at(ranking.rule_at()).cells
             return Message("choice.one_class", reason=why_undefined(YOUDEN.objective, cells))
         if not goal.conditions:
-            return Message("choice.never_defined", name=metric_name(goal.objective.key))
+            return Message("choice.never_defined", name=goal.objective.name)
         rough = thinned_curve(ranking, chart_targets(ranking))
 
         def nearest(aim: Goal, key: str) -> Message | str:

@@ -40,6 +40,7 @@ Confidence = Annotated[float, _sure("confidence", "LEVEL", parser=share)]
 ProportionInterval = Annotated[str, _sure("proportion-interval", "NAME")]
 Bootstrap = Annotated[int | None, _sure("bootstrap", "N")]
 Seed = Annotated[int, _sure("seed", "N")]
+Metrics = Annotated[list[str] | None, _output("metric", "KEY")]
 All = Annotated[bool, _output("all")]
 Json = Annotated[bool, _output("json")]
 EveryScore = Annotated[bool, _output("every-score")]
@@ -78,6 +79,7 @@ def evaluate(
     proportion_interval: ProportionInterval = "wilson",
     bootstrap: Bootstrap = None,
     seed: Seed = 0,
+    metrics: Metrics = None,
     everything: All = False,
     as_json: Json = False,
     report: Report = None,
@@ -99,6 +101,7 @@ def evaluate(
     delivery, arguments = Delivery.taken_from(locals())
     with running(lang):
         arguments["threshold"] = _thresholds(threshold or [])
+        arguments["metrics"] = [*(metrics or ()), *delivery.metrics_to_add()]
         delivery.run(lambda: fourfold.evaluate(**arguments))
 
 
@@ -133,6 +136,7 @@ def matrix(
     proportion_interval: ProportionInterval = "wilson",
     bootstrap: Bootstrap = None,
     seed: Seed = 0,
+    metrics: Metrics = None,
     everything: All = False,
     as_json: Json = False,
     report: Report = None,
@@ -144,6 +148,7 @@ def matrix(
     delivery, _ = Delivery.taken_from(locals())
     cells = [given or [] for given in (tp, fp, fn, tn)]
     use: dict[str, Any] = {"prevalence": prevalence, "cost_fp": cost_fp, "cost_fn": cost_fn}
+    use["metrics"] = metrics
 
     def evaluated() -> "Result":
         if sensitivity is not None and specificity is not None and not any(cells):

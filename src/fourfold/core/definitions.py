@@ -51,8 +51,13 @@ class Metric:
     depends_on_prevalence: bool = True
 
     @property
+    def term(self) -> str:
+        """Its entry in the catalogues: the key without any parameter."""
+        return self.key.partition("@")[0]
+
+    @property
     def name(self) -> Message:
-        return term_name(self.key)
+        return term_name(self.term)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +82,12 @@ class CountMetric(Metric):
     def rest(self) -> tuple[str, ...]:
         """The cells of a proportion's denominator that are not in its numerator."""
         return tuple(cell for cell in self.denominator if cell not in self.numerator)
+
+
+class _FBeta(CountMetric):
+    @property
+    def name(self) -> Message:
+        return Message("choice.f_beta", beta=self.key.removeprefix("f"))
 
 
 def _proportion(
@@ -114,8 +125,8 @@ def f_beta(beta: float) -> CountMetric:
     if beta == inf:
         return COUNT_METRICS["recall"]
     beta = checked_number("beta", beta, "amount")
-    key = f"f{beta:g}"
-    return _f_score(key, beta**2) if beta <= 1 else _f_score(key, 1, beta**-2)  # β² can overflow
+    weights = (beta**2, 1) if beta <= 1 else (1, beta**-2)  # β² can overflow
+    return _FBeta(key=f"f{beta:g}", formula=partial(_f, *weights))
 
 
 def _mcc(tp: X, fp: X, fn: X, tn: X) -> X:

@@ -23,6 +23,7 @@ _FLAGS = {
     "y_pred": "pred",
     "pos_label": "positive",
     "sample_weight": "weight",
+    "metrics": "metric",
 }
 
 

@@ -17,7 +17,7 @@ from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
 from fourfold.stats.scores.losses import BRIER, LOG_LOSS, MeanLoss
 from fourfold.stats.scores.metric import ScoreMetric
-from fourfold.stats.scores.partial_auc import partial_auc
+from fourfold.stats.scores.partial_auc import up_to
 from fourfold.threads import each, spans
 
 _AVERAGES = (None, "micro", "macro", "weighted", "samples")
@@ -48,7 +48,7 @@ def roc_auc_score(
         return _area(AUC, rows)
     ranking = Ranking.of(rows)
     warn_if_one_class(ranking.totals, AUC.key)
-    return partial_auc(ranking, max_fpr, standardized=True)
+    return up_to(max_fpr).of_ranking(ranking)
 
 
 def average_precision_score(

@@ -111,6 +111,7 @@ def _write_options(options: Options) -> Record:
     return asdict(options.methods) | {
         "cost_fp": cost_fp,
         "cost_fn": cost_fn,
+        "metrics": options.metrics,
         "maximize": goal.objective.key if goal and not options.cost else None,
         "require": list(map(str, goal.conditions if goal else ())) or None,
         "as_observed": bool(goal and goal.conditions and goal.risk is None),

@@ -22,7 +22,7 @@ from fourfold.stats.count_intervals import value_of
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import Methods
 from fourfold.stats.proportions import at_prevalence, tail_of
-from fourfold.stats.registry import COST, find_metric, metric_name
+from fourfold.stats.registry import COST, find_metric
 from fourfold.stats.thinning import ThinnedCurve
 
 # Metrics that a laxer threshold lowers, and metrics that it raises, as a rule.
@@ -147,7 +147,7 @@ class Goal:
     def words(self) -> Message:
         aim = Message(
             "choice.lowest" if self.objective.better == "lower" else "choice.highest",
-            name=metric_name(self.objective.key),
+            name=self.objective.name,
         )
         if not self.conditions:
             return aim

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from fourfold.base.arrays import Mask, Numeric
 from fourfold.core.decision_rule import COMPARISONS, plain_signs
 from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Quoted
-from fourfold.stats.registry import COST, METRICS, find_metric, metric_name
+from fourfold.stats.registry import COST, NUMBER, TERMS, find_metric
 
-_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
-_CONDITION = re.compile(rf"([^<>=]+?)(?:\.(low|high))? ?([<>]=?) ?({_NUMBER}) ?(%?)")
+_METRIC = r"[^<>=]+?(?:@[^<>=]+=[^<>=]+?)?"
+_CONDITION = re.compile(rf"({_METRIC})(?:\.(low|high))? ?([<>]=?) ?({NUMBER}) ?(%?)")
 _ROUNDING = 1e-12  # weights can leave an exact 0.9 a hair short of 0.9
 
 
@@ -32,7 +32,7 @@ class Condition(NamedTuple):
     target: float
 
     @classmethod
-    def parse(cls, text: str, among: Iterable[str] = METRICS) -> "Condition":
+    def parse(cls, text: str, among: Collection[str] = TERMS) -> "Condition":
         match = _CONDITION.fullmatch(" ".join(plain_signs(str(text)).split()))
         if not match:
             raise InputError("choice.bad_condition", text=Quoted(text))
@@ -60,7 +60,7 @@ class Condition(NamedTuple):
 
     @property
     def words(self) -> Message:
-        name = metric_name(self.metric.key)
+        name = self.metric.name
         return Message("choice.condition", name=name, sign=self.sign, target=f"{self.target:.12g}")
 
     def met_by(self, value: Numeric, *, weighted: bool = False) -> Mask:
@@ -81,7 +81,7 @@ def priced(metric: Metric, cost: CountMetric | None) -> Metric:
 
 
 def parse_all(
-    texts: str | Iterable[str] | None, among: Iterable[str] = METRICS
+    texts: str | Iterable[str] | None, among: Collection[str] = TERMS
 ) -> tuple[Condition, ...]:
     """One condition or several."""
     several = texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]

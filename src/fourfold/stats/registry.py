@@ -2,17 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from fourfold.core.decision_rule import plain_signs
 from fourfold.core.definitions import COUNT_METRICS, Metric, f_beta
-from fourfold.language import Message
-from fourfold.language.terms import find_term, term_name
+from fourfold.language import InputError, Message, Quoted
+from fourfold.language.terms import find_term, meanings_of, term_name
 from fourfold.stats.scores.auc import AUC, GINI
 from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
 from fourfold.stats.scores.ks import KS
 from fourfold.stats.scores.losses import BRIER, LOG_LOSS
 from fourfold.stats.scores.metric import ScoreMetric
+from fourfold.stats.scores.partial_auc import PartialAuc
 
 SCORE_METRICS: dict[str, ScoreMetric] = {
     metric.key: metric for metric in (AUC, AVERAGE_PRECISION, GINI, KS, BRIER, LOG_LOSS)
@@ -20,19 +21,58 @@ SCORE_METRICS: dict[str, ScoreMetric] = {
 METRICS: dict[str, Metric] = {**COUNT_METRICS, **SCORE_METRICS}
 COST = Metric(key="cost", high=math.inf, better="lower")  # its formula comes with the costs
 
+# The metrics whose keys end in a bound on a rate, such as "@fpr=0.1".
+_WITH_BOUND = {"partial_auc": PartialAuc.at}
+TERMS = (*METRICS, *_WITH_BOUND)
+
+NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?"
+_BOUND = re.compile(rf" *([^=]+?) *= *({NUMBER}) *(%?) *")
 _F_BETA = re.compile(r"f_?([0-9]{1,6}(?:[._][0-9]+)?)")
+_COMPLEMENTS = {"specificity": "fpr", "fnr": "recall"}
 
 
-def find_metric(name: str, among: Iterable[str] = METRICS) -> Metric:
-    """The metric with this name or alias. Any F-beta, such as ``f1.5``, has a name too."""
+def find_metric(name: str, among: Collection[str] = TERMS) -> Metric:
+    """The metric with this name or alias. Any F-beta, such as ``f1.5``, has a name too.
+
+    >>> find_metric("感度").key, find_metric("pAUC@specificity=90%").key
+    ('recall', 'partial_auc@fpr=0.1')
+    """
     if beta := _F_BETA.fullmatch(plain_signs(str(name))):
         metric = f_beta(float(beta[1].replace("_", ".")))
         return COUNT_METRICS.get(metric.key.replace(".", "_"), metric)
-    known = {**{key: METRICS[key] for key in among}, COST.key: COST}
-    return known[name if name in known else find_term(name, known)]
+    head, at, bound = str(name).replace("＠", "@").partition("@")
+    known = {*among, COST.key}
+    term = head if head in known else find_term(head, known)
+    if term in _WITH_BOUND:
+        return _WITH_BOUND[term](*_read_bound(name, term, bound))
+    if at:
+        raise InputError("choice.takes_no_bound", text=Quoted(name), name=term_name(term))
+    return COST if term == COST.key else METRICS[term]
+
+
+def _read_bound(name: str, term: str, text: str) -> tuple[str, float]:
+    """The rate, which is "fpr" or "recall", and its bound."""
+    match = _BOUND.fullmatch(plain_signs(text))
+    rates = {*_COMPLEMENTS, *_COMPLEMENTS.values()}.intersection(
+        meanings_of(match[1]) if match else ()
+    )
+    if not (match and rates):
+        raise InputError("choice.needs_bound", text=Quoted(name), term=term)
+    rate, bound = rates.pop(), float(match[2]) / (100 if match[3] else 1)
+    if rate in _COMPLEMENTS:
+        rate, bound = _COMPLEMENTS[rate], 1 - bound
+    # Twelve places, as in the key, so that one key never stands for two metrics.
+    if not 0 < round(bound, 12) < 1:
+        raise InputError("choice.bad_bound", text=Quoted(name))
+    return rate, round(bound, 12)
+
+
+def metric_of(key: str) -> Metric:
+    """The metric with this key in a result."""
+    if key in METRICS:
+        return METRICS[key]
+    return f_beta(float(key.removeprefix("f"))) if key.startswith("f") else find_metric(key)
 
 
 def metric_name(key: str) -> Message:
-    """The name of a metric, be it a defined one, an F-beta or the expected cost."""
-    is_term = key in METRICS or key == COST.key
-    return term_name(key) if is_term else Message("choice.f_beta", beta=key[1:])
+    return metric_of(key).name

@@ -10,7 +10,7 @@ from fourfold.language import Message, Phrase
 from fourfold.present.charts.outcomes import title_of
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.parts import confidence_text, metric_keys
-from fourfold.stats.registry import METRICS, metric_name
+from fourfold.stats.registry import TERMS, metric_name, metric_of
 
 _MOST_ROWS = 12
 Columns = Sequence[tuple[Phrase, Sequence[Estimate | None]]]
@@ -52,7 +52,9 @@ def metrics(evaluation: Evaluation, models: Sequence[Model]) -> Chart | None:
     keys = [
         key
         for key in metric_keys(evaluation)
-        if key in METRICS and METRICS[key].high == 1 and any(key in m.metrics for m in models)
+        if metric_of(key).term in TERMS
+        and metric_of(key).high == 1
+        and any(key in m.metrics for m in models)
     ]
     columns = [(chart_text(m.name), [m.metrics.get(key) for key in keys]) for m in models]
     rows = [metric_name(key) for key in keys]

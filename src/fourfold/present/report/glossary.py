@@ -4,6 +4,7 @@ from fourfold.analysis.results import Evaluation
 from fourfold.core.spelling import spell
 from fourfold.language import LANGUAGES, catalogue, say
 from fourfold.language.messages import current_language
+from fourfold.stats.registry import metric_of
 
 
 def entry(evaluation: Evaluation, key: str) -> dict[str, str]:
@@ -11,11 +12,11 @@ def entry(evaluation: Evaluation, key: str) -> dict[str, str]:
 
     An F-beta that is not among the terms is explained in general.
     """
-    lang = current_language()
-    texts = catalogue("explain", lang).get(key, catalogue("report", lang)["f_beta"])
-    metric = next((m for m in evaluation.options.count_metrics if m.key == key), None)
-    formula = spell(metric) if metric else texts["formula"]
-    return {**texts, "formula": formula, "names": _other_names(key)}
+    lang, metric = current_language(), metric_of(key)
+    texts = catalogue("explain", lang).get(metric.term, catalogue("report", lang)["f_beta"])
+    counted = next((m for m in evaluation.options.count_metrics if m.key == key), None)
+    formula = spell(counted) if counted else texts["formula"]
+    return {**texts, "formula": formula, "names": _other_names(metric.term)}
 
 
 def _other_names(key: str) -> str:

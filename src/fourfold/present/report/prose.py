@@ -16,7 +16,7 @@ from fourfold.language.numbers import given_percent, percent
 from fourfold.language.text import printable
 from fourfold.present.summary.parts import SIGNS, confidence_text, value_text
 from fourfold.present.summary.sentences import in_frequencies
-from fourfold.stats.registry import metric_name
+from fourfold.stats.registry import metric_name, metric_of
 from fourfold.stats.resampling import FOLDS, REPEATS
 
 _FINDINGS = ("recall", "fpr", "precision", "npv")
@@ -93,18 +93,20 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _intervals(evaluation: Evaluation) -> Iterator[str]:
+    in_order = catalogue("report", current_language())["methods"]["interval"]
     used = defaultdict(list)
     for model in evaluation.models:
         for key, estimate in model.metrics.items():
             method = estimate.base_method
             if method == "score" and key in ("roc_auc", "gini"):
                 method = "auc_score"
+            if (own := f"{method}_{metric_of(key).term}") in in_order:
+                method = own
             if method:
                 used[method].append(key)
     if used:
         yield _told("confidence", confidence=confidence_text(evaluation))
     draws, seed = evaluation.options.methods.bootstrap, evaluation.options.methods.seed
-    in_order = catalogue("report", current_language())["methods"]["interval"]
     for method in (method for method in in_order if method in used):
         names = _named(used[method])
         if "bootstrap" in used and method in ("wilson", "exact", "score"):
@@ -116,6 +118,10 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
 def _scores(evaluation: Evaluation) -> Iterator[str]:
     if any(_defined(model.metrics.get("roc_auc")) for model in evaluation.models):
         yield _told("areas")
+    defined = catalogue("report", current_language())["methods"]["defined"]
+    for term in dict.fromkeys(metric.term for metric in evaluation.options.wanted_metrics):
+        if term in defined:
+            yield _told(f"defined.{term}")
     fits = [m.curves.calibration for m in evaluation.models if m.curves and m.curves.calibration]
     if fits:
         yield _told("calibration")

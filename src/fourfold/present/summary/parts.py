@@ -78,6 +78,10 @@ def goal_keys(evaluation: Evaluation) -> list[str]:
     return list(dict.fromkeys(metric.key for metric in named))
 
 
+def wanted_keys(evaluation: Evaluation) -> list[str]:
+    return [metric.key for metric in evaluation.options.wanted_metrics]
+
+
 def metric_keys(evaluation: Evaluation, everything: bool = False) -> list[str]:
     """The metrics to show, the main ones first."""
     models = evaluation.models
@@ -85,5 +89,6 @@ def metric_keys(evaluation: Evaluation, everything: bool = False) -> list[str]:
     keys = [*_HEADLINE, *(() if any(model.curves for model in models) else _OF_COUNTS)]
     if not any(model.confusion for model in models):
         keys += ["fpr", "fnr"]
-    keys += [*goal_keys(evaluation), *(key for key in held if everything or key not in METRICS)]
+    keys += [*goal_keys(evaluation), *wanted_keys(evaluation)]
+    keys += [key for key in held if everything or key not in METRICS]
     return [key for key in dict.fromkeys(keys) if key in held]

@@ -29,7 +29,7 @@ def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
         yield Section.of(last, *footnotes)
     else:
         more = Text(say("result.overview.more"), "aside")
-        yield Section.of(*tables.overview(models).blocks, more, *footnotes)
+        yield Section.of(*tables.overview(evaluation).blocks, more, *footnotes)
     yield Section.of(*filter(None, (sentences.in_frequencies(evaluation, m) for m in models)))
     if evaluation.comparisons:
         table = tables.comparisons(evaluation, everything)

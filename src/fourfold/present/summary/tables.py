@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from fourfold.analysis.coarse import POOL
 from fourfold.analysis.matrix import ConfusionMatrix
-from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Model
+from fourfold.analysis.results import Breakdown, Estimate, Evaluation, Group, Model
 from fourfold.analysis.standings import worst_first
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, catalogue, say
@@ -28,7 +28,10 @@ from fourfold.present.summary.parts import (
     of_model,
     short_label,
     value_text,
+    wanted_keys,
 )
+from fourfold.stats.registry import metric_of
+from fourfold.stats.scores.metric import ScoreMetric
 
 _MOST_GROUPS, _WORST_GROUPS = 6, 5  # of more than the most, only the worst are shown
 
@@ -100,8 +103,9 @@ def _in_words(evaluation: Evaluation, model: Model, key: str) -> str:
     return say(f"result.counted.{key}", above=count(float(above)), below=count(float(below)))
 
 
-def overview(models: Sequence[Model]) -> Section:
+def overview(evaluation: Evaluation) -> Section:
     """A row for each of many models."""
+    models = evaluation.models
     first, *others = (k for k in ("roc_auc", *MAIN_RATES) if any(k in m.metrics for m in models))
     thresholds = [model.threshold for model in models]
     rules = [f"{t.rule} {t.text}{'*' if t.held_out else ''}" if t else "" for t in thresholds]
@@ -119,7 +123,12 @@ def overview(models: Sequence[Model]) -> Section:
         )
         for threshold in filter(None, thresholds)
     )
-    return Section.of(Table(columns), *(Text(reason, "aside") for reason in reasons))
+    tables = [Table(columns)]
+    for key in (key for key in wanted_keys(evaluation) if key not in (first, *others)):
+        estimates = [model.metrics.get(key) for model in models]
+        figures = _with_intervals(short_label(key), estimates, interval_heading(evaluation))
+        tables.append(_without_empty([columns[0], *figures]))
+    return Section.of(*tables, *(Text(reason, "aside") for reason in reasons))
 
 
 def comparison_title(evaluation: Evaluation) -> str:
@@ -129,7 +138,7 @@ def comparison_title(evaluation: Evaluation) -> str:
 def comparisons(evaluation: Evaluation, everything: bool) -> Table:
     """One pair of models in the main metrics, or each of several pairs in one metric."""
     is_one_pair = len({(c.a, c.b) for c in evaluation.comparisons}) == 1
-    keys = MAIN_METRICS if is_one_pair else ["roc_auc"]
+    keys = [*(MAIN_METRICS if is_one_pair else ["roc_auc"]), *wanted_keys(evaluation)]
     shown = [c for c in evaluation.comparisons if everything or c.metric in keys]
     shown = shown or [c for c in evaluation.comparisons if c.metric == "recall"]
     pairs = [printable(f"{c.a} - {c.b}") for c in shown]
@@ -163,23 +172,30 @@ def groups(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Sectio
     every = len(breakdown) <= _MOST_GROUPS
     places = range(len(breakdown)) if every else worst_first(breakdown)[:_WORST_GROUPS]
     by_precision = "roc_auc" not in breakdown.estimates or "precision" in goal_keys(evaluation)
-    keys = "recall", "specificity", "precision" if by_precision else "roc_auc"
+    keys = ["recall", "specificity", "precision" if by_precision else "roc_auc"]
+    added = [k for k in wanted_keys(evaluation) if k in breakdown.estimates and k not in keys]
+    shown = [breakdown[place] for place in places]
+    tables = [_group_table(shown, keys)]
+    tables += [_group_table(shown, added[i : i + 2]) for i in range(0, len(added), 2)]
+    form = "result.groups.all" if every else "result.groups.worst"
+    title = Message(form, by=breakdown.by, shown=len(places), count=len(breakdown))
+    return Section.of(*tables, heading=of_model(evaluation, model, title))
+
+
+def _group_table(shown: Sequence[Group], keys: Sequence[str]) -> Table:
     names, sizes, figures = [], [], {key: list[str]() for key in keys}
-    for group in (breakdown[place] for place in places):
+    for group in shown:
         name = say("result.missing_group") if group.value is None else str(group.value)
         positives = say("result.rows.positives", count=group.confusion.row_totals.positives)
         names += [printable(name), ""]
         sizes += [f"{group.rows:,}", positives]
         for key, cells in figures.items():
             # The pool of small groups has counts, but no scores to take an AUC of.
-            is_unknown = group.value is POOL and key not in COUNT_METRICS
+            is_unknown = group.value is POOL and isinstance(metric_of(key), ScoreMetric)
             estimate = None if is_unknown else group.metrics[key]
             cells += [value_text(estimate), interval_text(estimate)]
     columns = [Column("", names), _numbers(say("result.rows.heading"), sizes)]
-    columns += [Column(short_label(key), cells) for key, cells in figures.items()]
-    form = "result.groups.all" if every else "result.groups.worst"
-    title = Message(form, by=breakdown.by, shown=len(places), count=len(breakdown))
-    return Section.of(Table(columns), heading=of_model(evaluation, model, title))
+    return Table(columns + [Column(short_label(key), cells) for key, cells in figures.items()])
 
 
 def gains(evaluation: Evaluation, model: Model) -> Section:

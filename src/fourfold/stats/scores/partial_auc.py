@@ -1,30 +1,144 @@
-"""The area under a part of the ROC curve."""
+"""The area under one end of the ROC curve."""
 
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import dot, ratio
+from fourfold.base.arrays import Array, Numeric, dot, ratio
 from fourfold.base.checks import checked_number
-from fourfold.core.cumulative import CumulativeCounts
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.core.ranking import Ranking
+from fourfold.language import Message
+from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.moments import ClassMoments
+from fourfold.stats.proportions import wilson
+from fourfold.stats.scores.metric import Influence, SmoothMetric, ValueAndVariance, variance_factor
 
 
-def partial_auc(ranking: Ranking, max_fpr: float, standardized: bool) -> float:
-    """The area A under the ROC curve up to the false positive rate f.
+class _Segments(NamedTuple):
+    """Each score's segment of the curve, measured in rows from the end that is of interest."""
 
-    Standardised it is (1 + (A − f²/2) / (f − f²/2)) / 2, so that chance is 0.5 and the best is 1.
+    room: Array  # from the segment's start to the bound
+    width: Array  # of its part within the bound
+    share: Array  # how much of it that part is
+    rise: Array  # of the whole segment
+    height: Array  # at the middle of that part
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartialAuc(SmoothMetric):
+    """The area A for a false positive rate up to ``bound``, or for a recall from ``bound`` on.
+
+    The second is the first seen from the curve's other end, with the classes swapped. Over a width
+    w it is standardised to (1 + (A − w²/2) / (w − w²/2)) / 2, so chance is 0.5 and the best is 1.
     """
-    if max_fpr != 1:
-        max_fpr = checked_number("max_fpr", max_fpr, "fraction")
-    pairs = sum(ranking.scan(partial(_area_up_to, max_fpr * ranking.negatives)))
-    area = float(ratio(pairs, ranking.positives * ranking.negatives))
-    chance = max_fpr**2 / 2
-    return (1 + (area - chance) / (max_fpr - chance)) / 2 if standardized else area
+
+    rate: str  # "fpr" or "recall"
+    bound: float
+    width: float
+
+    verdict_weight = 2
+
+    @classmethod
+    def at(cls, rate: str, bound: float) -> "PartialAuc":
+        key, width = f"partial_auc@{rate}={bound:.12g}", bound if rate == "fpr" else 1 - bound
+        low = (1 - width) / (2 - width)
+        return cls(
+            key=key, low=low, depends_on_prevalence=False, rate=rate, bound=bound, width=width
+        )
+
+    @property
+    def name(self) -> Message:
+        return Message(f"choice.partial_auc.{self.rate}", bound=f"{self.bound:.12g}")
+
+    def _segments(self, cumulative: CumulativeCounts) -> _Segments:
+        positives, negatives = map(per_score, cumulative.totals.classes)
+        if self.rate == "fpr":
+            total, run, rise = negatives, cumulative.neg, cumulative.pos
+            start, floor = cumulative.fp[..., :-1], cumulative.tp[..., :-1]
+        else:
+            total, run, rise = positives, cumulative.pos, cumulative.neg
+            start, floor = positives - cumulative.tp[..., 1:], negatives - cumulative.fp[..., 1:]
+        room = self.width * total - start
+        width = np.clip(room, 0, run)
+        # An upright segment on the bound lies within it, however the weights were rounded.
+        share = np.divide(width, run, out=1.0 * (room >= -1e-12 * total), where=run > 0)
+        return _Segments(room, width, share, rise, floor + rise * share / 2)
+
+    def part(self, cumulative: CumulativeCounts) -> Array:
+        """The trapezoids within the bound, in pairs of rows."""
+        segments = self._segments(cumulative)
+        return dot(segments.width, segments.height)
+
+    def area(self, ranking: Ranking) -> float:
+        """A itself."""
+        return float(ratio(sum(ranking.scan(self.part)), ranking.positives * ranking.negatives))
+
+    def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
+        mean_height = ratio(sum(parts), totals.positives * totals.negatives * self.width)
+        return self._standardised(np.clip(np.asarray(mean_height), 0, 1))
+
+    def _standardised(self, mean_height: Array) -> Array:
+        """From A / w, of which the standardised area is a linear function."""
+        return self.low + (1 - self.low) * mean_height
+
+    def influence(self, cumulative: CumulativeCounts) -> Influence:
+        """A row that raises the curve adds the width from it to the bound (ours).
+
+        A row that widens it adds the height at its own place, and pushes as much width out past the
+        bound, which takes the height there away. That is the doubt about where the bound falls.
+        """
+        room, width, share, rise, height = self._segments(cumulative)
+        part, raising = dot(width, height), share * (room - width / 2)
+        # The height at the bound is settled only by the laxer blocks, which carry their part of it.
+        if self.rate == "fpr":
+            risen = dot(rise, share)
+            at_bound = cumulative.tp[..., :1] + per_score(risen)
+            return Influence(part, raising, share * (height - at_bound), carried_negative=-risen)
+        # Here the height at the bound is added for every positive, which changes no variance.
+        beyond = dot(rise, 1 - share)
+        at_bound = per_score(cumulative.negatives - beyond) - cumulative.fp[..., :1]
+        widening = share * height + (1 - share) * at_bound
+        return Influence(part, widening, raising, carried_positive=-beyond)
+
+    def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
+        """That of the summed influences, scaled as the value is. At w = 1 it is DeLong's."""
+        pairs: Array = moments.positives.w * moments.negatives.w * self.width / (1 - self.low)
+        return ratio(ratio(moments.variance_within_classes, pairs), pairs)
+
+    def interval(self, sampling: ValueAndVariance, inference: Inference) -> EstimateArrays:
+        """Wilson's limits for A / w, with as many rows as would give it this variance (ours).
+
+        A / w is about the AUC of one class against the hardest share w of the other. Until there
+        are many of those the variance is poor, so the rows start from a cautious number.
+        """
+        value, scale, z = sampling.value, 1 - self.low, inference.z
+        height, variance = np.clip((value - self.low) / scale, 0, 1), sampling.variance / scale**2
+        if self.rate == "fpr":
+            whole_class, hardest = sampling.positives, sampling.negatives * self.width
+        else:
+            whole_class, hardest = sampling.negatives, sampling.positives * self.width
+        binomial = height * (1 - height)
+        evidence = 4 * np.minimum(whole_class, hardest) * binomial
+
+        def limit(z: float, caution: Numeric) -> Array:
+            rows = 1 / (1 / whole_class + caution / hardest)
+            rows /= variance_factor(variance, binomial / rows, evidence, 1)
+            return wilson(rows * height, rows * (1 - height), z)
+
+        # The sample may lack the very hardest rows, each of which would take this much away.
+        unseen = height / hardest
+        without_them = height - unseen - np.fmax(z * np.sqrt(variance), unseen)
+        low = self._standardised(np.minimum(limit(-z, caution=1), without_them).clip(0))
+        high = self._standardised(limit(z, caution=(1 - height) ** 2))
+        return EstimateArrays(value, np.minimum(low, value), np.maximum(high, value), "influence")
 
 
-def _area_up_to(most_fp: float, cumulative: CumulativeCounts) -> float:
-    """The trapezoids under the ROC curve left of ``most_fp`` false positives, in pairs."""
-    width = np.clip(most_fp - cumulative.fp[:-1], 0, cumulative.neg)
-    share = np.divide(width, cumulative.neg, out=np.zeros_like(width), where=width > 0)
-    return float(dot(width, cumulative.tp[:-1] + cumulative.pos * share / 2))
+def up_to(max_fpr: float) -> PartialAuc:
+    """As scikit-learn's ``max_fpr`` names it, which may be 1."""
+    return PartialAuc.at(
+        "fpr", 1 if max_fpr == 1 else checked_number("max_fpr", max_fpr, "fraction")
+    )

@@ -1,0 +1,42 @@
+import pytest
+
+import fourfold as ff
+from fourfold.stats.registry import METRICS, find_metric, metric_of
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("Partial AUC @ FPR = .10", "partial_auc@fpr=0.1"),
+        ("部分ＡＵＣ＠感度＝８０％", "partial_auc@recall=0.8"),
+        ("pauc@specificity=0.9", "partial_auc@fpr=0.1"),
+        ("partial_auc@miss rate=0.2", "partial_auc@recall=0.8"),
+        ("partial_auc@fpr=0.00001", "partial_auc@fpr=1e-05"),
+        ("F0.5", "f0_5"),
+        ("f1.5", "f1.5"),
+        *((key, key) for key in METRICS),
+    ],
+)
+def test_a_name_leads_to_its_key_and_the_key_back(name, key):
+    assert find_metric(name).key == metric_of(key).key == key
+
+
+@pytest.mark.parametrize(
+    ("options", "english", "japanese"),
+    [
+        ({"metrics": "partial_auc"}, "partial_auc@fpr=X", "partial_auc@fpr=X"),
+        ({"metrics": "partial_auc@precision=0.9"}, "which part", "どの範囲"),
+        ({"metrics": "partial_auc@fpr<=0.1"}, "which part", "どの範囲"),
+        ({"metrics": "partial_auc@fpr=10"}, "below 1", "1より小さい"),
+        ({"metrics": "partial_auc@recall=0"}, "above 0", "0より大きく"),
+        ({"metrics": "recall@fpr=0.1"}, "nothing after", "付けられません"),
+        ({"metrics": "luck"}, "luck", "luck"),
+        ({"metrics": "cost"}, "cost_fp", "cost_fp"),
+        ({"metrics": "brier"}, "probabilities", "確率"),
+        ({"maximize": "partial_auc@fpr=0.1"}, "cannot be used here", "使えません"),
+    ],
+)
+def test_what_cannot_be_computed_is_refused(options, english, japanese):
+    for lang, words in (("en", english), ("ja", japanese)):
+        with pytest.raises(ff.InputError, match=words):
+            ff.evaluate([0, 1, 0, 1], [1, 5, 3, 4], lang=lang, **options)
