@@ -102,6 +102,28 @@ def test_a_record_of_files_names_no_folder_and_is_known_as_ours(tmp_path):
     assert is_own_output(result.save(tmp_path / "result.json"))
 
 
+def test_the_keys_of_the_details_stay():
+    """They are the names of fields, so renaming one would strand the files that users saved."""
+
+    def keys(value):
+        if isinstance(value, list):
+            return {key for item in value for key in keys(item)}
+        return {*value, *keys(list(value.values()))} if isinstance(value, dict) else set()
+
+    y, x, _ = sample(60)
+    record = ff.evaluate(y, expit(3 * x).round(1), sample_weight=expit(x), by=y).to_dict()
+    assert sorted(keys(record["models"][0]["details"])) == KEYS.split()
+
+
+KEYS = """
+amounts at_round_numbers auc beyond bins breakdowns by calibration cells certain counts curve curves
+decision_rule default distinct distinct_scores dropped dtype error f1 flagged fn fp grid high
+intercept landmarks low method negatives observed often_wrong places pos_label positives predicted
+probability row_totals rows scores sign slope squared_weights text texts thinned tied tn tp value
+values variance wrong youden
+"""
+
+
 def test_a_new_field_needs_no_more_than_its_annotation():
     @dataclass
     class Band:
