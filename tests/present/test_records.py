@@ -4,6 +4,7 @@ import json
 import math
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +101,24 @@ def test_a_record_of_files_names_no_folder_and_is_known_as_ours(tmp_path):
     check_round_trip(result)
     assert "private" not in result.to_json(every_score=True)
     assert is_own_output(result.save(tmp_path / "result.json"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"threshold": {"model": np.float32(0.25)}, "drop_missing": True, "missing": ["?"]},
+        {"threshold": math.inf, "pos_label": True, "one_vs_rest": True},
+        {"require": ["感度>=0.5"], "as_observed": True, "confidence": 0.9},
+        {"cost_fp": Fraction(1, 4), "cost_fn": 2},
+        {"metrics": ["partial_auc@fpr=0.1", "f3"]},
+    ],
+)
+def test_the_options_read_back_give_the_result_again(options):
+    y, x, _ = sample(60)
+    result = ff.evaluate(y, x, **options)
+    given = read_back(result).options.given()
+    assert given.keys() == {"pos_label", *options}
+    assert ff.evaluate(y, x, **given).to_dict() == result.to_dict()
 
 
 def test_the_keys_of_the_details_stay():

@@ -14,7 +14,7 @@ from collections.abc import Callable, Container, Mapping
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, SupportsFloat, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -93,6 +93,18 @@ def encode_number(value: object) -> object:
 
 def decode_number(saved: Any) -> float:
     return _NOT_FINITE.get(saved, saved)
+
+
+def encode_argument(value: object) -> object:
+    """What a user passed, in whatever type, as plain data that can be passed again."""
+    value = encode_number(value)
+    if isinstance(value, Mapping):
+        return {str(key): encode_argument(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [encode_argument(item) for item in value]
+    if value is None or isinstance(value, str | int):
+        return value
+    return encode_number(float(value)) if isinstance(value, SupportsFloat) else str(value)
 
 
 def _encode_array(array: Array) -> object:

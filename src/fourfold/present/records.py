@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -38,6 +39,7 @@ from fourfold.present.encoding import (
     decode_number,
     decode_phrase,
     encode,
+    encode_argument,
     encode_estimate,
     encode_fields,
     encode_number,
@@ -51,6 +53,8 @@ SCHEMA = 1
 _MOST_GROUPS_INDENTED = 200  # indenting takes Python ten times as long
 _LIST_OF_NUMBERS = re.compile(r'\[(\n *"?[-+.\w]+"?,?)+\n *\]', re.ASCII)
 _ROW_TOTALS = ("positives", "negatives", "dropped", "pos_label")
+# The data and the thresholds show the first two, and the others change no result.
+_NOT_SAVED = ("pos_label", "lower_is_positive", "table", "memory")
 
 
 def as_json(record: Record, ascii_only: bool) -> str:
@@ -64,13 +68,19 @@ def as_json(record: Record, ascii_only: bool) -> str:
 
 def write_evaluation(evaluation: Evaluation) -> Record:
     """``is_own_output`` knows a saved result by its first three keys."""
-    data, lang = evaluation.data, current_language()
+    data, options, lang = evaluation.data, evaluation.options, current_language()
+    cost_fp, cost_fn = options.costs or (None, None)
     return {
         "schema": SCHEMA,
         "data": {name: encode(getattr(data, name)) for name in ("rows", *_ROW_TOTALS)}
         | ({"negative_labels": list(data.negative_labels)} if data.negative_labels else {}),
         "source": _write_source(data),
-        "options": _write_options(evaluation.options),
+        "options": {
+            **asdict(options.methods),
+            "cost_fp": cost_fp,
+            "cost_fn": cost_fn,
+            "metrics": options.metrics,
+        },
         "models": [_write_model(model, evaluation) for model in evaluation.models],
         "comparisons": encode(evaluation.comparisons),
         "conclusions": [conclusion.text() for conclusion in evaluation.conclusions],
@@ -78,6 +88,7 @@ def write_evaluation(evaluation: Evaluation) -> Record:
         "lang": lang,
         "every_score": not evaluation.is_coarse,
         "details": {
+            "arguments": _write_arguments(evaluation),
             "data": encode_fields(data, without=[*_ROW_TOTALS, "negative_labels", "paths"]),
             "conclusions": encode(evaluation.conclusions),
         },
@@ -85,9 +96,11 @@ def write_evaluation(evaluation: Evaluation) -> Record:
 
 
 def read_evaluation(record: Record) -> Evaluation:
-    details, options = record["details"], Options.of(record["options"])
+    details = record["details"]
+    data = decode_fields(Data, record["data"] | details["data"])
+    options = Options.of(details["arguments"] | {"pos_label": data.pos_label})
     return Evaluation(
-        data=decode_fields(Data, record["data"] | details["data"]),
+        data=data,
         options=options,
         models=tuple(_read_model(model, options) for model in record["models"]),
         comparisons=decode(tuple[Comparison, ...], record["comparisons"]),
@@ -105,17 +118,19 @@ def _write_source(data: Data) -> Record | None:
     return {**data.source_details, "columns": dict(data.columns), "remarks": remarks}
 
 
-def _write_options(options: Options) -> Record:
-    """Arguments of ``evaluate``. How the rows were read shows in the data and the models."""
-    goal, (cost_fp, cost_fn) = options.goal, options.costs or (None, None)
-    return asdict(options.methods) | {
-        "cost_fp": cost_fp,
-        "cost_fn": cost_fn,
-        "metrics": options.metrics,
-        "maximize": goal.objective.key if goal and not options.cost else None,
-        "require": list(map(str, goal.conditions if goal else ())) or None,
-        "as_observed": bool(goal and goal.conditions and goal.risk is None),
-    }
+def _write_arguments(evaluation: Evaluation) -> Record:
+    """The options that were given, with no path among them."""
+    options = evaluation.options
+    given = {name: value for name, value in options.given().items() if name not in _NOT_SAVED}
+    if "threshold" in given:  # in one spelling, so that the command and Python save the same
+        given["threshold"] = {
+            model.name: model.threshold.rule + model.threshold.text
+            for model in evaluation.models
+            if model.threshold and model.threshold.chosen_by == "given"
+        }
+    if options.files.truth:
+        given["truth"] = Path(options.files.truth).name
+    return {name: encode_argument(value) for name, value in given.items()}
 
 
 def _write_model(model: Model, evaluation: Evaluation) -> Record:
