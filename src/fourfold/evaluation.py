@@ -31,8 +31,6 @@ from fourfold.present.saving import check_destination, replacing
 from fourfold.stats.scores.auc import AUC
 from fourfold.studies import open_study
 
-__all__ = ["Result"]
-
 # One column or several: values, or with `data` their names.
 OneColumn: TypeAlias = ColumnLike | str | None
 SeveralColumns: TypeAlias = OneColumn | Mapping[str, ColumnLike | str]
@@ -227,13 +225,13 @@ def choose_threshold(
     0.35
     """
     arguments = dict(locals())
-    with speaking(lang):
+    with speaking(lang) as spoken:
         options, columns = Options.of(arguments), {r: arguments.get(r.option) for r in ROLES}
         with open_study(columns, data, options) as study:
             if len(study.sweeps) != 1:
                 raise InputError("choice.one_model")
             (sweep,) = study.sweeps.values()
-            return analyse_threshold(sweep, options)
+            return analyse_threshold(sweep, options).worded(spoken)
 
 
 def roc_auc_by(

@@ -159,7 +159,7 @@ def test_a_page_is_frozen_and_shows_itself_anywhere():
         page.key = "precision"
     screen = Console(file=io.StringIO(), width=80)  # without Fourfold's theme
     screen.print(page)
-    assert screen.file.getvalue().split() == repr(page).split() == str(page).split()
+    assert screen.file.getvalue().split() == str(page).split()
     assert "<h3>再現率</h3>" in page._repr_html_()
     assert '<td class="correct">TP 50' in page._repr_html_()
 

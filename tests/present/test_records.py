@@ -19,7 +19,7 @@ from fourfold.language import LANGUAGES, Listing, Message, Option, Placeholder, 
 from fourfold.present.encoding import decode, encode
 from fourfold.present.records import read_evaluation
 from tests.present.test_result import results
-from tests.present.test_saved import SCORES, expit, sample
+from tests.present.test_saved import SCORES, expit, payload, sample
 
 
 def read_back(result, **options):
@@ -68,11 +68,17 @@ def test_a_record_holds_what_the_report_and_the_gate_need(every_score, tmp_path)
         maximize="f1.5",
     )
     copy = read_back(result, every_score=every_score)
-    for name in ("report.html", "tables.md"):
-        saved = (
-            r.save(tmp_path / name, every_score=every_score).read_bytes() for r in (copy, result)
-        )
-        assert len(set(saved)) == 1
+    tables, reports = (
+        [r.save(tmp_path / name, every_score=every_score).read_text() for r in (copy, result)]
+        for name in ("tables.md", "report.html")
+    )
+    assert tables[0] == tables[1]
+    if every_score:
+        assert reports[0] == reports[1]
+    for found, expected in zip(*(payload(report)["models"] for report in reports), strict=True):
+        for model in (found, expected):  # a default record draws these through the slider's stops
+            model["charts"] = {k: v for k, v in model.get("charts", {}).items() if k == "scores"}
+        assert found == expected
     conditions = ["f3.low>=0.99", "recall>=0.99"]
     assert copy.failures(conditions) == result.failures(conditions) != []
 
@@ -89,6 +95,22 @@ def test_the_default_record_holds_no_score_but_the_threshold_in_use(rows):
     result = ff.evaluate(y, scores, maximize="mcc")
     assert scores_in(result.to_json()) == {result.model().threshold.value}
     assert len(scores_in(result.to_json(every_score=True))) > 30
+
+
+def test_the_default_record_holds_no_single_rows_weight():
+    random, y = np.random.default_rng(0), np.arange(200) < 100
+    amounts = random.uniform(1, 1000, len(y))
+
+    def amounts_in(value):
+        if isinstance(value, dict):
+            return sum(map(amounts_in, value.values()))
+        if isinstance(value, list) and all(isinstance(item, float) for item in value):
+            return np.isclose(np.diff(value)[:, None], amounts, rtol=1e-9).sum()
+        return sum(map(amounts_in, value)) if isinstance(value, list) else 0
+
+    result = ff.evaluate(y, -np.arange(200), sample_weight=amounts)
+    assert amounts_in(result.to_dict()) == 0
+    assert amounts_in(result.to_dict(every_score=True)) >= len(y)
 
 
 def test_a_record_of_files_names_no_folder_and_is_known_as_ours(tmp_path):
@@ -130,8 +152,9 @@ def test_the_keys_of_the_details_stay():
         return {*value, *keys(list(value.values()))} if isinstance(value, dict) else set()
 
     y, x, _ = sample(60)
-    record = ff.evaluate(y, expit(3 * x).round(1), sample_weight=expit(x), by=y).to_dict()
-    assert sorted(keys(record["models"][0]["details"])) == KEYS.split()
+    result = ff.evaluate(y, expit(3 * x).round(1), sample_weight=expit(x), by=y)
+    records = result.to_dict(), result.to_dict(every_score=True)
+    assert sorted(keys([record["models"][0]["details"] for record in records])) == KEYS.split()
 
 
 KEYS = """

@@ -185,11 +185,16 @@ def test_the_types_that_users_receive_are_exported_and_show_briefly():
         "Estimate": result.metric("auc", "new"),
         "Curves": model.curves,
         "Calibration": model.curves.calibration,
+        "Gains": model.curves.gains,
+        "DecisionCurve": model.curves.decision,
+        "Explanation": ff.explain("recall"),
     }
     for name, value in received.items():
         assert type(value) is getattr(ff, name)
         assert name in repr(value) and "\n" not in repr(value) and len(repr(value)) <= 200
     assert isinstance(sweep.roc_curve(), ff.RocCurve)
+    assert repr(result.options) == "Options(require=['recall>=0.8'])"
+    assert ff.choose_threshold(Y, SCORES[0], lang="ja").reason.endswith("最大")
     assert all(getattr(ff, name).__name__ == name for name in ff.__all__)
     assert str(result) == f"{result}" == result.to_text()
 

@@ -27,7 +27,7 @@ Names: TypeAlias = str | Iterable[str]
 _GROUPS = {"reading": ReadingOptions, "files": FileOptions, "methods": Methods}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Options:
     reading: ReadingOptions
     files: FileOptions
@@ -64,6 +64,9 @@ class Options:
         groups = (self.reading, self, self.methods, self.files)
         values = ((f, getattr(group, f.name)) for group in groups for f in _options_of(type(group)))
         return {f.name: value for f, value in values if value is not None and value != f.default}
+
+    def __repr__(self) -> str:
+        return f"Options({', '.join(f'{name}={value!r}' for name, value in self.given().items())})"
 
     def __post_init__(self) -> None:
         # Copies, so that the caller's list or dictionary cannot change a result later.

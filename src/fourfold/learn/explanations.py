@@ -67,8 +67,11 @@ class Explanation:
     def __rich__(self) -> RenderableType:
         return terminal.render(self.sections, INDENT)
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return plain_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.key or 'terms'}: print() shows it>"
 
     def _repr_html_(self) -> str:
         from fourfold.present.renderers import html  # slow to import

@@ -156,8 +156,7 @@ def _write_model(model: Model, evaluation: Evaluation) -> Record:
         "row_totals": matrix
         and {key: encode(getattr(matrix.row_totals, key)) for key in _ROW_TOTALS},
         "breakdowns": [_write_breakdown(breakdown) for breakdown in model.breakdowns],
-        "curves": curves
-        and encode_fields(curves, without=["gains", "decision", "score_estimates"]),
+        "curves": curves and _write_curves(curves),
     }
     return record
 
@@ -176,16 +175,28 @@ def _read_model(record: Record, options: Options) -> Model:
     )
     if details["curves"] is None:
         return model
-    saved = dict(details["curves"])
-    if "gains" in record:
-        saved["gains"] = _as_columns(record["gains"], Gains._fields)
-    if "decision_curve" in record:
-        saved["decision"] = _as_columns(record["decision_curve"], DecisionCurve._fields)
-    curves = decode_fields(Curves, saved, score_estimates={})
+    curves = _read_curves(record)
     at_threshold = {metric.key: record["metrics"][metric.key] for metric in options.count_metrics}
     saved = record["threshold"] | {"counts": details["counts"], "metrics": at_threshold}
     threshold = _read_threshold(saved, RowTotals(**row_totals), curves)
     return replace(model, curves=curves, threshold=threshold)
+
+
+def _write_curves(curves: Curves) -> Record:
+    """A coarse copy keeps only its grid. The finer curve would list each row's label and weight."""
+    left_out = ["gains", "decision", "score_estimates", *(["thinned"] if curves.grid else [])]
+    return encode_fields(curves, without=left_out)
+
+
+def _read_curves(model: Record) -> Curves:
+    saved = dict(model["details"]["curves"])
+    if grid := saved["grid"]:
+        saved["thinned"] = {"flagged": grid["flagged"], "scores": [], "beyond": [], "distinct": []}
+    if "gains" in model:
+        saved["gains"] = _as_columns(model["gains"], Gains._fields)
+    if "decision_curve" in model:
+        saved["decision"] = _as_columns(model["decision_curve"], DecisionCurve._fields)
+    return decode_fields(Curves, saved, score_estimates={})
 
 
 def _write_threshold(threshold: Threshold) -> Record:

@@ -55,6 +55,9 @@ class Gains(NamedTuple):
     cumulative_lift: Array
     start: Array  # the share before. For a decile that is the decile before
 
+    def __repr__(self) -> str:
+        return f"<Gains at {len(self.flagged)} shares: {', '.join(self._fields)}>"
+
     @classmethod
     def of(cls, flagged: Array, captured: Array) -> "Gains":
         shares, found = np.append(0, flagged), np.append(0, captured)
@@ -85,6 +88,9 @@ class DecisionCurve(NamedTuple):
     risk: Array
     model: Array
     treat_all: Array
+
+    def __repr__(self) -> str:
+        return f"<DecisionCurve at {len(self.risk)} risks: {', '.join(self._fields)}>"
 
     @classmethod
     def of(cls, risks: Array, recall: Array, fpr: Array, prevalence: float) -> "DecisionCurve":
