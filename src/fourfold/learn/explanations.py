@@ -16,7 +16,6 @@ from fourfold.learn.working import INDENT, Layout, decimal, exact, named_count, 
 from fourfold.present.console import plain_text
 from fourfold.present.document import Block, Section, Text
 from fourfold.present.renderers import terminal
-from fourfold.stats.registry import TERMS
 
 _EXAMPLE = Cells(tp=50, fp=10, fn=25, tn=75)
 _RARE_POSITIVES = Cells(tp=10, fp=30, fn=15, tn=945)
@@ -145,7 +144,7 @@ def _sections(key: str, cells: Cells | None, lang: str) -> Iterator[Section]:
         from fourfold.learn.models import drawn_models, trade_off  # slow to import
 
         yield from drawn_models(CURVE_OF[key]) if key in CURVE_OF else [trade_off()]
-    if (key in TERMS and key not in COUNT_METRICS) or key == "calibration":
+    if key not in COUNT_METRICS and _needs_scores(key):
         if cells:
             yield section("yours", say("explain.page.needs_scores"))
     elif key not in _IN_WORDS_ONLY and (cells or key not in (*CURVE_OF, *_WITH_THRESHOLDS)):
@@ -155,6 +154,12 @@ def _sections(key: str, cells: Cells | None, lang: str) -> Iterator[Section]:
     yield section("names", *names.other_names(key, lang))
     yield section("prefer", texts["prefer"])
     yield section("misleads", texts["misleads"])
+
+
+def _needs_scores(key: str) -> bool:
+    from fourfold.stats.registry import TERMS  # slow to import
+
+    return key in TERMS or key == "calibration"
 
 
 def _example(key: str, cells: Cells) -> Iterator[Block]:

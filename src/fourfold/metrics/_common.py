@@ -18,7 +18,6 @@ from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import LABEL, SCORE, WEIGHT
 from fourfold.inputs.tables import array_columns
 from fourfold.language import InputError, Listing, Option, Quoted, say
-from fourfold.stats.registry import METRICS
 from fourfold.stats.scores.auc import AUC
 
 Labels: TypeAlias = Collection[object]
@@ -41,6 +40,8 @@ def warn_if_one_class(totals: ClassSums[Numeric], *keys: str) -> None:
     positives, negatives = totals.positives, totals.negatives
     if positives and negatives:
         return
+    from fourfold.stats.registry import METRICS  # slow to import
+
     for key in keys:
         needs_positives, needs_negatives = key != "fpr", key in (AUC.key, "fpr")
         if (needs_positives and not positives) or (needs_negatives and not negatives):

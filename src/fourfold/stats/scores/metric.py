@@ -6,7 +6,6 @@ rows that have it, and TPᵢ and FPᵢ are the rows that have it or a stricter o
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,14 +92,17 @@ def summarise_all(
     return {metric.key: metric.summarise(cumulative, inference) for metric in metrics}
 
 
-@dataclass(frozen=True)
 class Summaries:
     """What ``summarise_all`` gave for every block, strictest first."""
 
-    blocks: Sequence[Mapping[str, object]]
-    totals: ClassSums[Numeric]
-    inference: Inference
-    _found: dict[str, ScoreEstimate] = field(default_factory=dict)
+    def __init__(
+        self,
+        blocks: Sequence[Mapping[str, object]],
+        totals: ClassSums[Numeric],
+        inference: Inference,
+    ) -> None:
+        self.blocks, self.totals, self.inference = blocks, totals, inference
+        self._found: dict[str, ScoreEstimate] = {}
 
     def of(self, metric: ScoreMetric) -> list[Any]:
         """The metric's own summaries, whose type only it knows."""

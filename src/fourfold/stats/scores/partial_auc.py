@@ -65,7 +65,8 @@ class PartialAuc(SmoothMetric):
         room = self.width * total - start
         width = np.clip(room, 0, run)
         # An upright segment on the bound lies within it, however the weights were rounded.
-        share = np.divide(width, run, out=1.0 * (room >= -1e-12 * total), where=run > 0)
+        whole = (run == 0) & (room >= -1e-12 * total)
+        share = np.divide(width, run, out=whole.astype(float), where=width > 0)
         return _Segments(room, width, share, rise, floor + rise * share / 2)
 
     def part(self, cumulative: CumulativeCounts) -> Array:
