@@ -30,8 +30,6 @@ from fourfold.present.summary.parts import (
     value_text,
     wanted_keys,
 )
-from fourfold.stats.registry import metric_of
-from fourfold.stats.scores.metric import ScoreMetric
 
 _MOST_GROUPS, _WORST_GROUPS = 6, 5  # of more than the most, only the worst are shown
 
@@ -175,14 +173,15 @@ def groups(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Sectio
     keys = ["recall", "specificity", "precision" if by_precision else "roc_auc"]
     added = [k for k in wanted_keys(evaluation) if k in breakdown.estimates and k not in keys]
     shown = [breakdown[place] for place in places]
-    tables = [_group_table(shown, keys)]
-    tables += [_group_table(shown, added[i : i + 2]) for i in range(0, len(added), 2)]
+    tables = [_group_table(evaluation, shown, keys)]
+    tables += [_group_table(evaluation, shown, added[i : i + 2]) for i in range(0, len(added), 2)]
     form = "result.groups.all" if every else "result.groups.worst"
     title = Message(form, by=breakdown.by, shown=len(places), count=len(breakdown))
     return Section.of(*tables, heading=of_model(evaluation, model, title))
 
 
-def _group_table(shown: Sequence[Group], keys: Sequence[str]) -> Table:
+def _group_table(evaluation: Evaluation, shown: Sequence[Group], keys: Sequence[str]) -> Table:
+    scored = {metric.key for metric in evaluation.options.score_metrics}
     names, sizes, figures = [], [], {key: list[str]() for key in keys}
     for group in shown:
         name = say("result.missing_group") if group.value is None else str(group.value)
@@ -191,7 +190,7 @@ def _group_table(shown: Sequence[Group], keys: Sequence[str]) -> Table:
         sizes += [f"{group.rows:,}", positives]
         for key, cells in figures.items():
             # The pool of small groups has counts, but no scores to take an AUC of.
-            is_unknown = group.value is POOL and isinstance(metric_of(key), ScoreMetric)
+            is_unknown = group.value is POOL and key in scored
             estimate = None if is_unknown else group.metrics[key]
             cells += [value_text(estimate), interval_text(estimate)]
     columns = [Column("", names), _numbers(say("result.rows.heading"), sizes)]

@@ -63,7 +63,7 @@ class PartialAuc(SmoothMetric):
             total, run, rise = positives, cumulative.pos, cumulative.neg
             start, floor = positives - cumulative.tp[..., 1:], negatives - cumulative.fp[..., 1:]
         room = self.width * total - start
-        width = np.clip(room, 0, run)
+        width = np.minimum(np.maximum(room, 0), run)
         # An upright segment on the bound lies within it, however the weights were rounded.
         whole = (run == 0) & (room >= -1e-12 * total)
         share = np.divide(width, run, out=whole.astype(float), where=width > 0)
@@ -80,7 +80,7 @@ class PartialAuc(SmoothMetric):
 
     def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
         mean_height = ratio(sum(parts), totals.positives * totals.negatives * self.width)
-        return self._standardised(np.clip(np.asarray(mean_height), 0, 1))
+        return self._standardised(np.minimum(mean_height, 1))
 
     def _standardised(self, mean_height: Array) -> Array:
         """From A / w, of which the standardised area is a linear function."""
