@@ -67,12 +67,12 @@ def model_of_sweep(
 ) -> Model:
     """Everything that sorted scores give, nearly all of it from one pass over them."""
     ranking = sweep.ranking
-    survey = _Survey.of(ranking, options.score_metrics, inference)
-    curves = survey.curves(ranking, ranking.scan(survey.read))
+    plan = _CurvePlan.of(ranking, options.score_metrics, inference)
+    curves = plan.curves(ranking, ranking.scan(plan.read))
     estimates = {key: found.interval for key, found in curves.score_estimates.items()}
     if inference.bootstrap and isinstance(ranking.store, MemoryStore):
         with progress(Message("result.resampling"), inference.bootstrap) as advance:
-            limits = bootstrap_scores(ranking.whole(), survey.metrics, inference, advance)
+            limits = bootstrap_scores(ranking.whole(), plan.metrics, inference, advance)
         estimates = {key: with_limits(usual, limits[key]) for key, usual in estimates.items()}
 
     threshold = _threshold(name, ThresholdMaker(sweep, options, inference), rule, curves.landmarks)
@@ -100,7 +100,7 @@ class _BlockParts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _CurvePlan:
     """What is read from every block, and how the blocks' parts are put together."""
 
     inference: Inference
@@ -111,7 +111,9 @@ class _Survey:
     risks: Array | None  # of the decision curve. It and the calibration need probabilities too
 
     @classmethod
-    def of(cls, ranking: Ranking, wanted: Sequence[ScoreMetric], inference: Inference) -> "_Survey":
+    def of(
+        cls, ranking: Ranking, wanted: Sequence[ScoreMetric], inference: Inference
+    ) -> "_CurvePlan":
         metrics = [m for m in wanted if ranking.are_probabilities or not m.needs_probabilities]
         goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), inference.prevalence)}
         shares = risks = None

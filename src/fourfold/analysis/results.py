@@ -27,7 +27,7 @@ from fourfold.stats.resampling import Optimism
 from fourfold.stats.scores.metric import ScoreEstimate, ValueAndVariance
 from fourfold.stats.thinning import ThinnedCurve
 
-__all__ = ["Estimate"]
+__all__ = ["Estimate"]  # for the pages, which import no statistics
 
 
 def reveals_scores(key: str) -> bool:
