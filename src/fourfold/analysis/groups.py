@@ -35,7 +35,7 @@ WATCHED = (*_WATCHED_RATES, AUC.key)
 # the group has this many times the errors of the others.
 WIDE_GAP = 0.05
 _TIMES_THE_ERRORS = 2
-_FEWEST_FOR_AUC = 10  # rows of each class. With fewer, its limits do not hold this far out
+FEWEST_FOR_AUC = 10  # rows of each class. With fewer, its limits do not hold this far out
 
 
 def breakdown(
@@ -95,7 +95,7 @@ def _behind_in_auc(auc: ValueAndVariance, tail: float, design: Design) -> Array:
     The AUC of the other rows together would not do: it also ranks rows of different groups, and so
     can lie above every group's own.
     """
-    large = np.flatnonzero(np.minimum(auc.positives, auc.negatives) >= _FEWEST_FOR_AUC - 1e-6)
+    large = np.flatnonzero(np.minimum(auc.positives, auc.negatives) >= FEWEST_FOR_AUC - 1e-6)
     if len(large) < 2:
         return large[:0]
     auc = ValueAndVariance(*(part[large] for part in auc))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from fourfold.analysis.groups import FEWEST_FOR_AUC, WATCHED
 from fourfold.analysis.results import Breakdown, Model
 
 
@@ -24,9 +25,12 @@ def worst_first(breakdown: Breakdown) -> list[int]:
     so that three rows do not lead by bad luck. Its most negative gap decides.
     """
     gaps = []
-    for key in ("recall", "specificity"):
+    for key in (key for key in WATCHED if key in breakdown.estimates):
         estimates = breakdown.estimates[key]
         median = np.nanmedian(np.append(estimates.value, 1))  # with 1, in case none is defined
-        gaps.append(np.nan_to_num(estimates.high - median, nan=1))
+        gap = np.nan_to_num(estimates.high - median, nan=1)
+        if key == "roc_auc":  # its limits do not hold in a small group
+            gap[breakdown.class_rows.min(axis=1) < FEWEST_FOR_AUC] = 1
+        gaps.append(gap)
     order: list[int] = np.argsort(np.min(gaps, axis=0), kind="stable").tolist()
     return sorted(order, key=lambda place: place not in breakdown.weak)
