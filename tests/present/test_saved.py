@@ -267,3 +267,12 @@ def test_a_small_group_in_json_gives_no_score_away():
         assert (
             result.to_dict(every_score=True)["models"][0]["groups"][0]["metrics"][key]["value"] > 0
         )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_bar_is_so_narrow_that_a_few_rows_make_a_spike(seed, tmp_path):
+    y = np.arange(400) % 2 == 0
+    scores = np.random.default_rng(seed).uniform(size=400)
+    (model,) = payload(saved(ff.evaluate(y, scores), tmp_path / "report.html"))["models"]
+    widths = np.diff(np.unique(model["charts"]["scores"]["series"][0]["x"]))
+    assert len(widths) >= 15 and widths.min() > np.median(widths) / 2

@@ -40,7 +40,7 @@ class Grid(NamedTuple):
         return Counts.of(self.flagged, self.flagged.at(-1))
 
 
-def spaced(rows: Array) -> list[int]:
+def spaced(rows: Array, least: float = FEWEST_ROWS) -> list[int]:
     """Places in a cumulative count of rows, both ends among them, that have enough rows between.
 
     >>> spaced(np.array([0, 3, 6, 9, 12, 15]))
@@ -48,7 +48,7 @@ def spaced(rows: Array) -> list[int]:
     """
     counts, kept = rows.tolist(), [0]
     for place, count in enumerate(counts):
-        if min(count - counts[kept[-1]], counts[-1] - count) >= FEWEST_ROWS:
+        if min(count - counts[kept[-1]], counts[-1] - count) >= least:
             kept.append(place)
     return [*kept, len(counts) - 1]
 

@@ -10,9 +10,9 @@ from fourfold.analysis.slider import SliderThresholds
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.core.decision_rule import threshold_text
+from fourfold.stats.grid import Grid, spaced
 
 if TYPE_CHECKING:
-    from fourfold.stats.grid import Grid
     from fourfold.stats.thinning import ThinnedCurve
 
 _FEW = 16  # distinct scores, which each get a bar of their own
@@ -83,7 +83,7 @@ def score_axis_of(thinned: "ThinnedCurve", lower_is_positive: bool, bins: int) -
     return _in_order(texts[1:], np.full(len(scores), True), lower_is_positive, bins)
 
 
-def score_axis_of_grid(grid: "Grid", lower_is_positive: bool, bins: int) -> ScoreAxis:
+def score_axis_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> ScoreAxis:
     """Likewise, from the grid alone. Each bin is made of whole steps, so their widths differ."""
     values, shares = grid.values, _shares(grid.flagged)
     graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
@@ -93,7 +93,8 @@ def score_axis_of_grid(grid: "Grid", lower_is_positive: bool, bins: int) -> Scor
     low, high = scale.low, scale.high
     places, bins = scale.measure(values), min(bins, len(shares))
     inner = np.unique(places[(places >= low) & (places <= high)])
-    edges = np.unique(inner[abs(inner[:, None] - np.linspace(low, high, bins + 1)).argmin(axis=0)])
+    # Five rows in a narrow bin would tower over the rest.
+    edges = np.unique(inner[spaced(inner, least=0.9 * (high - low) / bins)])
     edges = scale.with_outer_bars(edges, (high - low) / max(bins, _FEW), places)
     places = scale.within(edges, places)
 
