@@ -6,13 +6,14 @@ import numpy as np
 
 from fourfold.analysis.groups import FEWEST_FOR_AUC, WATCHED
 from fourfold.analysis.results import Breakdown, Model
+from fourfold.stats.scores.auc import AUC
 
 
 def best_first(models: Iterable[Model]) -> list[Model]:
     """By ROC AUC. That of hard predictions is their balanced accuracy."""
 
     def auc(model: Model) -> float:
-        estimate = model.metrics.get("roc_auc", model.metrics["balanced_accuracy"])
+        estimate = model.metrics.get(AUC.key, model.metrics["balanced_accuracy"])
         return float(np.nan_to_num(estimate.value))
 
     return sorted(models, key=auc, reverse=True)
@@ -29,7 +30,7 @@ def worst_first(breakdown: Breakdown) -> list[int]:
         estimates = breakdown.estimates[key]
         median = np.nanmedian(np.append(estimates.value, 1))  # with 1, in case none is defined
         gap = np.nan_to_num(estimates.high - median, nan=1)
-        if key == "roc_auc":  # its limits do not hold in a small group
+        if key == AUC.key:  # its limits do not hold in a small group
             gap[breakdown.class_rows.min(axis=1) < FEWEST_FOR_AUC] = 1
         gaps.append(gap)
     order: list[int] = np.argsort(np.min(gaps, axis=0), kind="stable").tolist()
