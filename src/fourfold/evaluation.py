@@ -228,10 +228,7 @@ def choose_threshold(
     with speaking(lang) as spoken:
         options, columns = Options.of(arguments), {r: arguments.get(r.option) for r in ROLES}
         with open_study(columns, data, options) as study:
-            if len(study.sweeps) != 1:
-                raise InputError("choice.one_model")
-            (sweep,) = study.sweeps.values()
-            return analyse_threshold(sweep, options).worded(spoken)
+            return analyse_threshold(study, options).worded(spoken)
 
 
 def roc_auc_by(

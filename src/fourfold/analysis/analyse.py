@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -23,23 +24,28 @@ from fourfold.analysis.tradeoffs import Tradeoffs
 from fourfold.analysis.verdicts import Verdicts, judge
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.labels import in_text_order, label_key
+from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.language.terms import term_name
 from fourfold.stats.design import IndependentRows
 from fourfold.stats.estimate import Inference
+from fourfold.stats.paired_table import PairedTable
 
 
 def analyse(study: Study, options: Options) -> Evaluation:
     """Evaluate models that share their rows."""
-    sample, inference = study.rows.in_memory, options.methods.under(IndependentRows())
+    sample, inference = study.rows.in_memory, options.methods.under(study.design)
     groupings = [Grouping.of(column) for column in sample.by] if sample else []
-    models = _models({**study.sweeps, **study.matrices}, options, inference)
+    sources: dict[str, Sweep | ConfusionMatrix] = {**study.sweeps, **study.matrices}
+    models = _models(sources, options, inference)
     pairing, verdicts = comparisons.pairing_of(models), Verdicts()
     if pairing.pairs or study.by:
         rules = [model.threshold.decision_rule for model in models if model.threshold]
         counted = study.rows.reduce(partial(recount, rules, pairing.pairs, groupings=groupings))
         _check_same_rows(models, counted)
-        verdicts = _paired_verdicts(study, models, counted, options, inference)
+        verdicts = _verdicts(
+            sources.values(), models, pairing.pairs, options, counted.tables, sample
+        )
         models = list(_with_groups(models, study, counted, groupings, options))
     notes = [*([] if sample else _left_out(study, options)), *_not_compared(models, pairing)]
     return _concluded(study.data, models, verdicts, notes, options)
@@ -60,40 +66,34 @@ def _check_same_rows(models: Sequence[Model], counted: Recount) -> None:
             raise InputError("input.unstable_rows")
 
 
-def _paired_verdicts(
-    study: Study, models: Sequence[Model], counted: Recount, options: Options, inference: Inference
-) -> Verdicts:
-    models, pairs = list(map(comparisons.without_bootstrap, models)), list(counted.tables)
-    rankings = dict(enumerate(sweep.ranking for sweep in study.sweeps.values()))
-    metrics = comparisons.compared_in_ranking(options.score_metrics)
-    tests: list[Tested] = []
-    if sample := study.rows.in_memory:
-        scored = [pair for pair in pairs if pair.a in rankings and pair.b in rankings]
-        tests += comparisons.paired_ranking_tests(
-            metrics, models, scored, rankings, sample, inference
-        )
-    tests += comparisons.threshold_tests(models, pairs, counted.tables, inference)
-    tradeoffs = Tradeoffs(models, rankings, counted.tables)
-    return judge(tests, metrics, tradeoffs, 1 - inference.confidence, paired=True)
-
-
-def _unpaired_verdicts(
+def _verdicts(
     sources: Iterable[Sweep | ConfusionMatrix],
     models: Sequence[Model],
     pairs: Sequence[Pair],
     options: Options,
-    inference: Inference,
+    tables: Mapping[Pair, PairedTable],
+    sample: Sample | None,
 ) -> Verdicts:
-    models = list(map(comparisons.without_bootstrap, models))
+    """Models with the same rows have ``tables``, and comparing their scores takes the sample."""
+    models, inference = list(map(comparisons.without_bootstrap, models)), models[0].inference
     rankings = {place: s.ranking for place, s in enumerate(sources) if isinstance(s, Sweep)}
-    metrics = comparisons.compared_in_ranking(options.score_metrics)
     scored = [pair for pair in pairs if pair.a in rankings and pair.b in rankings]
-    tests = [
-        comparisons.ranking_test(m, models, p, None, inference) for p in scored for m in metrics
+    metrics = [
+        metric
+        for metric in comparisons.compared_in_ranking(options.score_metrics)
+        if all(metric.key in models[place].metrics for place in rankings)
     ]
-    tests += comparisons.threshold_tests(models, pairs, {}, inference)
-    tradeoffs = Tradeoffs(models, rankings, {})
-    return judge(tests, metrics, tradeoffs, 1 - inference.confidence, paired=False)
+    tests: list[Tested] = []
+    if sample:
+        tests += comparisons.paired_ranking_tests(
+            metrics, models, scored, rankings, sample, inference
+        )
+    elif not tables:
+        for pair, metric in product(scored, metrics):
+            tests.append(comparisons.ranking_test(metric, models, pair, None, inference))
+    tests += comparisons.threshold_tests(models, pairs, tables, inference)
+    tradeoffs = Tradeoffs(models, rankings, tables)
+    return judge(tests, metrics, tradeoffs, 1 - inference.confidence, paired=bool(tables))
 
 
 def analyse_counts(
@@ -119,7 +119,7 @@ def analyse_counts(
     verdicts = Verdicts()
     if independent:
         pairing = comparisons.pairing_of(models)
-        verdicts = _unpaired_verdicts(sources.values(), models, pairing.pairs, options, inference)
+        verdicts = _verdicts(sources.values(), models, pairing.pairs, options, {}, None)
         notes += _not_compared(models, pairing)
     elif others:
         notes.append(note("untested"))
@@ -135,8 +135,11 @@ def analyse_rates(recall: float, specificity: float, options: Options) -> Evalua
     return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], options)
 
 
-def analyse_threshold(sweep: Sweep, options: Options) -> Threshold:
-    return ThresholdMaker(sweep, options, options.methods.under(IndependentRows())).choose(None)
+def analyse_threshold(study: Study, options: Options) -> Threshold:
+    if len(study.sweeps) != 1:
+        raise InputError("choice.one_model")
+    (sweep,) = study.sweeps.values()
+    return ThresholdMaker(sweep, options, options.methods.under(study.design)).choose(None)
 
 
 def _models(

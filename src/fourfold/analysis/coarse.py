@@ -103,7 +103,7 @@ def _without_scores(curves: Curves, grid: Grid, threshold: Threshold) -> Curves:
 
 def _without_small_losses(breakdown: Breakdown) -> Breakdown:
     """The Brier score or log loss of a few rows gives their probabilities away."""
-    small, estimates = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS, dict(breakdown.estimates)
+    small, estimates = breakdown.rows < FEWEST_ROWS, dict(breakdown.estimates)
     for key in filter(reveals_scores, breakdown.estimates):
         estimates[key] = estimates[key]._replace(
             value=np.where(small, np.nan, estimates[key].value)
@@ -198,14 +198,14 @@ def _is_about_groups(note: Note) -> bool:
 
 def _pooled(breakdown: Breakdown, model: Model, options: Options) -> Breakdown:
     """The small groups as one last group, or not at all if even together they are too few."""
-    small = breakdown.class_rows.sum(axis=1) < FEWEST_ROWS
+    small = breakdown.rows < FEWEST_ROWS
     if not small.any():
         return breakdown
     kept = np.flatnonzero(~small).tolist()
-    size = len(kept) + int(breakdown.class_rows[small].sum() >= FEWEST_ROWS)
+    size = len(kept) + int(breakdown.rows[small].sum() >= FEWEST_ROWS)
 
     def with_pool(column: Array) -> Array:
-        return np.concatenate([column[kept], column[small].sum(axis=0, keepdims=True)])[:size]
+        return np.append(column[kept], column[small].sum())[:size]
 
     total = breakdown.counts.map(lambda cell: cell[small].sum(keepdims=True))
     of_pool = model_estimates(model, options.count_metrics, total)
@@ -219,7 +219,7 @@ def _pooled(breakdown: Breakdown, model: Model, options: Options) -> Breakdown:
     return replace(
         breakdown,
         values=[*(breakdown.values[place] for place in kept), POOL][:size],
-        class_rows=with_pool(breakdown.class_rows),
+        class_rows=breakdown.class_rows.map(with_pool),
         counts=breakdown.counts.map(with_pool),
         estimates=estimates,
         weak={new: breakdown.weak[old] for new, old in enumerate(kept) if old in breakdown.weak},

@@ -59,9 +59,14 @@ def breakdown(
     for key, places in behind.items():
         for place in places.tolist():
             weak[place] = (*weak.get(place, ()), key)
-    weak = dict(sorted(weak.items()))
-    class_rows = np.column_stack(groups.rows.classes).astype(np.int64)
-    return Breakdown(by, groups.values, class_rows, counts, estimates, weak)
+    return Breakdown(
+        by=by,
+        values=groups.values,
+        class_rows=groups.rows.map(lambda rows: rows.astype(np.int64)),
+        counts=counts,
+        estimates=estimates,
+        weak=dict(sorted(weak.items())),
+    )
 
 
 def of_the_others(counts: Counts) -> Counts:
@@ -118,7 +123,7 @@ def _behind_in_auc(auc: ValueAndVariance, tail: float, design: Design) -> Array:
     return behind
 
 
-class _Bundle(NamedTuple):
+class _GroupSummaries(NamedTuple):
     """Arrays with an entry for each of some groups."""
 
     summaries: dict[str, object]
@@ -132,18 +137,20 @@ def group_scores(
     """These metrics in every group, by key."""
     inference = model.inference
 
-    def bundle(cumulative: CumulativeCounts) -> _Bundle:
+    def summarise(cumulative: CumulativeCounts) -> _GroupSummaries:
         limits = {}
         if inference.bootstrap:
             groups = map(cumulative.of_group, range(len(cumulative.tp)))
             drawn = [bootstrap_scores(group, metrics, inference, advance) for group in groups]
             limits = {m.key: np.transpose([some[m.key] for some in drawn]) for m in metrics}
-        return _Bundle(summarise_all(metrics, inference, cumulative), cumulative.totals, limits)
+        return _GroupSummaries(
+            summarise_all(metrics, inference, cumulative), cumulative.totals, limits
+        )
 
     draws = inference.bootstrap * (int(codes.max()) + 1)
     task = Message("result.resampling" if draws else "result.grouping")
     with progress(task, draws or None) as advance:
-        found = scan_groups(rows, model.lower_is_positive, codes, bundle)
+        found = scan_groups(rows, model.lower_is_positive, codes, summarise)
     summaries = Summaries([found.summaries], found.totals, inference)
     estimates = {metric.key: summaries.estimate(metric) for metric in metrics}
     for key, limits in found.bootstrap_limits.items():

@@ -157,7 +157,7 @@ def _with_figures(breakdown: Breakdown, key: str, places: Sequence[int]) -> Iter
 def _small_groups(model: Model) -> Iterator[Note]:
     """The groups that could be much worse and get no note. Every model has the same groups."""
     for breakdown in model.breakdowns:
-        small = np.flatnonzero(breakdown.class_rows.min(axis=1) < FEW_CASES).tolist()
+        small = np.flatnonzero(breakdown.smaller_class < FEW_CASES).tolist()
         if small and len(breakdown) > 1:
             groups = Listing([group_name(breakdown.values[at]) for at in small], _MOST_GROUPS_NAMED)
             yield note("small_groups", by=Quoted(breakdown.by), groups=groups, few=FEW_CASES)

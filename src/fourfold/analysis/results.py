@@ -8,17 +8,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
 from fourfold.base.arrays import Array, ColumnLike, Index, Mask
-from fourfold.base.counts import Counts
+from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import why_undefined
 from fourfold.inputs.arrays import complete_numbers
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.language import Message, Phrase
 from fourfold.stats.benefit import DecisionCurve, Gains
-from fourfold.stats.calibration import Bins, Certain, Curve
+from fourfold.stats.calibration import Bins, CalibrationCurve, Certain
 from fourfold.stats.choice import Point
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.grid import Grid
@@ -112,26 +114,35 @@ class Group:
     clearly_worse: tuple[str, ...] = ()  # the metrics in which it is behind the other groups
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Breakdown:
     """One model's results for each value of one column, as arrays in the order of ``values``."""
 
     by: str
     values: Sequence[object]
-    class_rows: Array  # each group's positive and negative rows
+    class_rows: ClassSums[Array]  # with their frequencies, but not their weights
     counts: Counts
     estimates: Mapping[str, EstimateArrays]
     weak: Mapping[int, tuple[str, ...]]  # the clearly worse groups, and in which metrics
-    pooled: int = field(default=0, kw_only=True)  # how many small groups a coarse copy hides
+    pooled: int = 0  # how many small groups a coarse copy hides
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def rows(self) -> Array:
+        return np.add(*self.class_rows.classes)
+
+    @property
+    def smaller_class(self) -> Array:
+        return np.minimum(*self.class_rows.classes)
 
     def estimate(self, key: str, place: int) -> Estimate:
         return estimates_at({key: self.estimates[key]}, self.counts, place)[key]
 
     def __getitem__(self, place: int) -> Group:
-        row_totals = RowTotals(*self.class_rows[place].tolist())
+        rows = self.class_rows.at(place)
+        row_totals = RowTotals(int(rows.positives), int(rows.negatives))
         matrix = ConfusionMatrix.of(self.counts.at(place), row_totals)
         metrics = estimates_at(self.estimates, self.counts, place)
         worse = self.weak.get(place, ())
@@ -146,7 +157,7 @@ class Calibration:
     """Whether the scores can be read as probabilities. Ideally the intercept is 0, the slope 1."""
 
     bins: Bins
-    curve: Curve
+    curve: CalibrationCurve
     error: float  # the mean gap between predicted and observed
     intercept: Estimate
     slope: Estimate
@@ -166,7 +177,7 @@ class Curves:
     """What the scores give beyond single numbers."""
 
     thinned: ThinnedCurve
-    landmarks: Mapping[str, Point]  # "youden" and "f1", and "default" for probabilities
+    landmarks: Mapping[str, Point]  # thresholds of note: "youden", "f1" and perhaps "default"
     distinct_scores: int
     auc: ValueAndVariance
     score_estimates: Mapping[str, ScoreEstimate]  # what comparisons use: without the bootstrap

@@ -29,7 +29,7 @@ class SliderThresholds(NamedTuple):
     named: dict[str, int]  # the places of the landmarks, and of the threshold in use: "chosen"
 
 
-class _Stop(NamedTuple):
+class _SliderStop(NamedTuple):
     sign: str
     number: str
     entry: float
@@ -68,7 +68,7 @@ def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresh
     for name, point in _named_points(model).items():
         rule = point.decision_rule
         place = grid.places[rule] if grid else thinned.entry_of(rule)
-        named[name] = _Stop(rule.sign, point.text, place, point.counts.flagged)
+        named[name] = _SliderStop(rule.sign, point.text, place, point.counts.flagged)
 
     stops, taken = list(named.values()), {stop.entry for stop in named.values()}
     flagged, strict = (grid or thinned).flagged, "<" if model.lower_is_positive else ">"
@@ -79,9 +79,11 @@ def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresh
             number = grid.texts[entry]
         else:
             number = threshold_text(thinned.scores[entry], thinned.beyond[entry])
-        stops.append(_Stop(strict + "=" if entry else strict, number, entry, flagged.at(entry)))
+        stops.append(
+            _SliderStop(strict + "=" if entry else strict, number, entry, flagged.at(entry))
+        )
 
-    def laxness(stop: _Stop) -> tuple[float, ...]:
+    def laxness(stop: _SliderStop) -> tuple[float, ...]:
         value = float(stop.number) if model.lower_is_positive else -float(stop.number)
         return stop.entry, float(sum(stop.flagged.classes)), value
 

@@ -31,7 +31,7 @@ def worst_first(breakdown: Breakdown) -> list[int]:
         median = np.nanmedian(np.append(estimates.value, 1))  # with 1, in case none is defined
         gap = np.nan_to_num(estimates.high - median, nan=1)
         if key == AUC.key:  # its limits do not hold in a small group
-            gap[breakdown.class_rows.min(axis=1) < FEWEST_FOR_AUC] = 1
+            gap[breakdown.smaller_class < FEWEST_FOR_AUC] = 1
         gaps.append(gap)
     order: list[int] = np.argsort(np.min(gaps, axis=0), kind="stable").tolist()
     return sorted(order, key=lambda place: place not in breakdown.weak)

@@ -14,6 +14,7 @@ from fourfold.core.ranking import Ranking
 from fourfold.inputs.roles import GROUP, PREDICTION, SCORE, ColumnNames
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample
+from fourfold.stats.design import Design, IndependentRows
 
 Directions: TypeAlias = Mapping[str, bool]  # by score, whether lower is positive
 
@@ -53,6 +54,7 @@ class Study:
     matrices: Mapping[str, ConfusionMatrix]
     by: Sequence[str]
     rows: RowSource
+    design: Design
 
     @classmethod
     def of(
@@ -72,6 +74,7 @@ class Study:
             matrices=dict(zip(names[PREDICTION], matrices, strict=True)),
             by=names[GROUP],
             rows=rows,
+            design=IndependentRows(),
         )
 
     @classmethod

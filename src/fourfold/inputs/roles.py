@@ -26,8 +26,8 @@ class Role(Generic[C]):
         """The columns in this role, which were read as its ``kind``."""
         return columns[self]  # type: ignore[return-value]
 
-    def __reduce__(self) -> str:
-        return self.name.upper()  # so that on a cluster too it is the constant below
+    def __reduce__(self) -> tuple[object, ...]:
+        return _role_named, (self.name,)  # so that on a cluster too it is the constant below
 
 
 AnyRole: TypeAlias = Role[AnyColumn]
@@ -40,6 +40,10 @@ ROLES: tuple[AnyRole, ...] = (
     FREQUENCY := Role("frequency", "frequency", Numbers),
     GROUP := Role("group", "by", Categories, several=True, may_be_missing=True),
 )
+
+
+def _role_named(name: str) -> AnyRole:
+    return next(role for role in ROLES if role.name == name)
 
 
 class ByRole(Generic[T]):

@@ -33,7 +33,7 @@ def _cells(columns: Columns, pos_label: object) -> Cells:
     return count_cells(sample.actual, sample.predicted[0], sample.weights).cells
 
 
-class _Table(NamedTuple):
+class _LabelledCells(NamedTuple):
     """The matrix when neither class is the positive one."""
 
     labels: list[object]  # in scikit-learn's order
@@ -43,7 +43,7 @@ class _Table(NamedTuple):
     @classmethod
     def of(
         cls, y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike | None
-    ) -> "_Table":
+    ) -> "_LabelledCells":
         columns = _columns(y_true, y_pred, sample_weight)
         truth, predicted = (
             distinct_labels(value for value in column.values[:100] if value is not None)
@@ -95,7 +95,7 @@ def _value(metric: CountMetric, cells: Cells, instead: str | float = "warn") -> 
 def _of_both_classes(
     key: str, y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike | None
 ) -> float:
-    return _value(COUNT_METRICS[key], _Table.of(y_true, y_pred, sample_weight).cells)
+    return _value(COUNT_METRICS[key], _LabelledCells.of(y_true, y_pred, sample_weight).cells)
 
 
 def confusion_matrix(
@@ -112,7 +112,7 @@ def confusion_matrix(
     [[1, 0], [1, 1]]
     """
     check_choice("normalize", normalize, (None, "true", "pred", "all"))
-    table = _Table.of(y_true, y_pred, sample_weight)
+    table = _LabelledCells.of(y_true, y_pred, sample_weight)
     if labels is None and len(table.labels) == 1:
         found = Listing(table.labels)
         raise InputError("input.name_both_labels", labels=found, option=Option("labels"))
@@ -138,7 +138,10 @@ def accuracy_score(
     >>> accuracy_score(["cat", "dog"], ["cat", "cat"])
     0.5
     """
-    cells, metric = _Table.of(y_true, y_pred, sample_weight).cells, COUNT_METRICS["accuracy"]
+    cells, metric = (
+        _LabelledCells.of(y_true, y_pred, sample_weight).cells,
+        COUNT_METRICS["accuracy"],
+    )
     return _value(metric, cells) if normalize else float(cells.total(metric.numerator))
 
 
@@ -186,7 +189,7 @@ def cohen_kappa_score(
     0.4
     """
     check_choice("weights", weights, (None, "linear", "quadratic"))
-    table = _Table.of(y1, y2, sample_weight)
+    table = _LabelledCells.of(y1, y2, sample_weight)
     cells = table.cells
     if labels is not None:
         counts = table.counts(labels)
@@ -242,7 +245,7 @@ def _of_one_class(
     if average == "binary":
         cells = _cells(_columns(y_true, y_pred, sample_weight), pos_label)
         return _value(metric, cells, zero_division)
-    table = _Table.of(y_true, y_pred, sample_weight)
+    table = _LabelledCells.of(y_true, y_pred, sample_weight)
     views = [table.seen_from(label) for label in (table.present if labels is None else labels)]
     if average == "micro":
         return _value(metric, Cells(*np.array(views).sum(axis=0)), zero_division)

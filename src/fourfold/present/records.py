@@ -28,7 +28,7 @@ from fourfold.analysis.results import (
     Threshold,
 )
 from fourfold.base.arrays import Array
-from fourfold.base.counts import CELLS, Cells, Counts
+from fourfold.base.counts import CELLS, Cells, ClassSums, Counts
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.language.messages import current_language
 from fourfold.language.text import UNPRINTABLE
@@ -261,7 +261,7 @@ def _write_groups(breakdown: Breakdown) -> Iterator[Record]:
             metrics[key][place] = encode_estimate(estimate, with_message=False)
     cell_type = np.float64 if breakdown.counts.weighted else np.int64
     matrices = np.array(breakdown.counts.cells).T.astype(cell_type).tolist()
-    rows = breakdown.class_rows.sum(axis=1).tolist()
+    rows = breakdown.rows.tolist()
     for place, estimates in enumerate(zip(*metrics.values(), strict=True)):
         yield {
             "by": breakdown.by,
@@ -275,7 +275,7 @@ def _write_groups(breakdown: Breakdown) -> Iterator[Record]:
 
 def _write_breakdown(breakdown: Breakdown) -> Record:
     """What its groups do not say."""
-    positives, _ = breakdown.class_rows.T
+    positives = breakdown.class_rows.positives
     squared_weights = encode(breakdown.counts.squared_weights)
     return {"by": breakdown.by, "positives": positives.tolist(), "squared_weights": squared_weights}
 
@@ -294,7 +294,7 @@ def _read_breakdown(record: Record, groups_left: Iterator[Record]) -> Breakdown:
     return Breakdown(
         by=record["by"],
         values=columns["value"],
-        class_rows=np.column_stack([positives, rows - positives]),
+        class_rows=ClassSums(positives, rows - positives),
         counts=decode_fields(Counts, record, cells=cells),
         estimates=estimates,
         weak={place: tuple(keys) for place, keys in enumerate(columns["clearly_worse"]) if keys},

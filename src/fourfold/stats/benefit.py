@@ -60,6 +60,7 @@ class Gains(NamedTuple):
 
     @classmethod
     def of(cls, flagged: Array, captured: Array) -> "Gains":
+        """Lift = the share of the positives / the share of the rows, in a band or up to its end."""
         shares, found = np.append(0, flagged), np.append(0, captured)
         before = np.arange(len(flagged))
         before[flagged.searchsorted(DECILES[0])] = 0

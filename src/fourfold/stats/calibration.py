@@ -77,7 +77,7 @@ class Bins(NamedTuple):
         return Bins(self.amounts.map(summed), summed(self.probability), summed(self.distinct))
 
 
-class Curve(NamedTuple):
+class CalibrationCurve(NamedTuple):
     """Predicted against observed, from the lowest probabilities up."""
 
     rows: Array  # with their weights
@@ -91,12 +91,12 @@ class Curve(NamedTuple):
         return float(np.average(abs(self.predicted - self.observed.value), weights=self.rows))
 
 
-def curve_of(bins: Bins, inference: Inference) -> Curve:
+def curve_of(bins: Bins, inference: Inference) -> CalibrationCurve:
     positives, negatives = bins.amounts.classes
     rows = positives + negatives
     # The share of positives in a bin is the precision of flagging all its rows.
     observed = _in_sample("precision", Counts.of(bins.amounts, bins.amounts), inference)
-    return Curve(rows, positives, (bins.probability / rows).clip(0, 1), observed)
+    return CalibrationCurve(rows, positives, (bins.probability / rows).clip(0, 1), observed)
 
 
 def _in_sample(key: str, counts: Counts, inference: Inference) -> EstimateArrays:

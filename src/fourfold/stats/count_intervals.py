@@ -51,7 +51,7 @@ def is_within_classes(metric: CountMetric, inference: Inference) -> bool:
     return inference.prevalence is not None or not metric.depends_on_prevalence
 
 
-def _score_limits(metrics: list[CountMetric], counts: Counts, inference: Inference) -> Array:
+def _limits_over_region(metrics: list[CountMetric], counts: Counts, inference: Inference) -> Array:
     """The limits, indexed by metric, side and matrix."""
     flat = counts.map(np.ravel)
     kinds = [is_within_classes(metric, inference) for metric in metrics]
@@ -81,7 +81,7 @@ def count_estimates(
     """Each metric's value and interval, by key."""
     counts, prevalence = counts.map(lambda cell: np.asarray(cell, np.float64)), inference.prevalence
     others = [metric for metric in metrics if not is_binomial(metric, prevalence)]
-    limits: Array = _score_limits(others, counts, inference) if others else np.empty(0)
+    limits: Array = _limits_over_region(others, counts, inference) if others else np.empty(0)
     by_score = {metric.key: ends for metric, ends in zip(others, limits, strict=True)}
     estimates = {}
     for metric in metrics:

@@ -12,7 +12,7 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.columns import Categories, Column, Numbers, find_column
 from fourfold.inputs.files.marks import Clues, DecimalMark, infer_mark
 from fourfold.inputs.files.notation import is_number, standard_form, tidied
-from fourfold.inputs.files.table import SCAN_BYTES, Piece, Table, blank_rows
+from fourfold.inputs.files.table import SCAN_BYTES, FileTable, Piece, blank_rows
 from fourfold.inputs.files.vocabulary import bare_name, names_of, words
 from fourfold.inputs.labels import group_name
 from fourfold.inputs.non_numbers import not_a_number
@@ -25,7 +25,7 @@ _MOST_INDENTED = 4  # the columns in which the name of a total is sought after e
 class Converter:
     """Converts the pieces of one table, all with the same decimal marks."""
 
-    def __init__(self, table: Table, *, names_file: bool) -> None:
+    def __init__(self, table: FileTable, *, names_file: bool) -> None:
         self.table = table
         self._names_file = names_file
         self.parts: Sequence[Converter] = [self]  # all the files that make up the table

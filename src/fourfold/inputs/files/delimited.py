@@ -17,7 +17,7 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.files.layout import guess_layout, is_blank
 from fourfold.inputs.files.notation import is_number, marks_shown
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Request, Table, blank_rows, text_frame
+from fourfold.inputs.files.table import FileTable, Piece, Request, blank_rows, text_frame
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
 from fourfold.language import Quoted
 from fourfold.language.text import fold
@@ -25,7 +25,7 @@ from fourfold.language.text import fold
 _NEWLINE, _QUOTE = b'\n"'
 
 
-class Delimited(Table):
+class Delimited(FileTable):
     may_have_totals = True
     encoding: str
     delimiter: str

@@ -1,4 +1,4 @@
-"""Telling a file's format by its content. A new format is a `Table` and its entries here."""
+"""Telling a file's format by its content. A new format is a `FileTable` and its entries here."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from fourfold.inputs.files.delimited import Delimited
 from fourfold.inputs.files.parquet import Parquet
 from fourfold.inputs.files.records import JsonArray, JsonLines
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Request, Table
+from fourfold.inputs.files.table import FileTable, Request
 from fourfold.inputs.files.text import choose_encodings, open_lines
 from fourfold.inputs.files.workbook import Workbook
 
@@ -16,7 +16,7 @@ PART = re.compile(
     r"part-\d+|\d+\.part(\.gz)?|.*\.((csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz)?|parquet|pq|xls[xm]?)",
     re.IGNORECASE,
 )
-_BY_SIGNATURE: dict[bytes, type[Table]] = {
+_BY_SIGNATURE: dict[bytes, type[FileTable]] = {
     b"PAR1": Parquet,
     b"PK\x03\x04": Workbook,
     b"\xd0\xcf\x11\xe0": Workbook,
@@ -31,7 +31,7 @@ def text_encodings(sources: Sequence[Source], stated: str | None) -> dict[Source
     return choose_encodings([source for source in sources if not _binary_kind(source)], stated)
 
 
-def _binary_kind(source: Source) -> type[Table] | None:
+def _binary_kind(source: Source) -> type[FileTable] | None:
     with source.guarded(), source.path.open("rb") as file:
         start = file.read(8)
     if _PACKED.match(start):
@@ -39,7 +39,7 @@ def _binary_kind(source: Source) -> type[Table] | None:
     return _BY_SIGNATURE.get(start[:4])
 
 
-def open_table(source: Source, request: Request, encodings: dict[Source, str]) -> Table:
+def open_table(source: Source, request: Request, encodings: dict[Source, str]) -> FileTable:
     if kind_of_file := _binary_kind(source):
         return kind_of_file(source, request)
     encoding = encodings[source]

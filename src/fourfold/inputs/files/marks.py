@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from fourfold.inputs.files.notation import is_number, marks_shown, tidied
-from fourfold.inputs.files.table import SCAN_BYTES, Table
+from fourfold.inputs.files.table import SCAN_BYTES, FileTable
 from fourfold.language.text import fold
 
 
@@ -19,7 +19,7 @@ class Clues:
     padded_after: set[str] = field(default_factory=set)  # the marks in such as 2.000 and 1,250
 
     @classmethod
-    def of(cls, table: Table, name: str) -> "Clues":
+    def of(cls, table: FileTable, name: str) -> "Clues":
         """This may take a pass through the file."""
         index, missing = table.names.index(name), table.request.missing
         if len(shown := marks_shown([cells[index] for cells in table.head], missing)):
@@ -43,7 +43,7 @@ class DecimalMark:
     points_are_usual: bool = False
 
 
-def infer_mark(table: Table, name: str, parts: Sequence[Clues]) -> DecimalMark:
+def infer_mark(table: FileTable, name: str, parts: Sequence[Clues]) -> DecimalMark:
     """The mark of a column that does not show it in this file, from its parts or its neighbours."""
     if shown := {clues.mark for clues in parts if clues.mark}:
         return DecimalMark(shown.pop() if len(shown) == 1 else None)
@@ -59,7 +59,7 @@ def infer_mark(table: Table, name: str, parts: Sequence[Clues]) -> DecimalMark:
     return DecimalMark(None, table.usual_decimal == "." and not (may_group or are_counts))
 
 
-def _mark_beside(table: Table) -> str | None:
+def _mark_beside(table: FileTable) -> str | None:
     """The mark on which the columns of numbers agree, if any. A quoted 1,2 may well be a list."""
     missing = table.request.missing
     absent = missing.among_numbers

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Request, Table, check_width
+from fourfold.inputs.files.table import FileTable, Piece, Request, check_width
 
 _BYTES_PER_CELL = 16
 
 
-class Parquet(Table):
+class Parquet(FileTable):
     format = "Parquet"
     unit = "row"
     points_are_decimal = True

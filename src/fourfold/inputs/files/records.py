@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import Piece, Request, Table, check_width, text_frame
+from fourfold.inputs.files.table import FileTable, Piece, Request, check_width, text_frame
 from fourfold.inputs.files.text import open_lines
 
 _DEEPEST = 100
@@ -23,7 +23,7 @@ _DECODER = json.JSONDecoder(
 )
 
 
-class _Records(Table):
+class _Records(FileTable):
     points_are_decimal = True
     encoding: str
 

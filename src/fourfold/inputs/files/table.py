@@ -38,7 +38,7 @@ class Piece:
         return self.cells[name].alias("")  # Polars takes some names for patterns
 
 
-class Table(ABC):
+class FileTable(ABC):
     """One file's columns. It holds no file open between calls."""
 
     format: str

@@ -23,7 +23,7 @@ from fourfold.inputs.files.sheets import (
     opened_archive,
 )
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import HEAD_ROWS, Piece, Request, Table
+from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Request
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable
@@ -32,7 +32,7 @@ _ROWS_JUDGED = 20  # in which a sheet must show likely column names
 _MERGED_IN_ODS = re.compile(rb'number-rows-spanned="(?!1")')
 
 
-class Workbook(Table):
+class Workbook(FileTable):
     format = "Excel"
     unit = "row"
     may_have_totals = True

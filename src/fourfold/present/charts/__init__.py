@@ -9,8 +9,8 @@ from fourfold.present.charts import curves, intervals, outcomes
 from fourfold.present.charts.shapes import LOOKS, Chart
 
 OF_SEVERAL: dict[str, Callable[[Evaluation, Sequence[Model]], Chart | None]] = {
-    "roc": partial(curves.ranking, "roc"),
-    "pr": partial(curves.ranking, "pr"),
+    "roc": partial(curves.roc_or_pr, "roc"),
+    "pr": partial(curves.roc_or_pr, "pr"),
     "metrics": intervals.metrics,
     "calibration": curves.calibration,
     "decision": curves.decision,

@@ -63,7 +63,7 @@ def with_area(kind: str, model: Model, form: str = "model") -> Phrase:
     return Message(f"charts.{kind}.{form}", name=chart_text(model.name), area=figure)
 
 
-def ranking(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
+def roc_or_pr(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
     """The ROC or the PR curves, with a point at each threshold in use."""
     lines, points = [], []
     for model, look in zip(models, LOOKS, strict=False):

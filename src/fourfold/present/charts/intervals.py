@@ -69,7 +69,7 @@ def _row_name(breakdown: Breakdown, place: int) -> Phrase:
         "charts.groups.row",
         by=chart_text(breakdown.by),
         value=value if isinstance(value, Phrase) else chart_text(str(value)),
-        rows=int(breakdown.class_rows[place].sum()),
+        rows=int(breakdown.rows[place]),
     )
 
 

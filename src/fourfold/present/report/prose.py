@@ -10,6 +10,7 @@ import numpy as np
 
 from fourfold import __version__
 from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.inputs.roles import LABEL, ROLES
 from fourfold.language import Listing, Message, Quoted, catalogue, say
 from fourfold.language.messages import current_language
 from fourfold.language.numbers import given_percent, percent
@@ -51,11 +52,11 @@ def methods(evaluation: Evaluation) -> str:
     parts = (_data, _thresholds, _intervals, _scores, _comparisons)
     sentences = [sentence for part in parts for sentence in part(evaluation)]
     if columns := [breakdown.by for breakdown in evaluation.models[0].breakdowns]:
-        sentences.append(_told("groups", columns=Listing(columns)))
-    return say("report.space").join([*sentences, _told("software", version=__version__)])
+        sentences.append(_sentence("groups", columns=Listing(columns)))
+    return say("report.space").join([*sentences, _sentence("software", version=__version__)])
 
 
-def _told(key: str, /, **values: object) -> str:
+def _sentence(key: str, /, **values: object) -> str:
     return say(f"report.methods.{key}", **values)
 
 
@@ -66,15 +67,15 @@ def _named(keys: Collection[str]) -> Listing:
 def _data(evaluation: Evaluation) -> Iterator[str]:
     data, options = evaluation.data, evaluation.options
     if data.rows is not None:
-        yield _told("rows", rows=data.rows, positives=data.positives, negatives=data.negatives)
+        yield _sentence("rows", rows=data.rows, positives=data.positives, negatives=data.negatives)
     elif evaluation.models[0].confusion is None:
-        yield _told("rates")
+        yield _sentence("rates")
     if data.dropped:
-        yield _told("dropped", count=data.dropped)
+        yield _sentence("dropped", count=data.dropped)
     if any(model.counts.weighted for model in evaluation.models):
-        yield _told("weights")
+        yield _sentence("weights")
     if prevalence := options.methods.prevalence:
-        yield _told("prevalence", prevalence=given_percent(prevalence))
+        yield _sentence("prevalence", prevalence=given_percent(prevalence))
 
 
 def _thresholds(evaluation: Evaluation) -> Iterator[str]:
@@ -85,11 +86,11 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
             rule = Message("report.methods.rule", name=name, rule=sign, value=threshold.text)
             rules.setdefault(threshold.reason.text(), []).append(rule)
     for reason, alike in rules.items():
-        yield _told("threshold", rules=Listing(alike), reason=reason)
+        yield _sentence("threshold", rules=Listing(alike), reason=reason)
     if (goal := evaluation.options.goal) and goal.risk and rules:
-        yield _told("promise")
+        yield _sentence("promise")
     if any(model.optimism is not None for model in evaluation.models):
-        yield _told("held_out", folds=FOLDS, repeats=REPEATS)
+        yield _sentence("held_out", folds=FOLDS, repeats=REPEATS)
 
 
 def _intervals(evaluation: Evaluation) -> Iterator[str]:
@@ -105,28 +106,28 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
             if method:
                 used[method].append(key)
     if used:
-        yield _told("confidence", confidence=confidence_text(evaluation))
+        yield _sentence("confidence", confidence=confidence_text(evaluation))
     draws, seed = evaluation.options.methods.bootstrap, evaluation.options.methods.seed
     for method in (method for method in in_order if method in used):
         names = _named(used[method])
         if "bootstrap" in used and method in ("wilson", "exact", "score"):
-            yield _told("unvaried", names=names, method=Message(f"result.method.{method}"))
+            yield _sentence("unvaried", names=names, method=Message(f"result.method.{method}"))
         else:
-            yield _told(f"interval.{method}", names=names, draws=draws, seed=seed)
+            yield _sentence(f"interval.{method}", names=names, draws=draws, seed=seed)
 
 
 def _scores(evaluation: Evaluation) -> Iterator[str]:
     if any(_defined(model.metrics.get("roc_auc")) for model in evaluation.models):
-        yield _told("areas")
+        yield _sentence("areas")
     defined = catalogue("report", current_language())["methods"]["defined"]
     for term in dict.fromkeys(metric.term for metric in evaluation.options.wanted_metrics):
         if term in defined:
-            yield _told(f"defined.{term}")
+            yield _sentence(f"defined.{term}")
     fits = [m.curves.calibration for m in evaluation.models if m.curves and m.curves.calibration]
     if fits:
-        yield _told("calibration")
+        yield _sentence("calibration")
     if any(fit.certain for fit in fits):
-        yield _told("certain")
+        yield _sentence("certain")
 
 
 def _comparisons(evaluation: Evaluation) -> Iterator[str]:
@@ -135,11 +136,11 @@ def _comparisons(evaluation: Evaluation) -> Iterator[str]:
     tests = defaultdict(list)
     for comparison in comparisons:
         tests[comparison.test].append(comparison.metric)
-    yield _told("paired" if comparisons[0].paired else "unpaired")
+    yield _sentence("paired" if comparisons[0].paired else "unpaired")
     for test, keys in tests.items():
-        yield _told(f"test.{test}", names=_named(keys))
+        yield _sentence(f"test.{test}", names=_named(keys))
     if tests.keys() & {"mcnemar", "fisher"}:
-        yield _told("mover")
+        yield _sentence("mover")
     if any(c.metric == "roc_auc" and c.difference.method == "mover" for c in comparisons):
         yield say("verdicts.methods.auc_interval")
     risk = given_percent(1 - evaluation.options.methods.confidence)
@@ -157,8 +158,7 @@ def options(evaluation: Evaluation) -> list[str]:
         # These may come with the data, and not as options.
         "pos_label": evaluation.data.pos_label,
         "lower_is_positive": [m.name for m in evaluation.models if m.lower_is_positive] or None,
-        "sample_weight": columns.get("weight"),
-        "frequency": columns.get("frequency"),
+        **{role.option: columns.get(role.name) for role in ROLES if role is not LABEL},
         "by": [breakdown.by for breakdown in evaluation.models[0].breakdowns] or None,
         **evaluation.options.given(),
         "table": None,  # which changes no result

@@ -82,7 +82,7 @@ class MeanLoss(SmoothMetric):
 
 
 def _gamma_quantile(mean: Array, variance: Array, z: float) -> Array:
-    """By Wilson and Hilferty's approximation, in which a gamma variable's cube root is normal."""
+    """mean × (1 − s + z √s)³, with s = variance / 9 mean² (Wilson and Hilferty's approximation)."""
     skew = variance / (9 * mean**2)
     quantile: Array = mean * np.maximum(1 - skew + z * np.sqrt(skew), 0) ** 3
     return quantile

@@ -117,7 +117,10 @@ class Summaries:
 
 
 class Influence(NamedTuple):
-    """One block's share of a metric, and how far a row at each of its scores moves the sum."""
+    """One block's share of a metric, and how far a row at each of its scores moves the sum.
+
+    Only the metric's own ``variance`` reads the influences, so they may be on any scale.
+    """
 
     part: Array
     positive: Array
@@ -142,7 +145,8 @@ class SmoothMetric(ScoreMetric):
     verdict_weight = 0  # its part of the verdicts' error rate. With none, it is not compared
 
     @abstractmethod
-    def influence(self, cumulative: CumulativeCounts) -> Influence: ...
+    def influence(self, cumulative: CumulativeCounts) -> Influence:
+        """It gives ``part`` too, so that a value with its interval takes one pass."""
 
     @abstractmethod
     def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:

@@ -33,7 +33,8 @@ class PartialAuc(SmoothMetric):
     """The area A for a false positive rate up to ``bound``, or for a recall from ``bound`` on.
 
     The second is the first seen from the curve's other end, with the classes swapped. Over a width
-    w it is standardised to (1 + (A − w²/2) / (w − w²/2)) / 2, so chance is 0.5 and the best is 1.
+    w it is standardised to (1 + (A − w²/2) / (w − w²/2)) / 2 (McClish 1989), so chance is 0.5 and
+    the best is 1.
     """
 
     rate: str  # "fpr" or "recall"
