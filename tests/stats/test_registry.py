@@ -25,18 +25,32 @@ def test_a_name_leads_to_its_key_and_the_key_back(name, key):
     ("options", "english", "japanese"),
     [
         ({"metrics": "partial_auc"}, "partial_auc@fpr=X", "partial_auc@fpr=X"),
-        ({"metrics": "partial_auc@precision=0.9"}, "which part", "どの範囲"),
-        ({"metrics": "partial_auc@fpr<=0.1"}, "which part", "どの範囲"),
+        ({"metrics": "partial_auc@precision=0.9"}, "which part", "範囲の指定"),
+        ({"metrics": "partial_auc@fpr<=0.1"}, "which part", "範囲の指定"),
+        ({"metrics": "partial_auc@recall=1"}, "whole curve is roc_auc", "曲線全体"),
         ({"metrics": "partial_auc@fpr=10"}, "below 1", "1より小さい"),
         ({"metrics": "partial_auc@recall=0"}, "above 0", "0より大きく"),
         ({"metrics": "recall@fpr=0.1"}, "nothing after", "付けられません"),
         ({"metrics": "luck"}, "luck", "luck"),
         ({"metrics": "cost"}, "cost_fp", "cost_fp"),
         ({"metrics": "brier"}, "probabilities", "確率"),
-        ({"maximize": "partial_auc@fpr=0.1"}, "cannot be used here", "使えません"),
+        (
+            {"maximize": "partial_auc@fpr=0.1"},
+            "not depend on the threshold",
+            "閾値によって変わらない",
+        ),
     ],
 )
 def test_what_cannot_be_computed_is_refused(options, english, japanese):
     for lang, words in (("en", english), ("ja", japanese)):
         with pytest.raises(ff.InputError, match=words):
             ff.evaluate([0, 1, 0, 1], [1, 5, 3, 4], lang=lang, **options)
+
+
+def test_a_raw_area_is_no_target_and_predictions_have_no_partial_auc():
+    key = "partial_auc@fpr=0.1"
+    with pytest.raises(ff.InputError, match="standardised"):
+        ff.evaluate([0, 1], [1, 2], metrics=key).failures(f"{key}>=0.08")
+    with pytest.raises(ff.InputError, match=r"which needs scores\.$"):
+        ff.evaluate([0, 1], y_pred=[0, 1], prevalence=0.1, metrics=key)
+    assert ff.explain(key).key == "partial_auc"

@@ -30,6 +30,7 @@ from fourfold.language.terms import term_name
 from fourfold.stats.design import IndependentRows
 from fourfold.stats.estimate import Inference
 from fourfold.stats.paired_table import PairedTable
+from fourfold.stats.registry import no_such_metric
 
 
 def analyse(study: Study, options: Options) -> Evaluation:
@@ -210,9 +211,7 @@ def _concluded(
 ) -> Evaluation:
     for metric in options.wanted_metrics:
         if not any(metric.key in model.metrics for model in models):
-            raise InputError(
-                "input.no_such_metric", metric=metric.name, model=Quoted(models[0].name)
-            )
+            raise no_such_metric(metric, models[0].name)
     return Evaluation(
         data=data,
         options=options,

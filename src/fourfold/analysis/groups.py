@@ -17,7 +17,7 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.groups import scan_groups
 from fourfold.language import Message
 from fourfold.language.progress import progress
-from fourfold.stats.bootstrap import bootstrap_scores, with_limits
+from fourfold.stats.bootstrap import bootstrap_scores, with_score_limits
 from fourfold.stats.design import Design
 from fourfold.stats.proportions import Proportion
 from fourfold.stats.scores.auc import AUC, score_limits
@@ -153,7 +153,7 @@ def group_scores(
         found = scan_groups(rows, model.lower_is_positive, codes, summarise)
     summaries = Summaries([found.summaries], found.totals, inference)
     estimates = {metric.key: summaries.estimate(metric) for metric in metrics}
-    for key, limits in found.bootstrap_limits.items():
-        usual = estimates[key]
-        estimates[key] = usual._replace(interval=with_limits(usual.interval, limits))
+    for metric in metrics if inference.bootstrap else ():
+        usual, limits = estimates[metric.key], found.bootstrap_limits[metric.key]
+        estimates[metric.key] = usual._replace(interval=with_score_limits(metric, usual, limits))
     return estimates

@@ -21,7 +21,7 @@ from fourfold.core.ranking import MemoryStore, Ranking
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.stats import benefit, calibration
-from fourfold.stats.bootstrap import bootstrap_scores, with_limits
+from fourfold.stats.bootstrap import bootstrap_scores, with_score_limits
 from fourfold.stats.choice import Candidate, Goal, Point, search_part, search_result
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import EstimateArrays, Inference
@@ -73,7 +73,8 @@ def model_of_sweep(
     if inference.bootstrap and isinstance(ranking.store, MemoryStore):
         with progress(Message("result.resampling"), inference.bootstrap) as advance:
             limits = bootstrap_scores(ranking.whole(), plan.metrics, inference, advance)
-        estimates = {key: with_limits(usual, limits[key]) for key, usual in estimates.items()}
+        usual = curves.score_estimates
+        estimates = {m.key: with_score_limits(m, usual[m.key], limits[m.key]) for m in plan.metrics}
 
     threshold = _threshold(name, ThresholdMaker(sweep, options, inference), rule, curves.landmarks)
     named, others = exact_rules(curves, threshold)

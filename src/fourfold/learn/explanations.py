@@ -101,7 +101,7 @@ def explain(
         cells = _checked({"tp": tp, "fp": fp, "fn": fn, "tn": tn})
         if term is None and cells is None:
             return Explanation(None, spoken, (names.synonyms(spoken),))
-        name = "confusion_matrix" if term is None else str(term)
+        name = "confusion_matrix" if term is None else str(term).partition("@")[0]
         if len(keys := meanings_of(name)) > 1:
             opening, closing = names.which_one(name, keys, spoken)
             meanings = (_in_brief(key, cells) for key in keys)

@@ -19,7 +19,7 @@ from fourfold.present.records import as_json, write_evaluation
 from fourfold.present.saving import replacing
 from fourfold.present.summary.screen import sections
 from fourfold.stats.conditions import parse_all
-from fourfold.stats.registry import find_metric, metric_name
+from fourfold.stats.registry import find_metric, no_such_metric
 from fourfold.threads import lazy
 
 if TYPE_CHECKING:
@@ -92,9 +92,7 @@ class Result:
                 return found.metrics[name]
             metric = find_metric(name)
             if (estimate := estimate_of(found, metric)) is None:
-                raise InputError(
-                    "input.no_such_metric", metric=metric_name(metric.key), model=Quoted(found.name)
-                )
+                raise no_such_metric(metric, found.name)
             return estimate.worded(self.lang)
 
     def failures(self, conditions: str | Iterable[str]) -> list[str]:

@@ -14,7 +14,7 @@ from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.count_intervals import is_within_classes, value_of
 from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.scores.metric import Resamples, ScoreMetric
+from fourfold.stats.scores.metric import Resamples, ScoreEstimate, ScoreMetric
 from fourfold.threads import each, spans
 
 
@@ -36,6 +36,11 @@ def with_limits(usual: EstimateArrays, limits: Array) -> EstimateArrays:
         np.where(varied, np.maximum(high, usual.value), usual.high),
         np.where(varied, "bootstrap", np.asarray(usual.method)),
     )
+
+
+def with_score_limits(metric: ScoreMetric, usual: ScoreEstimate, limits: Array) -> EstimateArrays:
+    """Likewise, and only where the metric has enough rows for them."""
+    return with_limits(usual.interval, np.where(metric.suits_bootstrap(usual.sampling), limits, 0))
 
 
 def bootstrap_counts(

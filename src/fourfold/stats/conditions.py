@@ -39,6 +39,8 @@ class Condition(NamedTuple):
         name, part, sign, number, percent = match.groups()
         metric = find_metric(name.strip(), among)
         target = float(Decimal(number) / (100 if percent else 1))
+        if metric.term == "partial_auc" and target < metric.low:
+            raise InputError("choice.raw_area", text=Quoted(text))
         if not (metric.low <= target <= metric.high and math.isfinite(target)):
             limits = {"low": metric.low, "high": metric.high}
             raise InputError("choice.bad_target", text=Quoted(text), **limits)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from fourfold.core.decision_rule import plain_signs
 from fourfold.core.definitions import COUNT_METRICS, Metric, f_beta
-from fourfold.language import InputError, Message, Quoted
+from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.terms import find_term, meanings_of, term_name
 from fourfold.stats.scores.auc import AUC, GINI
 from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
@@ -42,6 +42,8 @@ def find_metric(name: str, among: Collection[str] = TERMS) -> Metric:
         return COUNT_METRICS.get(metric.key.replace(".", "_"), metric)
     head, at, bound = str(name).replace("＠", "@").partition("@")
     known = {*among, COST.key}
+    if not known.issuperset(keys := meanings_of(head)) and len(keys) == 1 and keys[0] in TERMS:
+        raise InputError("choice.no_threshold", name=Quoted(head), option=Option("metrics", name))
     term = head if head in known else find_term(head, known)
     if term in _WITH_BOUND:
         return _WITH_BOUND[term](*_read_bound(name, term, bound))
@@ -72,6 +74,13 @@ def metric_of(key: str) -> Metric:
     if key in METRICS:
         return METRICS[key]
     return f_beta(float(key.removeprefix("f"))) if key.startswith("f") else find_metric(key)
+
+
+def no_such_metric(metric: Metric, model: str) -> InputError:
+    needs = "counts"
+    if isinstance(metric, ScoreMetric):
+        needs = "probabilities" if metric.needs_probabilities else "scores"
+    return InputError(f"input.no_such_metric.{needs}", metric=metric.name, model=Quoted(model))
 
 
 def metric_name(key: str) -> Message:

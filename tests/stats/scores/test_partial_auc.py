@@ -91,6 +91,18 @@ def test_groups_the_bootstrap_and_the_disk_give_the_same_values(tmp_path):
     assert "not compared in partial AUC" in " ".join(note.text for note in disk.notes)
 
 
+def test_few_rows_within_the_bound_keep_the_default_interval_in_a_bootstrap():
+    actual, key = np.arange(1300) % 13 < 3, "partial_auc@fpr=0.1"
+    scores, site = np.random.default_rng(0).normal(size=1300) + actual, np.arange(1300) < 260
+    usual, drawn = (
+        ff.evaluate(actual, scores, by=site, metrics=key, bootstrap=draws).model()
+        for draws in (None, 200)
+    )
+    large, small = (group.metrics for group in drawn.groups)
+    assert drawn.metrics[key].method == large[key].method == small["roc_auc"].method == "bootstrap"
+    assert small[key] == usual.groups[1].metrics[key]
+
+
 @pytest.mark.parametrize("scores", [[1, 2, 3, 4, 5, 6], [6, 5, 4, 3, 2, 1], [1] * 6])
 def test_the_interval_never_collapses_and_one_class_has_none(scores):
     result = ff.evaluate([0, 0, 0, 1, 1, 1], scores, threshold=3, metrics=KEYS)

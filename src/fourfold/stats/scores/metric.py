@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric
+from fourfold.base.arrays import Array, Mask, Numeric
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.definitions import Metric
@@ -72,6 +72,10 @@ class ScoreMetric(Metric, ABC):
     def prevalence(self, inference: Inference) -> float | None:
         """The prevalence that the classes are reweighted to for this metric, if they are."""
         return inference.prevalence if self.depends_on_prevalence else None
+
+    def suits_bootstrap(self, sampling: ValueAndVariance) -> Mask | bool:
+        """Whether there are enough rows for a bootstrap's limits to hold."""
+        return True
 
     def bootstrapper(
         self, whole: CumulativeCounts, inference: Inference

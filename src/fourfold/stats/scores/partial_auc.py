@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric, dot, ratio
+from fourfold.base.arrays import Array, Mask, Numeric, dot, ratio
 from fourfold.base.checks import checked_number
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CumulativeCounts, per_score
@@ -16,6 +16,8 @@ from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import wilson
 from fourfold.stats.scores.metric import Influence, SmoothMetric, ValueAndVariance, variance_factor
+
+_FEWEST_TO_BOOTSTRAP = 50
 
 
 class _Segments(NamedTuple):
@@ -111,6 +113,14 @@ class PartialAuc(SmoothMetric):
         pairs: Array = moments.positives.w * moments.negatives.w * self.width / (1 - self.low)
         return ratio(ratio(moments.variance_within_classes, pairs), pairs)
 
+    def _hardest_rows(self, sampling: ValueAndVariance) -> Array:
+        """The rows within the bound, of the class whose rate it limits."""
+        return self.width * (sampling.negatives if self.rate == "fpr" else sampling.positives)
+
+    def suits_bootstrap(self, sampling: ValueAndVariance) -> Mask:
+        """A resample has no harder row than the sample, so with few its lower limit is too high."""
+        return self._hardest_rows(sampling) >= _FEWEST_TO_BOOTSTRAP
+
     def interval(self, sampling: ValueAndVariance, inference: Inference) -> EstimateArrays:
         """Wilson's limits for A / w, with as many rows as would give it this variance (ours).
 
@@ -119,10 +129,8 @@ class PartialAuc(SmoothMetric):
         """
         value, scale, z = sampling.value, 1 - self.low, inference.z
         height, variance = np.clip((value - self.low) / scale, 0, 1), sampling.variance / scale**2
-        if self.rate == "fpr":
-            whole_class, hardest = sampling.positives, sampling.negatives * self.width
-        else:
-            whole_class, hardest = sampling.negatives, sampling.positives * self.width
+        whole_class = sampling.positives if self.rate == "fpr" else sampling.negatives
+        hardest = self._hardest_rows(sampling)
         binomial = height * (1 - height)
         evidence = 4 * np.minimum(whole_class, hardest) * binomial
 
