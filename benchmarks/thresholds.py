@@ -85,7 +85,7 @@ class Promises(NamedTuple):
 
 def promises(population, options, samples=1500):
     """What comes of the search that ``choose_threshold`` makes, without its held-out estimates."""
-    random, goal = np.random.default_rng(2), Options.of(**options).goal
+    random, goal = np.random.default_rng(2), Options.of(options).goal
     missed, recalls = 0, []
     for _ in range(samples):
         actual, _, scores, weights = population.draw(random)

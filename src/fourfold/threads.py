@@ -48,7 +48,7 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 class lazy(Generic[T, R]):
-    """``functools.cached_property`` without the lock that, in Python 3.11, all instances share."""
+    """``functools.cached_property`` without Python 3.11's lock, which a fork can leave held."""
 
     def __init__(self, compute: Callable[[T], R]) -> None:
         self.compute, self.__doc__ = compute, compute.__doc__

@@ -90,30 +90,18 @@ def per_score(total: Numeric) -> Numeric:
 
 
 def accumulated(amounts: ClassSums[Array]) -> ClassSums[Array]:
-    """Cumulative sums along the last axis, from zero."""
-    squared = accumulated(amounts.squares) if amounts.weighted else None
-    return ClassSums(*cumulative_sums(amounts.positives, amounts.negatives), squared)
+    return amounts.map(cumulative_sum)
 
 
-def cumulative_sums(first: Array, second: Array) -> tuple[Array, Array]:
-    """The cumulative sums of two arrays of one shape, along the last axis and from zero."""
-    if first.dtype.kind == "i":
-        return _cumulative_count(first), _cumulative_count(second)
-    # Each addition waits for the one before, so two sums in one complex array cost as one.
-    both = np.empty((*first.shape[:-1], first.shape[-1] + 1), np.complex128)
-    both[..., 0] = 0
-    both.real[..., 1:] = first
-    both.imag[..., 1:] = second
-    both = both.cumsum(axis=-1)
-    return both.real, both.imag
-
-
-def _cumulative_count(counts: Array) -> Array:
-    """Integers add ten times faster than floats, and in one flat run other threads can work too."""
-    flat = counts.ravel().cumsum().reshape(counts.shape)
-    sums = np.empty((*counts.shape[:-1], counts.shape[-1] + 1))
+def cumulative_sum(amounts: Array) -> Array:
+    """Along the last axis, from zero, as floats."""
+    sums = np.empty((*amounts.shape[:-1], amounts.shape[-1] + 1))
     sums[..., 0] = 0
-    sums[..., 1:] = flat
-    if flat.size > counts.shape[-1]:  # take off what the earlier groups or resamples added
-        sums[..., 1:] -= flat[..., :1] - counts[..., :1]
+    if amounts.dtype.kind != "i":
+        amounts.cumsum(axis=-1, dtype=np.float64, out=sums[..., 1:])
+        return sums
+    # Integers add faster than floats, and in one flat run other threads can work too.
+    sums[..., 1:] = flat = amounts.ravel().cumsum().reshape(amounts.shape)
+    if flat.size > amounts.shape[-1]:  # take off what the earlier groups or resamples added
+        sums[..., 1:] -= flat[..., :1] - amounts[..., :1]
     return sums

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate
 from typing import Protocol, TypeVar
 
@@ -15,7 +15,7 @@ from fourfold.base.rows import Rows
 from fourfold.core.blocks import Block, BlockSummary, sort_rows
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.threads import each
+from fourfold.threads import each, lazy
 
 R = TypeVar("R")
 
@@ -78,7 +78,7 @@ class Ranking:
         """``work`` done on every block, strictest first."""
         return self.visit(lambda _, cumulative: work(cumulative))
 
-    @cached_property
+    @lazy
     def starts(self) -> list[int]:
         """How many distinct scores come before each block, and lastly how many there are."""
         return [0, *accumulate(summary.size for summary in self.summaries)]

@@ -120,10 +120,6 @@ def _listed(labels: Labels) -> Listing:
     return Listing(in_text_order(labels.values()))
 
 
-def _are_zero_and_one(labels: Labels) -> bool:
-    return labels.keys() == {0, 1} and type(labels[0]) is type(labels[1]) is int
-
-
 def _are_continuous(keys: Iterable[object]) -> bool:
     return any(isinstance(key, float) for key in keys)
 
@@ -200,8 +196,6 @@ class LabelRule:
         """With ``is_batch``, later rows may bring more labels."""
         if self.pred_positive is not None:
             self._check_named_predictions(what, labels, is_batch)
-        elif _are_zero_and_one(labels) and _are_zero_and_one(truth):
-            return  # the usual case, which the checks below would be slow to confirm
         elif self._is_ambiguous(labels, truth):
             raise self._mismatch("input.ambiguous_predictions", what, labels, truth)
         # Among many classes, a few rows may well predict none of those that they have.

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from fourfold.inputs.labels import label_key, says_positive
 from fourfold.inputs.roles import AnyColumn, AnyRole, Columns
 from fourfold.language import LANGUAGES, InputError, Listing, Option, Placeholder, Quoted, catalogue
 from fourfold.language.text import fold
+from fourfold.threads import lazy
 
 Spellings: TypeAlias = str | float | Iterable[str | float] | None
 
@@ -48,16 +49,16 @@ class MissingValues:
             tuple(fold(str(label)) for label in classes if label is not None),
         )
 
-    @cached_property
+    @lazy
     def among_groups(self) -> frozenset[str]:
         """A group may well be called NA or 不明, and counts for nothing by being its own."""
         return frozenset(["", *(value for column, value in self.added if not column)])
 
-    @cached_property
+    @lazy
     def among_labels(self) -> frozenset[str]:
         return (self.among_groups | _usual("anywhere")) - {*self.classes}
 
-    @cached_property
+    @lazy
     def among_numbers(self) -> frozenset[str]:
         """Words only. A code such as -999 is found once it is a number, however it is written."""
         words = {value for _, value in self.added if isinstance(label_key(value), str)}

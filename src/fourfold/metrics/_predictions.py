@@ -29,6 +29,12 @@ def _columns(y_true: ColumnLike, y_pred: ColumnLike, sample_weight: ColumnLike |
 
 def _cells(columns: Columns, pos_label: object) -> Cells:
     """The matrix for a positive class that is named, or that names itself."""
+    (truth,), (answers,) = LABEL.of(columns), PREDICTION.of(columns)
+    are_plain = truth.values == answers.values == [0, 1] and len(truth) == len(answers)
+    if are_plain and not columns[WEIGHT] and (pos_label is None or label_key(pos_label) == 1):
+        # The usual case, in which the full checks would take longer than the counting.
+        actual, predicted = (column.rows_with([False, True]) for column in (truth, answers))
+        return count_cells(actual, predicted, None).cells
     sample, _ = read_sample(columns, ScikitLearnReading(pos_label=pos_label))
     return count_cells(sample.actual, sample.predicted[0], sample.weights).cells
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, SupportsFloat
 
 import numpy as np
@@ -12,6 +11,7 @@ from fourfold.base.checks import check_choice, checked_number, checked_whole
 from fourfold.language import InputError, Option, Phrase
 from fourfold.language.numbers import decimals
 from fourfold.stats.design import Design
+from fourfold.threads import lazy
 
 MOST_DRAWS = 1_000_000
 _FEWEST_DRAWS, _DRAWS_BEYOND_LIMITS = 100, 5
@@ -162,7 +162,7 @@ class Inference(Methods):
 
     design: Design
 
-    @cached_property
+    @lazy
     def z(self) -> float:
         """How many standard errors a limit lies from its value."""
         return self.design.critical_value(self.tail)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +18,7 @@ from fourfold.inputs.labels import group_name
 from fourfold.inputs.non_numbers import not_a_number
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.text import fold
+from fourfold.threads import lazy
 
 _MOST_INDENTED = 4  # the columns in which the name of a total is sought after empty cells
 
@@ -103,7 +104,7 @@ class Converter:
         is_truth_value = self._spellings_may_differ and fold(name) in ("true", "false")
         return name.title() if is_truth_value else name
 
-    @cached_property
+    @lazy
     def _spellings_may_differ(self) -> bool:
         schemas = [part.table.schema for part in self.parts]
         return any(schema is None or schema != schemas[0] for schema in schemas[1:])

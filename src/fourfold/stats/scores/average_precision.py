@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Numeric, dot, ratio
 from fourfold.base.counts import ClassSums
-from fourfold.core.cumulative import CumulativeCounts, cumulative_sums, per_score
+from fourfold.core.cumulative import CumulativeCounts, cumulative_sum, per_score
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import curve_at_prevalence, wilson
@@ -48,7 +48,7 @@ class AveragePrecision(SmoothMetric):
         rows = _flagged_rows(cumulative)
         precision, pull = cumulative.tp[..., 1:] / rows, cumulative.pos / rows
         down = pull * precision
-        raised, lowered = cumulative_sums(pull - down, down)
+        raised, lowered = cumulative_sum(pull - down), cumulative_sum(down)
         return Influence(
             part=dot(cumulative.pos, precision),
             positive=precision + (raised[..., -1:] - raised[..., :-1]),
