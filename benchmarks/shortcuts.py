@@ -54,7 +54,7 @@ SHORTCUTS = {
     ("weighted AUC", 10**6): {
         "row numbers inside the sort key": swap("core.keys", "order_of", plain_order),
     },
-    ("AUC by group", 10**6): {
+    ("200 bootstrap draws", 10**5): {
         "one flat sum of integers": swap("core.cumulative", "cumulative_sum", plain_sum),
     },
 }
@@ -73,11 +73,11 @@ def seconds(shortcut, is_used):
     # In small parts, since freeing one large array would itself be the first shortcut.
     parts = [scored(1000, seed=seed) for seed in range(rows // 1000)]
     actual, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
-    weights, groups = scores[::-1] + 0.5, np.arange(rows) % 1000
+    weights = scores[::-1] + 0.5
     jobs = {
         "AUC": lambda: roc_auc_score(actual, scores),
         "weighted AUC": lambda: roc_auc_score(actual, scores, sample_weight=weights),
-        "AUC by group": lambda: ff.roc_auc_by(actual, scores, groups),
+        "200 bootstrap draws": lambda: ff.evaluate(actual, scores, bootstrap=200),
     }
     jobs[job]()
     if take_plain_way and not is_used:
