@@ -60,6 +60,15 @@ def test_one_figure_that_cannot_be_written_stops_all_the_files(fourfold, folder)
     assert contents(folder) == before
 
 
+def test_every_score_reaches_the_figures(fourfold, folder):
+    rows = "".join(f"{i % 2},{i / 40},{'Aoki' if i < 2 else 'rest'}\n" for i in range(40))
+    (folder / "a.csv").write_text("label,score,name\n" + rows)
+    for more, is_named in (([], False), (["--every-score"], True)):
+        options = ["--by", "name", "--figures", "figures", "--figure-format", "svg"]
+        assert fourfold("evaluate", "a.csv", *options, *more).returncode == 0
+        assert ("Aoki" in (folder / "figures/groups.svg").read_text()) == is_named
+
+
 def test_our_own_files_are_replaced_and_every_report_is_written(fourfold, folder):
     (folder / "r.json").touch()  # as mktemp leaves it
     (folder / "t.csv").chmod(0o600)

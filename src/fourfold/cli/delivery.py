@@ -76,7 +76,9 @@ class Delivery:
             result.save(path, every_score=self.every_score)
             written.append(say("cli.wrote", path=str(path.expanduser().resolve())))
         if self.figures is not None:
-            saved = result.save_figures(self.figures, figure_format=self.figure_format)
+            saved = result.save_figures(
+                self.figures, figure_format=self.figure_format, every_score=self.every_score
+            )
             written.append(say("cli.wrote_figures", count=len(saved), path=Quoted(self.figures)))
         return written
 
