@@ -3,7 +3,7 @@
 import numpy as np
 
 import fourfold as ff
-from fourfold.analysis import analyse
+from fourfold.analysis import study
 from fourfold.stats.design import IndependentRows
 from tests.stats.samples import sample
 
@@ -30,5 +30,5 @@ def test_every_interval_takes_its_critical_value_from_the_design(monkeypatch):
     actual, a, b = sample(400)
     options = {"by": np.arange(400) % 2, "metrics": "partial_auc@fpr=0.3"}
     usual = widths(ff.evaluate(actual, {"a": a, "b": b}, **options))
-    monkeypatch.setattr(analyse, "IndependentRows", Doubtful)
+    monkeypatch.setattr(study, "IndependentRows", Doubtful)
     assert (widths(ff.evaluate(actual, {"a": a, "b": b}, **options)) > 1.1 * usual).all()
