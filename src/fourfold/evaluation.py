@@ -22,9 +22,8 @@ from fourfold.core.groups import scan_groups
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import PathName, ReadingOptions
-from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import FREQUENCY, GROUP, LABEL, ROLES, SCORE, WEIGHT
-from fourfold.inputs.tables import Arguments, array_columns
+from fourfold.inputs.tables import Arguments, read_arrays
 from fourfold.language import InputError, Option, speaking
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
@@ -259,7 +258,7 @@ def roc_auc_by(
         FREQUENCY: frequency,
         GROUP: by,
     }
-    sample, _ = read_sample(array_columns(given, options.missing_values), options)
-    grouping, auc = Grouping.of(sample.by[0]), AUC.of
-    areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, auc)
+    sample, _ = read_arrays(given, options)
+    grouping = Grouping.of(sample.by[0])
+    areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, AUC.of)
     return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))

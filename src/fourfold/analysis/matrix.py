@@ -10,10 +10,9 @@ from fourfold.core.counting import count_cells
 from fourfold.core.definitions import COUNT_METRICS, f_beta
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import FREQUENCY, LABEL, PREDICTION, WEIGHT
 from fourfold.inputs.row_totals import RowTotals
-from fourfold.inputs.tables import Arguments, array_columns
+from fourfold.inputs.tables import Arguments, read_arrays
 from fourfold.language import InputError, Quoted, say
 from fourfold.language.terms import find_term
 
@@ -90,8 +89,7 @@ class ConfusionMatrix:
             WEIGHT: sample_weight,
             FREQUENCY: frequency,
         }
-        columns = array_columns(given, options.missing_values)
-        sample, totals = read_sample(columns, options, is_batch=True)
+        sample, totals = read_arrays(given, options, is_batch=True)
         counts = count_cells(sample.actual, sample.predicted[0], sample.weights)
         return cls.of(counts, totals)
 

@@ -14,10 +14,9 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import FREQUENCY, LABEL, SCORE, WEIGHT
 from fourfold.inputs.row_totals import RowTotals, unlike
-from fourfold.inputs.tables import Arguments, array_columns
+from fourfold.inputs.tables import Arguments, read_arrays
 from fourfold.language.terms import find_term
 from fourfold.stats.scores.auc import AUC, GINI
 from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
@@ -94,8 +93,7 @@ class Sweep:
             WEIGHT: sample_weight,
             FREQUENCY: frequency,
         }
-        columns = array_columns(given, options.missing_values)
-        sample, totals = read_sample(columns, options, is_batch=True)
+        sample, totals = read_arrays(given, options, is_batch=True)
         return cls(Ranking.of(sample.rows(), bool(lower_is_positive)), totals)
 
     @property

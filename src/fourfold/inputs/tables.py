@@ -10,6 +10,8 @@ from fourfold.inputs.arrays import as_categories, as_numbers, check_indexes
 from fourfold.inputs.columns import Locator, Numbers, find_column, position
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.inputs.names import spare_names
+from fourfold.inputs.options import ReadingOptions
+from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import (
     FREQUENCY,
     GROUP,
@@ -23,6 +25,8 @@ from fourfold.inputs.roles import (
     ColumnNames,
     Columns,
 )
+from fourfold.inputs.row_totals import RowTotals
+from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Option
 
 Arguments: TypeAlias = Mapping[AnyRole, object]  # as the user gave them. None is not given
@@ -48,6 +52,13 @@ def array_columns(arguments: Arguments, missing: MissingValues = USUAL_MISSING) 
     }
     check_indexes((role.option, values) for role, values in arguments.items())
     return ByRole(columns)
+
+
+def read_arrays(
+    arguments: Arguments, options: ReadingOptions, *, is_batch: bool = False
+) -> tuple[Sample, RowTotals]:
+    """The checked rows of such arguments."""
+    return read_sample(array_columns(arguments, options.missing_values), options, is_batch=is_batch)
 
 
 def column_names(arguments: Arguments) -> ColumnNames:

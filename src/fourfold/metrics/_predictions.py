@@ -144,10 +144,8 @@ def accuracy_score(
     >>> accuracy_score(["cat", "dog"], ["cat", "cat"])
     0.5
     """
-    cells, metric = (
-        _LabelledCells.of(y_true, y_pred, sample_weight).cells,
-        COUNT_METRICS["accuracy"],
-    )
+    cells = _LabelledCells.of(y_true, y_pred, sample_weight).cells
+    metric = COUNT_METRICS["accuracy"]
     return _value(metric, cells) if normalize else float(cells.total(metric.numerator))
 
 
