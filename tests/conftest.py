@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -65,3 +66,59 @@ def fourfold(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    """One Chromium for all the tests of this process."""
+    from scripts.make_screenshot import find_chromium, launch
+
+    if not find_chromium():
+        required = os.environ.get("FOURFOLD_REQUIRE_ALL") == "1"
+        (pytest.fail if required else pytest.skip)("Chromium is not on PATH")
+    return launch(playwright)
+
+
+@pytest.fixture
+def visit(browser):
+    """A function that opens an address, with any options of Playwright's ``new_page``.
+
+    A console message, a script's error or a request to anywhere else fails the test.
+    """
+    pages, problems = [], []
+
+    def opened(address, **options):
+        page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}} | options)
+        pages.append(page)
+        home = "/".join(address.split("/")[:3]) + "/" if address.startswith("http") else address
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda sent: sent.url.startswith(home) or problems.append(sent.url))
+        page.goto(address)
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert problems == []
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """A function that opens a result's report, or a saved page, once its charts are drawn."""
+
+    def opened(source, **options):
+        path = source if isinstance(source, Path) else source.save(tmp_path / "report.html")
+        page = visit(path.as_uri(), **options)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        return page
+
+    return opened

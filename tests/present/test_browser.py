@@ -1,49 +1,19 @@
 """The report in a real Chromium. Any console error or request fails the test that caused it."""
 
-import os
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import fourfold as ff
 from fourfold.base.counts import CELLS
 from fourfold.core.decision_rule import DecisionRule
-from scripts.make_screenshot import find_chromium, launch
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.random(5000) < 0.3
 X = RANDOM.normal(size=5000) + 1.5 * Y
 P = (1 / (1 + np.exp(2 - 1.5 * X))).astype(np.float32)
 HUGE = 2**62 - (X * 50).astype(np.int64)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        required = os.environ.get("FOURFOLD_REQUIRE_ALL") == "1"
-        (pytest.fail if required else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    page, problems = browser.new_page(viewport={"width": 1366, "height": 768}), []
-    path = tmp_path / "report.html"
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
-
-    def opened(result):
-        page.goto(result.save(path).as_uri())
-        page.wait_for_function("() => document.querySelector('[data-cell]').textContent")
-        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        return page
-
-    yield opened
-    page.close()
-    assert problems == []
 
 
 def cells(page):

@@ -46,7 +46,9 @@ def score_axis_for(model: Model, most_bins: int = MOST_THRESHOLDS) -> ScoreAxis:
     return score_axis_of(model.curves.thinned, model.lower_is_positive, bins)
 
 
-def unflagged_scores(evaluation: Evaluation, model: Model, score_axis: ScoreAxis) -> Chart:
+def unflagged_scores(
+    evaluation: Evaluation, model: Model, score_axis: ScoreAxis, name: Phrase | None = None
+) -> Chart:
     """Positives above the axis and negatives below, coloured as if nothing were flagged."""
     assert model.curves
     flagged = (model.curves.grid or model.curves.thinned).flagged
@@ -65,7 +67,7 @@ def unflagged_scores(evaluation: Evaluation, model: Model, score_axis: ScoreAxis
         "scores",
         title_of(evaluation, model, "scores"),
         Axis(
-            Message(f"charts.scores.{score_axis.scale}", name=chart_text(model.name)),
+            Message(f"charts.scores.{score_axis.scale}", name=name or chart_text(model.name)),
             (x[0], x[-1]),
             {at: chart_text(text) for at, text in ticks.items()},
             grid=False,

@@ -6,6 +6,7 @@ The page only looks things up: a text is never read back, and what it decides by
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -18,19 +19,25 @@ from fourfold.analysis.slider import (
     estimates_along,
     slider_thresholds,
 )
+from fourfold.analysis.standings import best_first
 from fourfold.base.arrays import Numeric
 from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.definitions import CountMetric
 from fourfold.core.spelling import roles_of, spell
-from fourfold.language import Message
+from fourfold.language import Message, Phrase
 from fourfold.language.messages import shown
 from fourfold.language.numbers import count
+from fourfold.language.text import printable
 from fourfold.present.charts import curves, outcomes
 from fourfold.present.charts.shapes import CELL_COLOURS, LOOKS
 from fourfold.present.lacking import has_curve
+from fourfold.present.renderers.html import fill
+from fourfold.present.report import glossary
 from fourfold.present.report.payload import Record, chart_data, positions
 from fourfold.present.shown import shown_charts
+from fourfold.present.summary import parts
 from fourfold.present.summary.parts import SIGNS, interval_text, metric_keys, value_text
+from fourfold.stats.grid import FEWEST_ROWS
 
 _USEFUL_STEPS = 15
 
@@ -55,15 +62,36 @@ def has_few_stops(models: Sequence[Model]) -> bool:
     )
 
 
-def explorer_data(evaluation: Evaluation) -> list[Record]:
+def explorer_html(evaluation: Evaluation, names: Sequence[Phrase], opens_on: int | None) -> str:
+    """The explorer without its numbers, in the current language."""
+    models = evaluation.models
+    best = best_first(models)[0]
+    return fill(
+        "report/explorer.html",
+        evaluation=evaluation,
+        names=[name.text() for name in names] or [printable(model.name) for model in models],
+        opens_on=[model is best for model in models].index(True) if opens_on is None else opens_on,
+        has_counts=best.confusion is not None,
+        scored=any(map(has_curve, models)),
+        has_few_stops=has_few_stops(models),
+        fewest=FEWEST_ROWS,
+        metrics=explored_metrics(evaluation),
+        shown=shown(),
+        glossary=glossary,
+        parts=parts,
+    )
+
+
+def explorer_data(evaluation: Evaluation, names: Sequence[Phrase] = ()) -> list[Record]:
     """For each model, columns with an entry for each stop, the strictest first."""
     scored = sum(model.curves is not None for model in evaluation.models)
     # Sharing the stops bounds the file's size and the time to write it.
     most = MOST_THRESHOLDS // max(scored, 1)
-    return [_model_data(evaluation, model, most) for model in evaluation.models]
+    named = zip_longest(evaluation.models, names)
+    return [_model_data(evaluation, model, name, most) for model, name in named]
 
 
-def _model_data(evaluation: Evaluation, model: Model, most: int) -> Record:
+def _model_data(evaluation: Evaluation, model: Model, name: Phrase | None, most: int) -> Record:
     if not (has_curve(model) and model.threshold):
         return _numbers(evaluation, model, model.counts.map(np.atleast_1d), {"chosen": 0})
     slider = slider_thresholds(model, most)
@@ -73,14 +101,16 @@ def _model_data(evaluation: Evaluation, model: Model, most: int) -> Record:
         "strict": np.flatnonzero(slider.is_strict).tolist(),
         "rule": SIGNS["<=" if model.lower_is_positive else ">="],
         "lower": model.lower_is_positive,
-        "why": Message(f"report.explorer.why.{why}", reason=model.threshold.reason),
-        "charts": _charts(evaluation, model, slider, most),
+        "why": Message(f"explorer.why.{why}", reason=model.threshold.reason),
+        "charts": _charts(evaluation, model, name, slider, most),
     }
 
 
-def _charts(evaluation: Evaluation, model: Model, slider: SliderThresholds, most: int) -> Record:
+def _charts(
+    evaluation: Evaluation, model: Model, name: Phrase | None, slider: SliderThresholds, most: int
+) -> Record:
     score_axis = outcomes.score_axis_for(model, most)
-    scores = outcomes.unflagged_scores(evaluation, model, score_axis)
+    scores = outcomes.unflagged_scores(evaluation, model, score_axis, name)
     cells = slider.counts.cells._asdict()
     moving = {
         "cuts": positions(score_axis.places_of(slider, model.lower_is_positive), scores.x.span),
@@ -90,8 +120,8 @@ def _charts(evaluation: Evaluation, model: Model, slider: SliderThresholds, most
     charts: Record = {"scores": chart_data(scores) | moving}
     drawn = curve_counts(model, most) if evaluation.is_coarse else slider.counts
     for kind in shown_charts(["roc", "pr"]) if curves.has_both_classes(model) else ():
-        name = curves.with_area(kind, model, "area")
-        line = replace(curves.path(evaluation, kind, drawn), name=name, width=2.5, **LOOKS[0])
+        area = curves.with_area(kind, model, "area")
+        line = replace(curves.path(evaluation, kind, drawn), name=area, width=2.5, **LOOKS[0])
         chart = curves.over_chance(kind, [model], [line])
         charts[kind] = data = chart_data(chart)
         if evaluation.is_coarse:  # the marker visits only some of the curve's points

@@ -7,7 +7,8 @@ document.querySelectorAll("[data-page]").forEach((page) => (pages[page.dataset.p
 
 function mount() {
   document.title = main.querySelector("h1").textContent;
-  mountExplorer(document.getElementById("explorer"));
+  const explorer = document.getElementById("explorer");
+  if (explorer) mountExplorer(explorer);
   for (const element of main.querySelectorAll("[data-chart]")) {
     const chart = report.charts[element.dataset.chart][element.dataset.number];
     drawLegend(element.parentElement.querySelector(".legend"), chart);
