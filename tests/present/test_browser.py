@@ -1,6 +1,5 @@
 """The report in a real Chromium. Any console error or request fails the test that caused it."""
 
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect

@@ -34,7 +34,8 @@ def shown(estimate):
 
 
 def reading(column, stop):
-    return column["values"][stop], column["intervals"][stop]
+    value, *ends = column["texts"].split("|")[stop].split(" ")
+    return value, f"[{', '.join(ends)}]" if ends else ""
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ from fourfold.present.report import glossary
 from fourfold.present.report.payload import Record, chart_data, positions
 from fourfold.present.shown import shown_charts
 from fourfold.present.summary import parts
-from fourfold.present.summary.parts import SIGNS, interval_text, metric_keys, value_text
+from fourfold.present.summary.parts import SIGNS, interval_ends, metric_keys, value_text
 from fourfold.stats.grid import FEWEST_ROWS
 
 _USEFUL_STEPS = 15
@@ -160,11 +160,13 @@ def _once(column: Sequence[object]) -> Sequence[object]:
 
 
 def _readings(metric: CountMetric, estimates: Sequence[Estimate]) -> Record:
-    """The texts, why some stops have no value, and the gauge in percent of the metric's range."""
-    readings: Record = {
-        "values": [value_text(e, metric.key) if e.reason is None else "" for e in estimates],
-        "intervals": [interval_text(e, metric.key) for e in estimates],
-    }
+    """Each stop's "value low high", why some have none, and the gauge in percent of its range."""
+    texts = (
+        "" if e.reason else " ".join([value_text(e, metric.key), *interval_ends(e, metric.key)])
+        for e in estimates
+    )
+    # These are most of the payload, and one string spares the quotes around each number.
+    readings: Record = {"texts": "|".join(texts)}
     if reasons := {stop: e.reason for stop, e in enumerate(estimates) if e.reason}:
         readings["reasons"] = reasons
     if metric.high == 1:

@@ -22,7 +22,7 @@ def positions(values: Coordinates, span: tuple[float, float] | None) -> list[flo
     else:
         places = 5 - math.floor(math.log10(span[1] - span[0]))
         rounded = [round(value, places) for value in numbers.tolist()]
-    return [int(x) if x in (0, 1) else x if math.isfinite(x) else None for x in rounded]
+    return [int(x) if x in (-1, 0, 1) else x if math.isfinite(x) else None for x in rounded]
 
 
 def chart_data(chart: Chart) -> Record:

@@ -16,11 +16,12 @@ function showMatrix(root, swapped) {
 }
 
 /** Fills in a metric's row, and returns what its formula comes to. */
-function showReading(root, row, { values, intervals, reasons = {}, gauge = {} }, stop) {
+function showReading(root, row, { texts, reasons = {}, gauge = {} }, stop) {
   const reason = stop in reasons ? say(reasons[stop]) : "";
-  const value = reason ? root.dataset.undefined : values[stop];
+  const [figure, ...ends] = texts.split("|")[stop].split(" ");
+  const value = reason ? root.dataset.undefined : figure;
   row.querySelector("b").textContent = value;
-  row.querySelector("small").textContent = intervals[stop];
+  row.querySelector("small").textContent = ends.length ? `[${ends.join(", ")}]` : "";
   row.title = reason;
   row.classList.toggle("undefined", Boolean(reason));
   for (const length of ["at", "below", "above"]) row.style.setProperty(`--${length}`, at(gauge[length] ?? [0], stop));
