@@ -40,7 +40,7 @@ from fourfold.present.earlier import GivenResult, Request
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
 from fourfold.stats.scores.auc import AUC
-from fourfold.studies import open_study
+from fourfold.studies import open_study, with_named_columns
 
 # One column or several: values, or with `data` their names.
 OneColumn: TypeAlias = ColumnLike | str | None
@@ -110,11 +110,12 @@ def evaluate(
     """
     arguments = dict(locals())
     with speaking(lang, terms) as spoken:
+        arguments = with_named_columns(arguments)
         request = Request(arguments)
         if table is not None:
             _check_table(table)
         columns = {role: arguments[role.option] for role in ROLES}
-        with open_study(columns, data, request.for_reading) as study:
+        with open_study(columns, arguments["data"], request.for_reading) as study:
             sources: dict[str, Sweep | ConfusionMatrix] = {**study.sweeps, **study.matrices}
             request.settle(list(study.sweeps), list(sources))
             request.options = with_constant_costs(study, request.options)
@@ -275,8 +276,9 @@ def choose_threshold(
     """
     arguments = dict(locals())
     with speaking(lang, terms) as spoken:
+        arguments = with_named_columns(arguments)
         options, columns = Options.of(arguments), {r: arguments.get(r.option) for r in ROLES}
-        with open_study(columns, data, options) as study:
+        with open_study(columns, arguments["data"], options) as study:
             options = with_constant_costs(study, options)
             chosen, (sweep,) = analyse_threshold(study, options), study.sweeps.values()
             return with_origin(threshold_in_words(chosen, sweep.coding), options).worded(spoken)

@@ -1,6 +1,7 @@
 """From a user's arguments to a study, wherever the rows are: in memory, in files or on Spark."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -23,6 +24,15 @@ from fourfold.scale.memory import memory_budget
 from fourfold.scale.sides import count_ids, find_subjects, sides_in_memory
 
 T = TypeVar("T")
+
+
+def with_named_columns(arguments: dict[str, object]) -> dict[str, object]:
+    """A function's arguments, where each Spark ``Column`` has become a named one of the frame."""
+    if "pyspark.sql" not in sys.modules:
+        return arguments
+    from fourfold.scale.spark_arguments import with_expressions
+
+    return with_expressions(arguments)
 
 
 @contextmanager

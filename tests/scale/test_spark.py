@@ -74,7 +74,7 @@ def test_a_retried_task_changes_nothing(spark, tmp_path):
         ),
         ({"weight": -1.0}, '"weight" has -1 at index 0 of partition 0'),
         ({"weight": 0.0}, "no rows"),
-        ({"logit": pl.concat_list("logit", "logit")}, "vector_to_array"),
+        ({"logit": pl.concat_list("logit", "logit")}, r'"logit\[N\]"'),
     ],
 )
 def test_bad_input(spark, change, message):
@@ -103,6 +103,15 @@ def test_the_winning_class_probability(spark):
         ff.evaluate("y", "s", data=spark.createDataFrame(pl.DataFrame(columns).to_arrow()))
 
 
+@pytest.fixture
+def large_types(spark):
+    """Arrow's 64-bit offsets, for text and for what the tasks pass on."""
+    spark.conf.set(key := "spark.sql.execution.arrow.useLargeVarTypes", "true")
+    yield
+    spark.conf.unset(key)
+
+
+@pytest.mark.usefixtures("large_types")
 def test_subjects_and_sides_as_in_memory(spark):
     row = pl.int_range(pl.len()).shuffle(0)
     user = pl.when(row % 50 > 0).then(pl.format("u{}", row // 6))
@@ -168,3 +177,52 @@ def test_each_rows_own_cost_as_in_memory(spark):
     for a, b in zip([got, *got.groups], [own, *own.groups], strict=True):
         assert a.metrics["cost"].high == pytest.approx(b.metrics["cost"].high, rel=1e-9)
     assert spark._jsparkSession.sharedState().cacheManager().isEmpty()
+
+
+@pytest.fixture
+def predictions(spark):
+    """As MLlib gives them. The AUC is 5/6, and the third and the last vectors are sparse."""
+    from pyspark.ml.linalg import Vectors
+
+    rows = [(1, 0.9), (1, 0.4), (1, 1.0), (0, 0.6), (0, 0.0)]
+    pairs = [Vectors.dense(1 - p, p) if 0 < p < 1 else Vectors.sparse(2, {p: 1}) for _, p in rows]
+    cells = [
+        (float(y), "ab"[y], pair, Vectors.dense(-p, p), [1 - p, p], p)
+        for (y, p), pair in zip(rows, pairs, strict=True)
+    ]
+    names = ["label", "kind", "probability", "rawPrediction", "list", "p"]
+    return spark.createDataFrame(cells, names).coalesce(1)
+
+
+def test_mllibs_vector(predictions):
+    from pyspark.sql.functions import unwrap_udt
+
+    frame = predictions.withColumn("fields", unwrap_udt("probability"))
+    scores = ["probability", "fields", "rawPrediction[1]", "list[1]", "probability[0]"]
+    result = ff.evaluate("label", scores, data=frame, threshold=0.5)
+    aucs = [result.metric("auc", name).value for name in scores]
+    assert aucs == pytest.approx([5 / 6] * 4 + [1 / 6])
+    brier = ff.evaluate("label", "probability", data=frame, pos_label=0).metric("brier")
+    assert brier.value == pytest.approx(0.73 / 5)
+
+
+@pytest.mark.parametrize(
+    ("label", "score", "positive"), [("kind", "probability", "b"), ("label", "rawPrediction", 1)]
+)
+def test_a_vectors_element_is_not_guessed(predictions, label, score, positive):
+    with pytest.raises(ff.InputError, match=rf"y_score='{score}\[N\]'"):
+        ff.evaluate(label, score, data=predictions, pos_label=positive)
+
+
+def test_columns_as_arguments(predictions):
+    p = predictions.p
+    scores = [(1 - p).alias("p"), "p", (p * p).alias("squared")]
+    options = {"threshold": 0.5, "cost_fp": 1, "cost_fn": p * 10, "where": "p>0"}
+    result = ff.evaluate(predictions.label, scores, data=predictions, by=p > 0.5, **options)
+    aucs = {model.name: model.metrics["roc_auc"].value for model in result.models}
+    assert list(aucs.values()) == pytest.approx([1 / 3, 2 / 3, 2 / 3])
+    assert list(aucs)[1:] == ["p", "squared"]
+    assert [group.rows for group in result.model("p").groups] == [1, 3]
+    assert result.metric("cost", "p").value == pytest.approx((4 + 1) / 4)
+    with pytest.raises(ff.InputError, match="pass its frame as data"):
+        ff.choose_threshold(predictions.label, p)

@@ -11,7 +11,6 @@ from functools import partial, reduce
 from operator import add
 from typing import TypeVar
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from fourfold.analysis.options import Options
@@ -29,6 +28,7 @@ from fourfold.inputs.tables import SomeRows
 from fourfold.language import InputError, Option
 from fourfold.scale.ranges import Runs, ScoreRanges, sort_range, sort_run
 from fourfold.scale.sides import find_subjects, joined_sides, names_with
+from fourfold.scale.spark_arguments import with_elements
 from fourfold.scale.spark_columns import PartitionReader, possible_ids, selected
 from fourfold.scale.spark_records import (
     REPORT,
@@ -39,6 +39,7 @@ from fourfold.scale.spark_records import (
     cached,
     report,
     reports,
+    shuffled,
     unpacked,
 )
 from fourfold.scale.spark_subjects import SubjectRows, count_ids, reduced
@@ -72,13 +73,13 @@ def _cut_blocks(ranges: Sequence[ScoreRanges], batches: Batches) -> Batches:
             yield Record(model, place, 0, ranges[model].within(rows, place)).packed()
 
 
-def _merge_range(ranges: Sequence[ScoreRanges], table: pa.Table) -> pa.Table:
-    model, place = table["model"][0].as_py(), table["place"][0].as_py()
-    pieces = (record.content for record in unpacked(table.to_batches()))
-    blocks, summaries = sort_range(pieces, RUN_ROWS, ranges[model].lower_is_positive)
-    records = [Record(model, place, number, block) for number, block in enumerate(blocks)]
-    records.append(Record(REPORT, place, model, (model, place, summaries)))
-    return pa.Table.from_batches([record.packed() for record in records])
+def _merge_range(
+    ranges: Sequence[ScoreRanges], model: int, place: int, pieces: Iterator[Record]
+) -> Iterator[Record]:
+    rows = (piece.content for piece in pieces)
+    blocks, summaries = sort_range(rows, RUN_ROWS, ranges[model].lower_is_positive)
+    yield from (Record(model, place, number, block) for number, block in enumerate(blocks))
+    yield Record(REPORT, place, model, (model, place, summaries))
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ def study_on_spark(
         raise InputError("input.no_label", option=Option("y_true"))
     if (shown := [one_line(name) for name in table.columns]) != table.columns:
         table = table.toDF(*shown)
+    table = with_elements(table, names, options.reading)
     breakdowns = [By.of(text, table.columns) for text in names[GROUP]]
     names |= {GROUP: columns_of(breakdowns)}
     names = names.map(lambda _, name: find_column(name, table.columns))
@@ -172,10 +174,7 @@ def study_on_spark(
 
 def _rankings(runs: DataFrame, ranges: list[ScoreRanges], cleanup: ExitStack) -> list[Ranking]:
     pieces = runs.mapInArrow(partial(_cut_blocks, ranges), SCHEMA)
-    by_range = pieces.repartition(sum(own.size for own in ranges), "model", "place")
-    merged = by_range.groupBy("model", "place").applyInArrow(
-        lambda table: _merge_range(ranges, table), SCHEMA
-    )
+    merged = shuffled(pieces, partial(_merge_range, ranges), sum(own.size for own in ranges))
     blocks = cached(merged, cleanup)
     merged_ranges, rankings = reports(blocks), []
     for model, own in enumerate(ranges):

@@ -31,6 +31,7 @@ from fourfold.inputs.selection import NO_CONDITIONS, Selection, SidesReader
 from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
 from fourfold.inputs.tables import SOME_ROWS, converted_columns
 from fourfold.language import InputError, Message, Quoted
+from fourfold.scale.spark_arguments import column_of
 from fourfold.scale.spark_records import Batches
 
 _NESTED = ("vector", "array", "struct", "map")
@@ -40,9 +41,10 @@ def selected(frame: DataFrame, names: ColumnNames) -> DataFrame:
     """Only the columns that are needed, one for each use of a name."""
     types, columns = dict(frame.dtypes), []
     for place, (role, name) in enumerate(names):
-        column = frame["`" + name.replace("`", "``") + "`"]
+        column = column_of(frame, name)
         if types[name].startswith(_NESTED):
-            raise InputError("input.nested_column", name=Quoted(name), kind=types[name])
+            found = {"name": Quoted(name), "kind": types[name], "element": Quoted(f"{name}[N]")}
+            raise InputError("spark.nested_column", **found)
         is_decimal = role.kind is Numbers and types[name].startswith("decimal")
         columns.append((column.cast("double") if is_decimal else column).alias(f"c{place}"))
     return frame.select(*columns)

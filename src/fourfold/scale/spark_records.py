@@ -1,8 +1,9 @@
 """What Spark's tasks pass on to each other and to the driver."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
@@ -54,6 +55,21 @@ def reports(frame: DataFrame) -> list[Any]:
         if isinstance(content, InputError):
             raise InputError.of(content.message)  # in the user's language
     return contents
+
+
+def shuffled(
+    records: DataFrame,
+    gather: Callable[[int, int, Iterator[Record]], Iterable[Record]],
+    partitions: int,
+) -> DataFrame:
+    """``gather`` the records of each model and place. They come one by one, by their numbers."""
+
+    def task(batches: Batches) -> Batches:
+        for (model, place), pieces in groupby(unpacked(batches), lambda r: (r.model, r.place)):
+            yield from (record.packed() for record in gather(model, place, pieces))
+
+    together = records.repartition(partitions, "model", "place")
+    return together.sortWithinPartitions("model", "place", "number").mapInArrow(task, SCHEMA)
 
 
 def cached(frame: DataFrame, cleanup: ExitStack) -> DataFrame:

@@ -7,7 +7,6 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from fourfold.analysis.study import A
@@ -24,6 +23,7 @@ from fourfold.scale.spark_records import (
     cached,
     report,
     reports,
+    shuffled,
     unpacked,
 )
 from fourfold.scale.subjects import by_bucket, subject_keys
@@ -107,10 +107,7 @@ def _shuffled(
     def dealing(batches: Batches) -> Batches:
         return (piece.packed() for record in unpacked(batches) for piece in deal(record))
 
-    def gathering(table: pa.Table) -> pa.Table:
-        pieces = list(unpacked(table.to_batches()))
-        gathered = gather(pieces[0].model, pieces[0].place, [piece.content for piece in pieces])
-        return pa.Table.from_batches([gathered.packed()])
+    def gathering(model: int, place: int, pieces: Iterator[Record]) -> list[Record]:
+        return [gather(model, place, [piece.content for piece in pieces])]
 
-    dealt = records.mapInArrow(dealing, SCHEMA).repartition(partitions, "model", "place")
-    return dealt.groupBy("model", "place").applyInArrow(gathering, SCHEMA)
+    return shuffled(records.mapInArrow(dealing, SCHEMA), gathering, partitions)
