@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         Threshold,
     )
     from fourfold.analysis.sweep import DetCurve, PrecisionRecallCurve, RocCurve, Sweep
+    from fourfold.description import ColumnDescription, Description, describe
     from fourfold.evaluation import (
         choose_threshold,
         evaluate,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         roc_auc_by,
     )  # fmt: skip
     from fourfold.language import InputError
+    from fourfold.language.choices import Choice
     from fourfold.learn import Explanation, explain
     from fourfold.planning.arguments import sample_size
     from fourfold.planning.plan import SampleSize
@@ -46,11 +48,38 @@ __version__ = "0.1.0"
 __all__ = [
     "Band",
     "BetweenGroups",
-    "Calibration", "Comparison", "ConfusionMatrix", "Curves", "Data", "DecisionCurve", "DetCurve",
-    "Estimate", "Explanation", "Gains", "Group", "InputError", "Model", "Note",
-    "PrecisionRecallCurve", "Result", "RocCurve", "SampleSize", "Sweep", "Threshold",
-    "choose_threshold", "evaluate", "evaluate_counts", "evaluate_rates", "explain", "load",
-    "roc_auc_by", "sample_size",
+    "Calibration",
+    "Choice",
+    "ColumnDescription",
+    "Comparison",
+    "ConfusionMatrix",
+    "Curves",
+    "Data",
+    "DecisionCurve",
+    "Description",
+    "DetCurve",
+    "Estimate",
+    "Explanation",
+    "Gains",
+    "Group",
+    "InputError",
+    "Model",
+    "Note",
+    "PrecisionRecallCurve",
+    "Result",
+    "RocCurve",
+    "SampleSize",
+    "Sweep",
+    "Threshold",
+    "choose_threshold",
+    "describe",
+    "evaluate",
+    "evaluate_counts",
+    "evaluate_rates",
+    "explain",
+    "load",
+    "roc_auc_by",
+    "sample_size",
 ]  # fmt: skip
 
 # Names load on first use, so that `fourfold.metrics` and `fourfold --help` start quickly.
@@ -61,7 +90,9 @@ _MODULES = {
     "analysis.results": "Calibration Comparison Curves Data Model Note Threshold",
     "analysis.sweep": "DetCurve PrecisionRecallCurve RocCurve Sweep",
     "evaluation": "choose_threshold evaluate evaluate_counts evaluate_rates roc_auc_by",
+    "description": "ColumnDescription Description describe",
     "language": "InputError",
+    "language.choices": "Choice",
     "learn": "Explanation explain",
     "planning.arguments": "sample_size",
     "planning.plan": "SampleSize",

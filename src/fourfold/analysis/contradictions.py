@@ -34,7 +34,7 @@ def check_columns(
 ) -> None:
     """Refuse a label that is the model's own answer, and a score that is its confidence in it."""
     label, some_rows = study.data.columns.get("label", ""), cache(some_rows)
-    is_doubtful = label_was_picked and sounds_like("class", label) and label.strip("_").isalpha()
+    is_doubtful = label_was_picked and may_be_a_prediction(label)
     for place, (name, sweep) in enumerate(study.sweeps.items()):
         if sweep.coding:
             continue  # a laboratory's result, and no model's output
@@ -47,8 +47,12 @@ def check_columns(
             _refuse_confidence(study, some_rows(), place, rule)
 
 
-def _refuse_doubtful_label(label: str, score: str, sweep: Sweep, some_rows: SomeRows) -> None:
+def may_be_a_prediction(label: str) -> bool:
     """A column called just "label" or "class" is the prediction in many programs' output."""
+    return sounds_like("class", label) and label.strip("_").isalpha()
+
+
+def _refuse_doubtful_label(label: str, score: str, sweep: Sweep, some_rows: SomeRows) -> None:
     may_be_confidence = _may_be_confidence(score, sweep)
     if not (may_be_confidence or _is_separated(sweep)):
         return

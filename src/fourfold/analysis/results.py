@@ -20,7 +20,8 @@ from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.limits import Limit
 from fourfold.language import Message, Phrase, speaking
-from fourfold.language.messages import current_terms
+from fourfold.language.choices import Choice
+from fourfold.language.messages import current_terms, current_voice
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, CalibrationCurve, Certain
 from fourfold.stats.choice import Point
@@ -277,6 +278,13 @@ class Note:
     message: Message
     model: str | None = None
     text: str = field(default="", compare=False)  # a ``Result`` words it, in its own language
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        """The options that it advises, as ``InputError.choices`` has them."""
+        from fourfold.language.questions import choices_in
+
+        return choices_in(self.message, current_voice(), self.model)
 
     def __str__(self) -> str:
         return self.text or self.message.text()

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from fourfold.language import LANGUAGES, InputError, Listing, Option, say, speaking
-from fourfold.language.messages import shell_word
+from fourfold.language.spelling import shell_word
 from fourfold.language.text import fold
 
 

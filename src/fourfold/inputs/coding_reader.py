@@ -16,6 +16,7 @@ from fourfold.inputs.columns import Numbers, Word, Words
 from fourfold.inputs.grades import Order, checked_order, given_orders, order_for, ranks, usual_grade
 from fourfold.inputs.labels import label_key, says_positive
 from fourfold.inputs.limits import Limit
+from fourfold.inputs.non_numbers import may_mean_missing
 from fourfold.inputs.options import ReadingOptions
 from fourfold.inputs.roles import FREQUENCY, SCORE, Columns
 from fourfold.language import InputError, Listing, Message, Option, Quoted
@@ -228,7 +229,10 @@ def _not_listed(column: Numbers, value: str, order: Order) -> Message:
     problem = Message("laboratory.not_in_order", **details)
     if sounds_indeterminate(fold(value)):
         return indeterminate_offered(problem, value)
-    return Message("laboratory.add_to_order", problem=problem, option=Option("order"))
+    doubtful = Listing([value] if may_mean_missing(value) else [])
+    return Message(
+        "laboratory.add_to_order", problem=problem, option=Option("order"), doubtful=doubtful
+    )
 
 
 def _refusal(column: Numbers, word: Word, listed: Order | None) -> Message:
@@ -237,7 +241,8 @@ def _refusal(column: Numbers, word: Word, listed: Order | None) -> Message:
     if listed:
         return _not_listed(column, word.text.strip(), listed)
     numbers = column.values[column.words.codes < 0]
-    distinct = len(np.unique(numbers[np.isfinite(numbers)]))
+    numbers = np.unique(numbers[np.isfinite(numbers)])
+    distinct = len(numbers)
     problem = word.refusal()
     if distinct > _FEW_NUMBERS:
         return problem
@@ -246,4 +251,17 @@ def _refusal(column: Numbers, word: Word, listed: Order | None) -> Message:
     texts = [other.text.strip() for _, other in column.words.present() if other.refusal]
     if all(says_positive(text) is not None for text in texts) and not distinct:
         return Message("laboratory.may_be_predictions", problem=problem, option=Option("y_pred"))
-    return Message("laboratory.may_be_grades", problem=problem, option=_order_for(column))
+    start = _start_of_order(word.text.strip(), texts, numbers)
+    return Message("laboratory.may_be_grades", problem=problem, option=_order_for(column), **start)
+
+
+def _start_of_order(text: str, texts: Sequence[str], numbers: Array) -> dict[str, Listing]:
+    """For a question: the ``grades`` to place a word among, and the words that may be no grades."""
+    if sounds_indeterminate(fold(text)) or len(texts) > _FEW_NUMBERS:
+        return {}
+    if len(numbers):  # the problem has its own advice on a word among numbers
+        return {"grades": Listing([str(label_key(str(number))) for number in numbers])}
+    others = (t for t in texts if label_key(t) != label_key(text))
+    first = [other for other in others if not sounds_indeterminate(fold(other))][:1]
+    doubtful = [word for word in (text, *first) if may_mean_missing(word)]
+    return {"grades": Listing(first), "doubtful": Listing(doubtful)}

@@ -132,6 +132,7 @@ class LabelRule:
             what=what,
             label=Quoted(self.pos_label),
             labels=listed_labels(labels),
+            option=Option("pos_label"),
         )
 
     def check_predictions(
@@ -185,9 +186,12 @@ class LabelRule:
             )
         may_come_later = len(labels) < 2 or (is_batch and self.one_vs_rest)
         if label_key(self.pred_positive) not in labels and not may_come_later:
-            label = Quoted(self.pred_positive)
             raise InputError(
-                "input.positive_absent", what=what, label=label, labels=listed_labels(labels)
+                "input.positive_absent",
+                what=what,
+                label=Quoted(self.pred_positive),
+                labels=listed_labels(labels),
+                option=Option("pred_positive"),
             )
 
     def _is_ambiguous(self, labels: Labels, truth: Labels) -> bool:

@@ -26,13 +26,25 @@ def not_a_number(what: Message | str, value: str, where: Message) -> Message:
         return indeterminate_offered(problem, value)
     if sign_and_number(value):  # among weights, say, for which a rank is of no use
         return problem
-    if any(re.search(rf"(?<![a-z]){re.escape(sign)}", text) for sign in _words("beyond_limit")):
+    if _tells_of_a_limit(text):
         return Message("files.beyond_limit", problem=problem)
     if text in _words("result_or_missing"):
         return Message("files.result_or_missing", problem=problem, option=Option("missing"))
-    if re.search(r"[\d+±]", text) or says_positive(value) is not None:
+    if not may_mean_missing(value):
         return problem
     return Message("files.if_missing", problem=problem, option=Option("missing", value.strip()))
+
+
+def may_mean_missing(value: str) -> bool:
+    """Whether a word may be offered as missing, since nothing in it tells of a result."""
+    text = fold(value)
+    if sounds_indeterminate(text) or sign_and_number(value) or _tells_of_a_limit(text):
+        return False
+    return not re.search(r"[\d+±]", text) and says_positive(value) is None
+
+
+def _tells_of_a_limit(text: str) -> bool:
+    return any(re.search(rf"(?<![a-z]){re.escape(sign)}", text) for sign in _words("beyond_limit"))
 
 
 def _problem(what: Title, value: str, where: Message) -> Message:

@@ -1,37 +1,34 @@
 """Messages that wait for their language, and the error that carries one."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
+from fourfold.language.spelling import as_flag, as_label, in_form_words
+from fourfold.language.spelling import shell_word as shell_word
 from fourfold.language.text import printable
 from fourfold.language.vocabulary import VOCABULARIES, Entries, Shown, overlaid, read, shown_in
+
+if TYPE_CHECKING:
+    from fourfold.language.choices import Choice
 
 _FOLDER = Path(__file__).parent
 LANGUAGES = tuple(sorted(path.parent.name for path in _FOLDER.glob("*/terms.toml")))
 
 _LONGEST_QUOTE = 60
-_FLAGS = {
-    "y_true": "label",
-    "y_score": "score",
-    "y_pred": "pred",
-    "pos_label": "positive",
-    "sample_weight": "weight",
-    "metrics": "metric",
-}
 
 
 class Voice(NamedTuple):
-    """The language, whether options are spelled as on the command line, and the vocabulary."""
+    """The language, the vocabulary, and whether options are flags or the labels of a form."""
 
     lang: str = "en"
     command_line: bool = False
     terms: str = VOCABULARIES[0]
+    form: bool = False
 
 
 _voice = ContextVar("voice", default=Voice())  # noqa: B039 (a Voice is immutable)
@@ -39,12 +36,14 @@ _voice = ContextVar("voice", default=Voice())  # noqa: B039 (a Voice is immutabl
 
 @contextmanager
 def speaking(
-    lang: str | None, terms: str | None = None, *, command_line: bool = False
+    lang: str | None, terms: str | None = None, *, command_line: bool = False, form: bool = False
 ) -> Iterator[str]:
     """Set the language and the vocabulary within the block. ``None`` keeps the current one."""
     outer = _voice.get()
     _check_choice("lang", lang, LANGUAGES)
-    voice = Voice(lang or outer.lang, command_line or outer.command_line, outer.terms)
+    voice = Voice(
+        lang or outer.lang, command_line or outer.command_line, outer.terms, form or outer.form
+    )
     token = _voice.set(voice)
     try:
         _check_choice("terms", terms, VOCABULARIES)  # only now, so as to refuse it in that language
@@ -62,12 +61,21 @@ def _check_choice(option: str, given: str | None, choices: Sequence[str]) -> Non
         )
 
 
+def current_voice() -> Voice:
+    return _voice.get()
+
+
 def current_language() -> str:
     return _voice.get().lang
 
 
 def current_terms() -> str:
     return _voice.get().terms
+
+
+def in_form() -> bool:
+    """Whether the reader has a form before them, and neither a command line nor Python."""
+    return _voice.get().form
 
 
 def shown() -> Shown:
@@ -146,7 +154,17 @@ class Message(Phrase):
             entry = entry[step]
         if isinstance(entry, dict):
             entry = entry["one" if self.values["count"] == 1 else "other"]
-        return str(entry).format_map({k: _spoken(v, voice) for k, v in self.values.items()})
+        text = str(entry)
+        if voice.form:
+            text = in_form_words(self.key, text, voice.lang, voice.terms)
+        return text.format_map({k: _spoken(v, voice) for k, v in self.values.items()})
+
+    def parts(self) -> "Iterator[Message]":
+        """This message, and then those within it."""
+        yield self
+        for value in self.values.values():
+            if isinstance(value, Message):
+                yield from value.parts()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Message) and vars(self) == vars(other)
@@ -171,7 +189,9 @@ class Quoted(Phrase):
 
     def spoken(self, voice: Voice) -> str:
         text = str(self.value)
-        if len(text) > _LONGEST_QUOTE and not isinstance(self.value, Path):
+        if isinstance(self.value, Path):
+            text = self.value.name if voice.form else text
+        elif len(text) > _LONGEST_QUOTE:
             text = text[:_LONGEST_QUOTE] + "..."
         return Message("input.quoted", text=text).spoken(voice)
 
@@ -223,42 +243,57 @@ class Option(Phrase):
     >>> with speaking("en", command_line=True):
     ...     print(Option("pos_label", "Poor"), Option("drop_missing", True))
     --positive Poor --drop-missing
+    >>> with speaking("en", form=True):
+    ...     print(Option("pos_label", "Poor"), Option("pos_label", Placeholder("LABEL")))
+    “Positive class: Poor” “Positive class”
     """
 
     name: str
     value: object = None
 
     def spoken(self, voice: Voice) -> str:
-        if not voice.command_line:
-            return self.name if self.value is None else f"{self.name}={self.value!r}"
-        flag = "--" + _FLAGS.get(self.name, self.name).replace("_", "-")
-        if self.value is None or self.value is True:
-            return flag
-        if self.name == "drop_missing":  # a flag for each of its values
-            return f"{flag}-{self.value}"
-        return f"{flag} {shell_word(str(self.value))}"
-
-
-def shell_word(text: str) -> str:
-    """``text`` as one argument of a command that the user can paste."""
-    text = printable(text)
-    if re.fullmatch(r"[\w./:=+-]+", text):
-        return text
-    if re.search('["$`!]', text):
-        return "'" + text.replace("'", "'\\''") + "'"
-    return f'"{text}"'  # Windows knows only double quotes
+        if voice.form:
+            value = None if isinstance(self.value, Placeholder) else self.value
+            return as_label(self.name, value, voice.lang, voice.terms)
+        if voice.command_line:
+            return as_flag(self.name, self.value)
+        return self.name if self.value is None else f"{self.name}={self.value!r}"
 
 
 class InputError(ValueError):
-    """Input that cannot be evaluated. The text says what was found and what to do."""
+    """Input that cannot be evaluated. The text says what was found and what to do.
+
+    Where options can settle it, ``question`` asks what Fourfold needs to know, and each of
+    ``choices`` is an answer with the options that follow from it.
+    """
 
     def __init__(self, key: str, /, **values: object) -> None:
         self.message = Message(key, **values)
+        self._voice = _voice.get()
         super().__init__(self.message.text())
 
     @classmethod
     def of(cls, message: Message) -> "InputError":
         return cls(message.key, **message.values)
+
+    @property
+    def question(self) -> str:
+        """The error's own text, if there are no choices."""
+        from fourfold.language.questions import question_in
+
+        return question_in(self.message).spoken(self._voice)
+
+    @property
+    def choices(self) -> "tuple[Choice, ...]":
+        from fourfold.language.questions import choices_in
+
+        return choices_in(self.message, self._voice)
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The names of the options that the text mentions."""
+        values = (value for part in self.message.parts() for value in part.values.values())
+        return tuple(dict.fromkeys(value.name for value in values if isinstance(value, Option)))
 
     def __reduce__(self) -> tuple[object, ...]:
         return ValueError.__new__, (type(self), *self.args), vars(self)

@@ -1,13 +1,29 @@
-"""Progress on standard error, for work that turns out to be slow."""
+"""Progress of work that turns out to be slow: on standard error, or for whoever watches."""
 
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeAlias
 
 from fourfold.language.messages import Message
 
+# It is told what is being done, and the share that is done, if that is known.
+Watcher: TypeAlias = Callable[[str, float | None], object]
+
 _PATIENCE_SECONDS = 1.0
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Within the block, progress goes to ``watcher`` and not to the terminal."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 @contextmanager
@@ -15,10 +31,14 @@ def progress(doing: Message, total: float | None = None) -> Iterator[Callable[[f
     """Yield a function that adds to the work done. Only a terminal is shown a bar."""
     done = 0.0
     finished = threading.Event()
+    watcher = _watcher.get()
+    watched = doing.text() if watcher else ""  # now, since other threads have no voice
 
     def advance(amount: float) -> None:
         nonlocal done
         done += amount
+        if watcher:
+            watcher(watched, min(done / total, 1.0) if total else None)
 
     def show(text: str) -> None:
         if finished.wait(_PATIENCE_SECONDS):
@@ -38,7 +58,8 @@ def progress(doing: Message, total: float | None = None) -> Iterator[Callable[[f
             while not finished.wait(0.1):
                 bar.update(task, completed=done, refresh=True)
 
-    if not (sys.stderr and sys.stderr.isatty()):
+    if watcher or not (sys.stderr and sys.stderr.isatty()):
+        advance(0)
         yield advance
         return
     painter = threading.Thread(target=show, args=[doing.text()], daemon=True)

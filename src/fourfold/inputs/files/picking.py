@@ -36,7 +36,7 @@ class Picker:
             names |= {LABEL: [self._label(names)]}
             remarks.append(Message("files.picked.label", name=Quoted(*names[LABEL])))
         if not (names[SCORE] or names[PREDICTION]):
-            role, name = self._model(names, *names[LABEL])
+            role, name = self.model(names, *names[LABEL])
             names |= {role: [name]}
             remarks.append(Message(f"files.picked.{role.name}", name=Quoted(name)))
         return names, remarks
@@ -47,6 +47,10 @@ class Picker:
             name for role, name in names if is_one_file or not (role.of_model or role == LABEL)
         ]
         return [name for name in candidates if name and name not in taken]
+
+    def evident_label(self) -> str | None:
+        found = _called(self.label_names, "truth")
+        return found[0] if len(found) == 1 else None
 
     def _label(self, names: ColumnNames) -> str:
         free = self._free(self.label_names, names)
@@ -67,7 +71,7 @@ class Picker:
             truth=elsewhere,
         )
 
-    def _model(self, names: ColumnNames, label: str) -> tuple[AnyRole, str]:
+    def model(self, names: ColumnNames, label: str | None) -> tuple[AnyRole, str]:
         """Scores come before predictions, since they tell more."""
         free = self._free(self.model_names, names)
         either, of_one = _called(free, "either"), _called(free, "score_of_one")
@@ -97,14 +101,14 @@ class Picker:
             add=Option("y_pred" if hard and not scores else "y_score", _SOME_COLUMN),
         )
 
-    def _one_is_positive(self, label: str) -> bool:
-        if _keys([self.pos_label]) - {1}:
+    def _one_is_positive(self, label: str | None) -> bool:
+        if label is None or _keys([self.pos_label]) - {1}:
             return False
         # Beside other labels, the 1 in a name may be a position in a list of classes.
         labels = next(iter(self.labels_in(label)), ())
         return _keys(labels) <= {-1, 0, 1}
 
-    def _holds_scores(self, name: str, label: str) -> bool:
+    def _holds_scores(self, name: str, label: str | None) -> bool:
         """Whether there are fractions, or more numbers than two classes would have."""
         numbers: set[object] = set()
         for values in self.models_in(name):
@@ -113,7 +117,9 @@ class Picker:
                     numbers.add(key := label_key(value))
                     if not isinstance(key, int) or len(numbers) > _MOST_CLASSES:
                         return True
-        return len(numbers) > 2 and len(set().union(*map(_keys, self.labels_in(label)))) <= 2
+        if len(numbers) <= 2 or label is None:
+            return len(numbers) > 2
+        return len(set().union(*map(_keys, self.labels_in(label)))) <= 2
 
 
 def _is_model_output(name: str) -> bool:

@@ -1,0 +1,143 @@
+"""What a file holds, for someone who has yet to choose its columns."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import chain
+
+import polars as pl
+
+from fourfold.description.columns import ColumnDescription, ColumnTally
+from fourfold.description.evident import evident_options
+from fourfold.forks import refuse_stranded_polars
+from fourfold.inputs.files.cells import Converter, holds_single_values
+from fourfold.inputs.files.formats import PART, open_table, text_encodings
+from fourfold.inputs.files.id_columns import possible_ids
+from fourfold.inputs.files.sheets import load_sheets
+from fourfold.inputs.files.source import find_sources
+from fourfold.inputs.files.table import HEAD_ROWS, SCAN_BYTES, FileTable, Request
+from fourfold.inputs.missing import Spellings
+from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
+from fourfold.inputs.roles import ByRole
+from fourfold.language import InputError, Message, speaking
+from fourfold.language.progress import progress
+
+__all__ = ["ColumnDescription", "Description", "describe"]
+
+_ROWS_SHOWN = 10
+_HEAD_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """A file as it was read. docs/reference.md explains each field."""
+
+    rows: int
+    columns: tuple[ColumnDescription, ...]
+    head: tuple[tuple[str, ...], ...]  # the first rows, in the order of ``columns``
+    options: Mapping[str, object]  # the keywords of ``evaluate`` that the file makes evident
+    format: str
+    sheets: tuple[str, ...]
+    sheet: str | None
+    encoding: str | None
+    delimiter: str | None
+    remarks: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "\n".join([*self.remarks, *map(str, self.columns)])
+
+
+def describe(
+    path: PathName,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    missing: Spellings = None,
+    lang: str | None = None,
+    terms: str | None = None,
+) -> Description:
+    """The columns of a file or a folder, as ``evaluate`` reads them with the same options.
+
+    It raises ``InputError`` only if the table cannot be read, and never for a column's values.
+    """
+    with speaking(lang, terms), ExitStack() as cleanup:
+        refuse_stranded_polars()
+        layout = FileOptions(
+            sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header=header
+        )
+        parts = _open(path, layout, missing, cleanup)
+        table = parts[0].table
+        head = _head(table)
+        ids = possible_ids(parts, ByRole({}))
+        tallies = [
+            ColumnTally.of(parts[0], head.get_column(name), is_id=name in ids)
+            for name in head.columns
+        ]
+        rows = _count(parts, tallies)
+        remarks = chain(table.source.remarks, table.remarks)
+        return Description(
+            rows=rows,
+            columns=tuple(tally.description() for tally in tallies),
+            head=tuple(zip(*(_shown(cells) for cells in head.head(_ROWS_SHOWN)), strict=True)),
+            options=evident_options(parts, tallies, missing),
+            format=table.format,
+            sheets=tuple(load_sheets(table.source, [""]).is_hidden) if table.sheet else (),
+            sheet=table.sheet,
+            encoding=table.encoding,
+            delimiter=table.delimiter,
+            remarks=tuple(remark.text() for remark in remarks),
+        )
+
+
+def _open(
+    path: PathName, layout: FileOptions, missing: Spellings, cleanup: ExitStack
+) -> list[Converter]:
+    spellings = ReadingOptions(missing=missing).missing_values
+    request = Request(**vars(layout), missing=spellings, frequency=None, named=())
+    sources = find_sources([path], PART, cleanup)
+    encodings, several = text_encodings(sources, layout.encoding), len(sources) > 1
+    parts = [Converter(open_table(s, request, encodings), names_file=several) for s in sources]
+    for part in parts:
+        part.parts = parts
+    return parts
+
+
+def _head(table: FileTable) -> pl.DataFrame:
+    """The first rows of the columns that can be asked for: those with a name of their own."""
+    names = [name for name, count in Counter(table.names).items() if name and count == 1]
+    if table.schema:
+        names = [name for name in names if holds_single_values(table.schema[name])]
+    with closing(table.pieces(names, (), _HEAD_BYTES)) as pieces:  # type: ignore[type-var]
+        for piece in pieces if names else ():
+            if piece.cells.height:
+                return pl.DataFrame({name: piece.column(name).head(HEAD_ROWS) for name in names})
+    raise table.source.error("no_rows")
+
+
+def _shown(cells: pl.Series) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in cells]
+
+
+def _count(parts: Sequence[Converter], tallies: Sequence[ColumnTally]) -> int:
+    """Show every row to the tallies, and return how many there are."""
+    rows = 0
+    with progress(Message("files.reading"), len(parts)) as advance:
+        for part in parts:
+            own = {}
+            for tally in tallies:
+                try:
+                    own[tally.name if part is parts[0] else part.find(tally.name)] = tally
+                except InputError as error:  # this part lacks the column
+                    tally.problem = error.message
+            # As numbers, a workbook's column is checked, and one that nobody wants could stop it.
+            numeric = () if part.table.sheet else {n for n in own if own[n].holds_numbers}
+            for piece in part.table.pieces(list(own), numeric, SCAN_BYTES):
+                for name, tally in own.items() if piece.cells.height else ():
+                    tally.add(part, piece, name)
+                rows += piece.cells.height
+                advance(piece.share)
+    return rows

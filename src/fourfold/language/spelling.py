@@ -1,0 +1,62 @@
+"""How an option is spelled for those who do not write Python: as a flag, or as a form's label."""
+
+import re
+
+from fourfold.language.text import printable
+from fourfold.language.vocabulary import overlaid
+
+_FLAGS = {
+    "y_true": "label",
+    "y_score": "score",
+    "y_pred": "pred",
+    "pos_label": "positive",
+    "sample_weight": "weight",
+    "metrics": "metric",
+}
+_NAMES = {flag: name for name, flag in _FLAGS.items()}
+# A saved note is read by anyone, so it spells an option both ways, as in "(--pred, y_pred)" and
+# "--choose-on (choose_on)".
+_BOTH_WAYS = re.compile(r"(?<=[(（])--([a-z-]+)[^)）]*|--([a-z-]+)(?: ?[(（][^)）]*[)）])?")
+
+
+def as_flag(name: str, value: object) -> str:
+    flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+    if value is None or value is True:
+        return flag
+    if name == "drop_missing":  # a flag for each of its values
+        return f"{flag}-{value}"
+    return f"{flag} {shell_word(str(value))}"
+
+
+def shell_word(text: str) -> str:
+    """``text`` as one argument of a command that the user can paste."""
+    text = printable(text)
+    if re.fullmatch(r"[\w./:=+-]+", text):
+        return text
+    if re.search('["$`!]', text):
+        return "'" + text.replace("'", "'\\''") + "'"
+    return f'"{text}"'  # Windows knows only double quotes
+
+
+def as_label(name: str, value: object, lang: str, terms: str) -> str:
+    form = overlaid("form", lang, terms)
+    if name == "drop_missing" and value == "each":  # a label for each of its values
+        name, value = "drop_missing_each", None
+    label = form["label"].get(name, name)
+    if value is None or value is True:
+        return str(form["field"].format(label=label))
+    return str(form["filled"].format(label=label, value=printable(str(value))))
+
+
+def in_form_words(key: str, entry: str, lang: str, terms: str) -> str:
+    """An entry of the catalogue, before its fields are filled in, for someone who has a form."""
+    form = overlaid("form", lang, terms)
+    entry = form["instead"].get(key.replace(".", "-"), entry)
+    if re.search(r" \{(option|confirm)\}$", entry):  # a full stop would be pasted with a flag
+        entry += form["full_stop"]
+
+    def label(found: re.Match[str]) -> str:
+        flag = found[1] or found[2]
+        return as_label(_NAMES.get(flag, flag.replace("-", "_")), None, lang, terms)
+
+    return _BOTH_WAYS.sub(label, entry)
