@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from fourfold import __version__
-from fourfold.cli import evaluating, learn, planning
+from fourfold.cli import evaluating, learn, planning, serving
 from fourfold.cli.shared import StrictCommand, help_text, option
 from fourfold.language import say
 
@@ -34,6 +34,7 @@ def _before_any_command(
     pass
 
 
+app.command("app", cls=StrictCommand, help=help_text("app.help.command"))(serving.serve)
 app.command(cls=StrictCommand, help=help_text("cli.evaluate"))(evaluating.evaluate)
 app.command(cls=StrictCommand, help=help_text("cli.matrix"))(evaluating.matrix)
 app.command(cls=StrictCommand, help=help_text("plan.help.command"))(planning.sample_size)
