@@ -36,6 +36,8 @@ def test_a_study_workbook(workbook):
     assert len(found.head) == 10
     kinds = ["ids", "classes", "numbers", "grades", "classes", "text", "empty"]
     assert [column.kind for column in found.columns] == kinds
+    roles = [None, "y_pred", "y_score", "y_score", "y_pred", None, None]
+    assert [column.evaluated_as for column in found.columns] == roles
     ids, truth, cea, grades, *_ = found.columns
     assert (ids.distinct, truth.values) == (12, (("良性", 16), ("悪性", 8)))
     assert (cea.low, cea.high, cea.missing) == (3.5, 23.5, 1)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array
+from fourfold.inputs.answers import sounds_indeterminate
 from fourfold.inputs.columns import one_line
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.id_columns import read_ids
@@ -17,7 +18,7 @@ from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.table import Piece
 from fourfold.inputs.grades import usual_grade
 from fourfold.inputs.ids import NO_ID
-from fourfold.inputs.labels import label_key, shown_label
+from fourfold.inputs.labels import label_key, says_positive, shown_label
 from fourfold.inputs.limits import sign_and_number
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold
@@ -40,6 +41,7 @@ class ColumnDescription:
     high: float | None
     values: tuple[tuple[str, int], ...]  # with their counts. Among numbers, only the words
     distinct: int | None
+    evaluated_as: Literal["y_score", "y_pred"] | None
     summary: str
 
     def __str__(self) -> str:
@@ -135,6 +137,14 @@ class ColumnTally:
             return "grades"
         return "numbers" if self.holds_numbers else "classes"
 
+    def _evaluated_as(self) -> Literal["y_score", "y_pred"] | None:
+        """Two answers are predicted labels, even beside a third such as 判定不能."""
+        if self.kind != "classes":
+            return "y_score" if self.kind in ("numbers", "grades") else None
+        answers = [key for key in self.labels if not sounds_indeterminate(key)]
+        has_sides = {True, False} <= set(map(says_positive, answers))
+        return "y_pred" if len(answers) <= 2 or has_sides else "y_score"
+
     def description(self) -> ColumnDescription:
         kind, values, distinct = self.kind, self.words.most_common(_MOST_VALUES), None
         if self.counts is not None:
@@ -155,6 +165,7 @@ class ColumnTally:
             high=self.high if has_range else None,
             values=tuple(values),
             distinct=distinct,
+            evaluated_as=self._evaluated_as(),
             summary=self._summary(values, distinct).text(),
         )
 
