@@ -37,6 +37,12 @@ def nothing(*_, **__):
     return None
 
 
+def sort_as_integers():
+    keys = import_module("fourfold.core.keys")
+    usual = keys.sort_keys
+    keys.sort_keys = lambda floats: usual(floats.view(np.int64))
+
+
 def swap(module, name, plain):
     return partial(instead, module, name, plain)
 
@@ -45,12 +51,18 @@ def swap(module, name, plain):
 SHORTCUTS = {
     ("AUC", 1000): {
         "few checks for plain arrays": swap("inputs.arrays", "plainly_valid", nothing),
-        "no blocks for few rows": swap("core.blocks", "cumulative_if_few", nothing),
+        "no blocks for one value": swap("core.short_keys", "ordered_labels", nothing),
         "differences without `np.diff`": swap("base.arrays", "increments", np.diff),
     },
     ("AUC", 10**5): {"a large array freed at import": None},
-    ("AUC", 10**6): {"the label inside the sort key": swap("core.keys", "sorted_keys", nothing)},
-    ("AUC", 10**7): {"a sort shared between threads": swap("core.keys", "_sort", np.ndarray.sort)},
+    ("AUC", 10**6): {"32-bit keys": swap("core.short_keys", "_by_short_keys", nothing)},
+    ("ROC curve", 10**6): {
+        "the label inside the sort key": swap("core.keys", "sorted_keys", nothing),
+        "keys sorted as floats": sort_as_integers,
+    },
+    ("AUC", 10**7): {
+        "a sort shared between threads": swap("core.keys", "sort_keys", np.ndarray.sort)
+    },
     ("weighted AUC", 10**6): {
         "row numbers inside the sort key": swap("core.keys", "order_of", plain_order),
     },
@@ -68,7 +80,7 @@ def seconds(shortcut, is_used):
         with mock.patch("numpy.empty"):
             import_module("fourfold.core.keys")
     import fourfold as ff
-    from fourfold.metrics import roc_auc_score
+    from fourfold.metrics import roc_auc_score, roc_curve
 
     # In small parts, since freeing one large array would itself be the first shortcut.
     parts = [scored(1000, seed=seed) for seed in range(rows // 1000)]
@@ -76,6 +88,7 @@ def seconds(shortcut, is_used):
     weights = scores[::-1] + 0.5
     jobs = {
         "AUC": lambda: roc_auc_score(actual, scores),
+        "ROC curve": lambda: roc_curve(actual, scores),
         "weighted AUC": lambda: roc_auc_score(actual, scores, sample_weight=weights),
         "200 bootstrap draws": lambda: ff.evaluate(actual, scores, bootstrap=200),
     }

@@ -5,9 +5,10 @@ take the paths that millions do.
 """
 
 BLOCK_ROWS = 1 << 16  # few enough for the arrays made from them to stay in the processor's cache
-SPAN_ROWS = 1 << 17  # a thread's share of a pass that makes few arrays
+SPAN_ROWS = 1 << 18  # a thread's share of a pass that makes few arrays
 COUNTED_ROWS = 1 << 20  # a thread's share of a pass that only counts booleans
 SHARED_SORT_ROWS = 1 << 18  # from which threads pay in a sort
+SHORT_KEY_ROWS = 1 << 13  # from which 32-bit keys pay for settling the rows that share one
 DOT_LENGTH = 4096  # BLAS sums this many products in one thread, and so always rounds alike
 STRETCHES = 64  # that a block is cut into, to find where an operating point can lie
 SCORE_INTERVALS = 64  # each is searched over hundreds of matrices

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +14,9 @@ from fourfold.base.counts import ClassSums, Weights
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts, accumulated
 from fourfold.core.keys import SortedKeys, order_of, sorted_keys
+from fourfold.core.ordered_labels import OrderedLabels, spans_of_whole_ties
 from fourfold.threads import each
 
-_ROW_NUMBERS = np.arange(tuning.BLOCK_ROWS + 1.0)
 _MANY_TIES = 4  # rows per score from which counts take less room than keys
 
 
@@ -36,7 +35,7 @@ class KeyBlock:
     """A key for each row, counted whenever it is read. That is cheaper than keeping the counts."""
 
     keys: SortedKeys
-    size: int = 0  # how many distinct scores there are, if that has been counted
+    size: int  # how many distinct scores there are
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -50,25 +49,15 @@ class KeyBlock:
         first, last = self.keys[[0, -1]].scores()
         return BlockSummary(first, last, self.size, ClassSums(positives, len(self) - positives))
 
-    def cumulative(
-        self, above: ClassSums[float] | None = None, totals: ClassSums[float] | None = None
-    ) -> CumulativeCounts:
-        """``above`` is the rows of the stricter blocks. A lone block needs neither argument."""
-        keys, tp, bounds = self.keys, self.keys.positives_before(), None
-        if self.size == len(keys):  # no ties
-            rows = _ROW_NUMBERS[: len(tp)]
-        else:
-            bounds = keys.score_bounds()
-            rows, tp = bounds.astype(np.float64), tp.take(bounds)
-        tp = tp.astype(np.float64)
-        fp = rows - tp
-        if above and any(above.classes):
-            tp += above.positives
-            fp += above.negatives
+    def cumulative(self, above: ClassSums[float], totals: ClassSums[float]) -> CumulativeCounts:
+        """``above`` is the rows of the stricter blocks."""
+        keys = self.keys
+        is_bound = None if self.size == len(keys) else keys.is_bound()
+        tp, fp = OrderedLabels(keys.actual(), is_bound).flagged(*above.classes)
         return CumulativeCounts(
             ClassSums(tp, fp),
-            totals or ClassSums(tp.item(-1), fp.item(-1)),
-            lambda: (keys if bounds is None else keys[bounds[:-1]]).scores(),
+            totals,
+            lambda: (keys if is_bound is None else keys[is_bound[:-1].nonzero()[0]]).scores(),
         )
 
     def rows(self) -> Rows:
@@ -138,11 +127,11 @@ def sort_rows(rows: Rows, lower_is_positive: bool) -> tuple[list[Block], list[Bl
     block_at: Callable[[slice], Block]
     are_plain = rows.weights is None and rows.costs is None
     if are_plain and (keys := sorted_keys(scores, rows.actual, lower_is_positive)):
-        spans = _block_spans(len(scores), keys.end_of_tie)
+        spans = spans_of_whole_ties(len(scores), tuning.BLOCK_ROWS, keys.end_of_tie)
         block_at = partial(_block_of_keys, keys)
     else:
         order, ordered = order_of(scores, lower_is_positive)
-        spans = _block_spans(len(scores), partial(_end_of_tie, ordered))
+        spans = spans_of_whole_ties(len(scores), tuning.BLOCK_ROWS, partial(_end_of_tie, ordered))
         block_at = partial(_block_of_rows, rows, order, ordered)
 
     def summarised(span: slice) -> tuple[Block, BlockSummary]:
@@ -153,22 +142,6 @@ def sort_rows(rows: Rows, lower_is_positive: bool) -> tuple[list[Block], list[Bl
     return [block for block, _ in made], [summary for _, summary in made]
 
 
-def cumulative_if_few(rows: Rows) -> CumulativeCounts | None:
-    """The counts of rows so few that keeping blocks would cost more than sorting them."""
-    if rows.weights is not None or len(rows.scores) > tuning.BLOCK_ROWS:
-        return None
-    keys = sorted_keys(rows.scores, rows.actual, lower_is_positive=False)
-    return None if keys is None else KeyBlock(keys).cumulative()
-
-
-def _block_spans(length: int, end_of_tie: Callable[[int], int]) -> list[slice]:
-    """Full blocks, each made longer until the tie in its last row ends."""
-    ends = [0]
-    while ends[-1] + tuning.BLOCK_ROWS < length:
-        ends.append(end_of_tie(ends[-1] + tuning.BLOCK_ROWS - 1))
-    return [slice(start, end) for start, end in pairwise([*ends, length]) if start < end]
-
-
 def _end_of_tie(ordered: Array, row: int) -> int:
     return bisect_left(range(len(ordered)), True, row, key=lambda i: ordered[i] != ordered[row])
 
@@ -176,7 +149,7 @@ def _end_of_tie(ordered: Array, row: int) -> int:
 def _block_of_keys(keys: SortedKeys, span: slice) -> Block:
     keys = keys[span]
     if len(keys) <= _MANY_TIES * tuning.BLOCK_ROWS:  # only one great tie makes a block longer
-        size = keys.count_scores()
+        size = int(np.count_nonzero(keys.is_bound())) - 1
         if size * _MANY_TIES > len(keys):
             return KeyBlock(keys, size)
     distinct, repeats = keys.distinct()

@@ -1,12 +1,30 @@
 """Cumulative counts over sorted scores: what every ranking statistic reads."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.base.arrays import Array, Index, Numeric, increments
 from fourfold.base.counts import Cells, ClassSums, Counts
 from fourfold.threads import lazy
+
+
+class CountsAtPositives(NamedTuple):
+    """The counts where the ROC curve rises, which are all that the areas under it depend on.
+
+    Each has an entry for every score that a positive has, and may have one for other scores.
+    """
+
+    pos: Array  # the positives with this score
+    tp: Array  # the positives with this score or a stricter one
+    fp: Array
+    stricter_fp: Array  # without the negatives that have this very score
+
+    @classmethod
+    def of(cls, tp: Array, fp: Array) -> "CountsAtPositives":
+        """From the counts before each distinct score, and after the last."""
+        return cls(increments(tp), tp[..., 1:], fp[..., 1:], fp[..., :-1])
 
 
 class CumulativeCounts:
@@ -65,6 +83,10 @@ class CumulativeCounts:
         """The rows at each score: ``pos`` and ``neg``, with their squares."""
         squared = self.flagged.squares.map(increments) if self.weighted else None
         return ClassSums(self.pos, self.neg, squared)
+
+    @property
+    def at_positives(self) -> CountsAtPositives:
+        return CountsAtPositives(self.pos, self.tp[..., 1:], self.fp[..., 1:], self.fp[..., :-1])
 
     def rescaled(
         self, positive: Numeric, negative: Numeric, *, squares: bool = True

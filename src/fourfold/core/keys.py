@@ -2,9 +2,16 @@
 
 NumPy sorts plain integers several times faster than it finds the order of anything. So a row
 becomes one integer key that sorts strictest score first and holds the label in its lowest bit.
+
+Without AVX-512 a processor has no minimum of 64-bit integers, but it has one of floats, and sorts
+those half as fast again. Positive floats are in the order of their bits, so 64-bit keys are kept
+in that range where they fit, and are sorted as floats.
 """
 
 import math
+import struct
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +20,7 @@ import numpy as np
 from fourfold import threads
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, DType, Index, Mask
+from fourfold.core.ordered_labels import OrderedLabels
 from fourfold.threads import each, spans
 
 # glibc hands freed memory back to the system, and faults it in again for the next block, until it
@@ -28,8 +36,14 @@ class _Types(NamedTuple):
     signed: type[np.integer]
 
 
+_ONE = np.array(1, np.uint8)  # which NumPy need not convert in each call
 _32_BITS = _Types(np.float32, np.uint32, np.int32)
 _TYPES = {2: _32_BITS, 4: _32_BITS, 8: _Types(np.float64, np.uint64, np.int64)}  # by size in bytes
+
+
+# The bits of the ordinary positive floats. A host program can have smaller ones flushed to zero.
+_FIRST_FLOAT, _INFINITY = 1 << 52, 0x7FF << 52
+_SMALLEST_FLOAT, _LARGEST_FLOAT = sys.float_info.min, sys.float_info.max
 
 
 @dataclass(slots=True)
@@ -39,6 +53,7 @@ class _Codec:
     dtype: DType
     lower_is_positive: bool
     key_type: type[np.integer]
+    sorted_as: type[np.number]
 
     def encode(self, scores: Array, out: Array) -> None:
         raise NotImplementedError
@@ -47,39 +62,45 @@ class _Codec:
         raise NotImplementedError
 
 
+@dataclass(slots=True)
 class _Magnitudes(_Codec):
     """A float that is not negative sorts like its bits, and its sign bit is free to shift out."""
+
+    zero: int  # the key of 0.0, from which the others count up or down, and may wrap round
 
     def encode(self, scores: Array, out: Array) -> None:
         bits = scores.astype(_TYPES[scores.itemsize].floating, copy=False).view(self.key_type)
         np.add(bits, bits, out=out)
-        if not self.lower_is_positive:
-            out ^= 2 ** (8 * out.itemsize) - 2  # every bit but the label's
+        (np.add if self.lower_is_positive else np.subtract)(self.zero, out, out=out)
 
     def decode(self, keys: Array) -> Array:
-        bits = (keys if self.lower_is_positive else ~keys) >> 1
+        bits: Array = keys - self.zero if self.lower_is_positive else (self.zero | 1) - keys
+        bits >>= 1
         return bits.view(_TYPES[bits.itemsize].floating).astype(self.dtype, copy=False)
 
 
 @dataclass(slots=True)
 class _Signed(_Codec):
-    """Scaled below 2 by a power of two, a float has no use for its exponent's highest bit."""
+    """Scaled down by a power of two, a float has no use for its exponent's highest bits."""
 
     scale: float
+    zero: int  # the key of 0.0
 
+    @np.errstate(under="raise")  # raised only if a tiny score would lose a digit
     def encode(self, scores: Array, out: Array) -> None:
         floats = _TYPES[scores.itemsize].floating
-        with np.errstate(under="raise"):  # raised only if a tiny score would lose a digit
-            np.multiply(scores, self.scale, out=out.view(floats), dtype=floats)
+        np.multiply(scores.astype(floats, copy=False), self.scale, out.view(floats))
         # From sign and magnitude to two's complement, doubled to free the label's bit.
         negative = out >> (8 * out.itemsize - 1)
         out += out
         out ^= negative
         out -= negative
+        if self.zero:
+            out += self.zero
 
     def decode(self, keys: Array) -> Array:
         floats = _TYPES[keys.itemsize].floating
-        halves = keys >> 1
+        halves = (keys - self.zero) >> 1
         bits = abs(halves) | (halves & np.iinfo(keys.dtype).min)
         scores: Array = bits.view(floats) / floats(self.scale) + 0.0  # adding 0.0 clears a -0.0
         return scores.astype(self.dtype, copy=False)
@@ -101,25 +122,38 @@ class _Distances(_Codec):
         return np.asarray(move(self.strictest, keys >> 1, dtype=np.uint64), self.dtype)
 
 
-def _codec(scores: Array, lower_is_positive: bool) -> _Codec | None:
-    dtype, low = scores.dtype, scores.item(scores.argmin())
-    if dtype.kind == "f" and low >= 0:
-        return _Magnitudes(dtype, lower_is_positive, _TYPES[dtype.itemsize].unsigned)
-    high = scores.item(scores.argmax())
-    if dtype.kind == "f":
-        if (largest := max(-low, high, 1.0)) == math.inf:
-            return None
-        scale = math.ldexp(1 if lower_is_positive else -1, 1 - math.frexp(largest)[1])
-        return _Signed(dtype, lower_is_positive, _TYPES[dtype.itemsize].signed, scale)
-    if high - low >= 2**63:
-        return None
-    strictest = np.uint64((low if lower_is_positive else high) % 2**64)
-    key_type = np.uint32 if high - low < 2**31 else np.uint64
-    return _Distances(dtype, lower_is_positive, key_type, strictest)
+def _codecs(scores: Array, lower_is_positive: bool) -> Iterator[_Codec]:
+    """The ways in which these scores may leave a bit for the label, the fastest first."""
+    dtype, low, high = scores.dtype, scores.item(scores.argmin()), scores.item(scores.argmax())
+    if dtype.kind != "f":
+        if high - low < 2**63:
+            strictest = np.uint64((low if lower_is_positive else high) % 2**64)
+            key_type = np.uint32 if high - low < 2**31 else np.uint64
+            yield _Distances(dtype, lower_is_positive, key_type, key_type, strictest)
+        return
+    _, unsigned, signed = _TYPES[dtype.itemsize]
+    is_wide = dtype.itemsize == 8
+    if low >= 0 and is_wide:
+        first, last = struct.unpack("2Q", struct.pack("2d", abs(low), abs(high)))
+        if _FIRST_FLOAT + 2 * (last - first) < _INFINITY:
+            zero = _FIRST_FLOAT + (-2 * first if lower_is_positive else 2 * last)
+            yield _Magnitudes(dtype, lower_is_positive, unsigned, np.float64, zero % 2**64)
+    if (largest := max(-low, high, 1.0)) < math.inf:
+        below_two = math.ldexp(1 if lower_is_positive else -1, 1 - math.frexp(largest)[1])
+        if is_wide and largest < 2.0**500:
+            yield _Signed(dtype, lower_is_positive, signed, np.float64, below_two / 2**514, 2**62)
+        if low < 0:
+            yield _Signed(dtype, lower_is_positive, signed, signed, below_two, 0)
+    if low >= 0:
+        zero = 0 if lower_is_positive else 2 ** (64 if is_wide else 32) - 2
+        yield _Magnitudes(dtype, lower_is_positive, unsigned, unsigned, zero)
 
 
-def _sort(keys: Array) -> None:
+def sort_keys(keys: Array) -> None:
     """Sort in place. Splitting at the median first lets threads take the halves."""
+    if len(keys) < tuning.SHARED_SORT_ROWS:
+        keys.sort()
+        return
 
     def halves(part: Array) -> tuple[Array, Array]:
         part.partition(middle := len(part) // 2)
@@ -129,6 +163,40 @@ def _sort(keys: Array) -> None:
     while len(parts) * 2 <= threads.THREADS and len(parts[0]) >= tuning.SHARED_SORT_ROWS:
         parts = [half for pair in each(halves, parts) for half in pair]
     each(np.ndarray.sort, parts)
+
+
+def _lowest_bits(keys: Array) -> Mask:
+    bits = keys.astype(np.uint8)
+    bits &= _ONE
+    return bits.view(bool)
+
+
+def _score_changes(keys: Array, out: Mask) -> None:
+    """Whether each key but the first differs from the one before it in more than the label."""
+    changed_bits = keys[1:] ^ keys[:-1]
+    np.greater(changed_bits.view(_TYPES[keys.itemsize].unsigned), 1, out=out)
+
+
+def bounds_of(keys: Array) -> Mask:
+    is_bound = np.empty(len(keys) + 1, bool)
+    is_bound[0] = is_bound[-1] = True
+    _score_changes(keys, out=is_bound[1:-1])
+    return is_bound
+
+
+def labels_of(keys: Array) -> OrderedLabels:
+    """The labels and the ties in sorted keys."""
+    if len(keys) <= tuning.SPAN_ROWS:
+        return OrderedLabels(_lowest_bits(keys), bounds_of(keys))
+    actual, is_bound = np.empty(len(keys), bool), np.empty(len(keys) + 1, bool)
+    is_bound[0] = is_bound[-1] = True
+
+    def read(span: slice) -> None:
+        actual[span] = _lowest_bits(keys[span])
+        _score_changes(keys[span.start : span.stop + 1], out=is_bound[1:-1][span])
+
+    each(read, spans(len(keys), tuning.SPAN_ROWS))
+    return OrderedLabels(actual, is_bound)
 
 
 @dataclass(slots=True)
@@ -148,33 +216,14 @@ class SortedKeys:
         return self._codec.decode(self._keys)
 
     def actual(self) -> Mask:
-        labels = self._keys.astype(np.uint8)
-        labels &= 1
-        return labels.view(bool)
+        return _lowest_bits(self._keys)
 
-    def positives_before(self) -> Array:
-        """How many positives come before each row, and lastly how many there are."""
-        signed = _TYPES[self._keys.itemsize].signed
-        counts = np.empty(len(self._keys) + 1, signed)
-        counts[0] = 0
-        np.add.accumulate(self._keys.view(signed) & 1, dtype=signed, out=counts[1:])
-        return counts
+    def is_bound(self) -> Mask:
+        """Whether each row is the first with its score, and lastly True."""
+        return bounds_of(self._keys)
 
-    def _score_changes(self, out: Mask | None = None) -> Mask:
-        keys = self._keys
-        changed_bits: Array = (keys[1:] ^ keys[:-1]).view(_TYPES[keys.itemsize].unsigned)
-        return np.greater(changed_bits, 1, out=out)
-
-    def count_scores(self) -> int:
-        """How many distinct scores there are."""
-        return int(np.count_nonzero(self._score_changes())) + 1
-
-    def score_bounds(self) -> Array:
-        """The first row of each distinct score, and lastly how many rows there are."""
-        is_bound = np.empty(len(self._keys) + 1, bool)
-        is_bound[0] = is_bound[-1] = True
-        self._score_changes(out=is_bound[1:-1])
-        return is_bound.nonzero()[0]
+    def labels(self) -> OrderedLabels:
+        return labels_of(self._keys)
 
     def end_of_tie(self, row: int) -> int:
         """The first row after ``row`` that has another score."""
@@ -188,71 +237,69 @@ class SortedKeys:
 
 
 def _pack(codec: _Codec, scores: Array, actual: Mask, keys: Array) -> None:
+    if len(keys) > tuning.SPAN_ROWS:
+        shares = spans(len(keys), tuning.SPAN_ROWS)
+        each(lambda span: _pack(codec, scores[span], actual[span], keys[span]), shares)
+        return
     codec.encode(scores, keys)
     keys |= actual.astype(keys.dtype)
 
 
 def sorted_keys(scores: Array, actual: Mask, lower_is_positive: bool) -> SortedKeys | None:
     """The rows in order, or ``None`` if these scores leave no bit for the label."""
-    codec = _codec(scores, lower_is_positive)
-    if codec is None:
-        return None
-    keys = np.empty(len(scores), codec.key_type)
-    try:
-        if len(keys) <= tuning.BLOCK_ROWS:
+    for codec in _codecs(scores, lower_is_positive):
+        keys = np.empty(len(scores), codec.key_type)
+        try:
             _pack(codec, scores, actual, keys)
-            keys.sort()
-        else:
-            shares = spans(len(keys), tuning.SPAN_ROWS)
-            each(lambda span: _pack(codec, scores[span], actual[span], keys[span]), shares)
-            _sort(keys)
-    except FloatingPointError:
-        return None
-    return SortedKeys(keys, codec)
+        except FloatingPointError:
+            continue
+        sort_keys(keys.view(codec.sorted_as))
+        return SortedKeys(keys, codec)
+    return None
 
 
 def order_of(scores: Array, lower_is_positive: bool) -> tuple[Array, Array]:
     """The row numbers in the order of strictness, and the scores in that order.
 
-    Each key holds a score's leading bits and the row number. The few rows that those bits leave
-    in the wrong order are sorted again.
+    Each key is a float: a score's leading bits, and the row number in place of the others. The few
+    rows that those bits leave in the wrong order are sorted again.
     """
-    row_bits = len(scores).bit_length()
-    keys = np.empty(len(scores), np.int64)
+    number_bits = (1 << len(scores).bit_length()) - 1
+    keys = np.empty(len(scores), np.float64)
+    bits = keys.view(np.int64)
     order, ordered = np.empty(len(scores), np.intp), np.empty(len(scores), scores.dtype)
 
     def fill(span: slice) -> None:
-        floats = keys[span].view(np.float64)
-        if lower_is_positive:  # starting from 0.0 clears a -0.0
-            np.add(0.0, scores[span], out=floats, dtype=np.float64)
-        else:
-            np.subtract(0.0, scores[span], out=floats, dtype=np.float64)
-        part = keys[span]
-        part ^= (part >> 63) & (2**63 - 1)  # so that negative floats sort like integers too
-        part &= -1 << row_bits
+        floats, part = keys[span], bits[span]
+        # With a row number in it, a zero could be flushed, and an infinity would be a NaN.
+        move = np.add if lower_is_positive else np.subtract
+        move(_SMALLEST_FLOAT, scores[span], out=floats, dtype=np.float64)
+        floats.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT, out=floats)
+        part &= ~number_bits
         part |= np.arange(span.start, span.stop)
 
     def fetch(span: slice) -> None:
-        np.bitwise_and(keys[span], (1 << row_bits) - 1, out=order[span])
+        np.bitwise_and(bits[span], number_bits, out=order[span])
         scores.take(order[span], out=ordered[span], mode="clip")
 
     scores = np.ascontiguousarray(scores)
     shares = spans(len(scores), tuning.SPAN_ROWS)
     each(fill, shares)
-    _sort(keys)
+    sort_keys(keys)
     each(fetch, shares)
     inverted = ordered[1:] < ordered[:-1] if lower_is_positive else ordered[1:] > ordered[:-1]
     if inverted.any():
-        rows = _rows_sharing_bits(keys, keys[:-1][inverted] >> row_bits, row_bits)
+        rows = _rows_sharing_bits(keys, bits[:-1][inverted] & ~number_bits, number_bits)
         again = rows[ordered[rows].argsort()[:: 1 if lower_is_positive else -1]]
         order[rows], ordered[rows] = order[again], ordered[again]
     return order, ordered
 
 
-def _rows_sharing_bits(keys: Array, leads: Array, row_bits: int) -> Array:
-    """The places of the sorted keys whose leading bits are among the sorted ``leads``."""
-    leads = leads[np.append(True, leads[1:] != leads[:-1])] << row_bits
-    starts = keys.searchsorted(leads)
-    sizes = keys.searchsorted(leads | ((1 << row_bits) - 1), side="right") - starts
+def _rows_sharing_bits(keys: Array, leads: Array, number_bits: int) -> Array:
+    """The places of the sorted keys whose leading bits are among ``leads``, which are in order."""
+    leads = leads[np.append(True, leads[1:] != leads[:-1])]
+    ends = leads.view(np.float64), (leads | number_bits).view(np.float64)
+    starts = keys.searchsorted(np.minimum(*ends))
+    sizes = keys.searchsorted(np.maximum(*ends), side="right") - starts
     skipped: Array = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
     return np.arange(len(skipped)) + skipped

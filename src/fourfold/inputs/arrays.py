@@ -192,7 +192,7 @@ def _parse_ordered(
 def _plain_booleans(array: Mask) -> Mask:
     """With true stored as 1, which counting relies on. Pillow and others store it as 255."""
     stored = array.view(np.uint8)
-    return stored != 0 if len(stored) and stored.max() > 1 else array
+    return stored != 0 if len(stored) and stored.item(stored.argmax()) > 1 else array
 
 
 def zeros_and_ones(array: Array) -> Mask | None:

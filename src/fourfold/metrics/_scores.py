@@ -5,18 +5,18 @@ import numpy as np
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, ColumnLike, dot
 from fourfold.base.checks import check_choice
+from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
-from fourfold.core.blocks import cumulative_if_few
 from fourfold.core.ranking import Ranking
+from fourfold.core.short_keys import ordered_labels
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.labels import distinct_labels
 from fourfold.inputs.options import ScikitLearnReading
 from fourfold.language import InputError, Listing, Option
 from fourfold.metrics._common import Labels, in_order, scored_rows, warn_if_one_class
-from fourfold.stats.scores.auc import AUC
-from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
+from fourfold.stats.scores.auc import AUC, Auc
+from fourfold.stats.scores.average_precision import AVERAGE_PRECISION, AveragePrecision
 from fourfold.stats.scores.losses import BRIER, LOG_LOSS, MeanLoss
-from fourfold.stats.scores.metric import ScoreMetric
 from fourfold.stats.scores.partial_auc import up_to
 from fourfold.threads import each, spans
 
@@ -68,10 +68,12 @@ def average_precision_score(
     return _area(AVERAGE_PRECISION, scored_rows(y_true, y_score, pos_label, sample_weight))
 
 
-def _area(metric: ScoreMetric, rows: Rows) -> float:
-    if cumulative := cumulative_if_few(rows):
-        warn_if_one_class(cumulative.totals, metric.key)
-        return float(metric.of(cumulative))
+def _area(metric: Auc | AveragePrecision, rows: Rows) -> float:
+    if not rows.weights and (labels := ordered_labels(rows.scores, rows.actual)):
+        positives = int(np.count_nonzero(rows.actual))
+        totals = ClassSums(positives, len(rows.actual) - positives)
+        warn_if_one_class(totals, metric.key)
+        return float(metric.value(labels.scan(metric.area), totals))
     ranking = Ranking.of(rows)
     warn_if_one_class(ranking.totals, metric.key)
     return metric.of_ranking(ranking)

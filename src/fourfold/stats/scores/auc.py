@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Numeric, dot, ratio
 from fourfold.base.counts import ClassSums
-from fourfold.core.cumulative import CumulativeCounts, per_score
+from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, per_score
 from fourfold.language import Phrase
 from fourfold.stats.differences import Difference, correlation_of, square_and_add, welch
 from fourfold.stats.effects import NO_EFFECT
@@ -30,8 +30,11 @@ class Auc(SmoothMetric):
     verdict_weight = 10  # most comparisons are about it, so it has half of the error rate
 
     def part(self, cumulative: CumulativeCounts) -> Array:
+        return self.area(cumulative.at_positives)
+
+    def area(self, counts: CountsAtPositives) -> Array:
         """Σ posᵢ (FPᵢ₋₁ + FPᵢ): twice the pairs that the negative wins, and the tied pairs once."""
-        return dot(cumulative.pos, cumulative.fp[..., 1:] + cumulative.fp[..., :-1])
+        return dot(counts.pos, counts.stricter_fp + counts.fp)
 
     def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
         pairs = 2 * totals.positives * totals.negatives

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Numeric, dot, ratio
 from fourfold.base.counts import ClassSums
-from fourfold.core.cumulative import CumulativeCounts, cumulative_sum, per_score
+from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, cumulative_sum, per_score
 from fourfold.language import Phrase
 from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import EstimateArrays, Inference
@@ -35,7 +35,10 @@ class AveragePrecision(SmoothMetric):
     verdict_weight = 2
 
     def part(self, cumulative: CumulativeCounts) -> Array:
-        return dot(cumulative.pos, cumulative.tp[..., 1:] / _flagged_rows(cumulative))
+        return self.area(cumulative.at_positives)
+
+    def area(self, counts: CountsAtPositives) -> Array:
+        return dot(counts.pos, counts.tp / _flagged_rows(counts))
 
     def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
         value: Array = np.minimum(ratio(sum(parts), totals.positives), 1.0)
@@ -47,7 +50,7 @@ class AveragePrecision(SmoothMetric):
         There a positive adds posᵢ (1 − precisionᵢ) / (TPᵢ + FPᵢ) to the sum, and a negative takes
         away posᵢ precisionᵢ / (TPᵢ + FPᵢ). A positive also brings its own precision.
         """
-        rows = _flagged_rows(cumulative)
+        rows = _flagged_rows(cumulative.at_positives)
         precision, pull = cumulative.tp[..., 1:] / rows, cumulative.pos / rows
         down = pull * precision
         raised, lowered = cumulative_sum(pull - down), cumulative_sum(down)
@@ -113,9 +116,9 @@ class AveragePrecision(SmoothMetric):
 AVERAGE_PRECISION = AveragePrecision(key="average_precision")
 
 
-def _flagged_rows(cumulative: CumulativeCounts) -> Array:
+def _flagged_rows(counts: CountsAtPositives) -> Array:
     """TPᵢ + FPᵢ. Where a resample has flagged no row yet it is one, to divide by."""
-    rows: Array = cumulative.tp[..., 1:] + cumulative.fp[..., 1:]
+    rows: Array = counts.tp + counts.fp
     if rows.ndim > 1:
         rows[rows == 0] = 1
     return rows
@@ -131,5 +134,6 @@ def _unseen_loss(used: CumulativeCounts, effect: Numeric) -> Array:
     if not used.weighted:
         return np.zeros_like(used.positives)
     positive, negative = map(ratio, used.totals.squares.classes, used.totals.classes)
-    unseen, rows = per_score(np.fmax(negative - positive, 0) * effect), _flagged_rows(used)
+    unseen = per_score(np.fmax(negative - positive, 0) * effect)
+    rows = _flagged_rows(used.at_positives)
     return ratio(dot(used.pos, used.tp[..., 1:] / rows * unseen / (rows + unseen)), used.positives)

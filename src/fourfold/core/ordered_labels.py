@@ -1,0 +1,86 @@
+"""The rows' classes in the order of their scores: all that a ranking statistic depends on."""
+
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, Mask
+from fourfold.core.cumulative import CountsAtPositives
+from fourfold.threads import each
+
+R = TypeVar("R")
+
+_ROW_NUMBERS = np.arange(tuning.SPAN_ROWS + 1.0)
+_ONES = np.ones(tuning.SPAN_ROWS)
+
+
+class OrderedLabels(NamedTuple):
+    """Rows, strictest score first.
+
+    >>> labels = OrderedLabels(np.array([1, 0, 1], bool), np.array([1, 1, 0, 1], bool))
+    >>> labels.flagged()
+    (array([0., 1., 2.]), array([0., 0., 1.]))
+    """
+
+    actual: Mask
+    # Whether each row is the first with its score, and lastly True. None if no rows tie.
+    is_bound: Mask | None
+
+    def flagged(self, tp_above: float = 0, fp_above: float = 0) -> tuple[Array, Array]:
+        """TP and FP before each distinct score, and after the last."""
+        is_long = len(self.actual) >= 2**31
+        positives = np.empty(len(self.actual) + 1, np.int64 if is_long else np.int32)
+        positives[0], positives[1:] = 0, self.actual
+        np.add.accumulate(positives, dtype=positives.dtype, out=positives)
+        if self.is_bound is None:
+            rows = _ROW_NUMBERS[: len(positives)]
+        else:
+            bounds = self.is_bound.nonzero()[0]
+            rows, positives = bounds.astype(np.float64), positives.take(bounds)
+        tp = positives.astype(np.float64)
+        fp = rows - tp
+        if tp_above or fp_above:
+            tp += tp_above
+            fp += fp_above
+        return tp, fp
+
+    def at_positives(self, tp_above: float = 0, fp_above: float = 0) -> CountsAtPositives:
+        if self.is_bound is not None and np.count_nonzero(self.is_bound) < len(self.is_bound):
+            return CountsAtPositives.of(*self.flagged(tp_above, fp_above))
+        # Without ties, the k-th positive in place p has p − k negatives above it.
+        fp = self.actual.nonzero()[0].astype(np.float64)
+        fp -= _ROW_NUMBERS[: len(fp)]
+        tp = _ROW_NUMBERS[1 : len(fp) + 1]
+        if tp_above or fp_above:
+            tp = tp + tp_above
+            fp += fp_above
+        return CountsAtPositives(_ONES[: len(fp)], tp, fp, fp)
+
+    def scan(self, work: Callable[[CountsAtPositives], R]) -> list[R]:
+        """``work`` done on every stretch of the rows, strictest first."""
+        actual, is_bound = self
+        if len(actual) <= tuning.SPAN_ROWS:
+            return [work(self.at_positives())]
+        spans = spans_of_whole_ties(len(actual), tuning.SPAN_ROWS, self._end_of_tie)
+        above = list(accumulate((int(np.count_nonzero(actual[s])) for s in spans), initial=0))
+
+        def on_stretch(number: int) -> R:
+            span, tp = spans[number], above[number]
+            bounds = None if is_bound is None else is_bound[span.start : span.stop + 1]
+            return work(OrderedLabels(actual[span], bounds).at_positives(tp, span.start - tp))
+
+        return each(on_stretch, range(len(spans)))
+
+    def _end_of_tie(self, row: int) -> int:
+        return row + 1 + (0 if self.is_bound is None else int(self.is_bound[row + 1 :].argmax()))
+
+
+def spans_of_whole_ties(length: int, size: int, end_of_tie: Callable[[int], int]) -> list[slice]:
+    """Slices of ``size`` rows, each made longer until the tie in its last row ends."""
+    ends = [0]
+    while ends[-1] + size < length:
+        ends.append(end_of_tie(ends[-1] + size - 1))
+    return [slice(start, end) for start, end in pairwise([*ends, length]) if start < end]

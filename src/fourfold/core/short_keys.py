@@ -1,0 +1,120 @@
+"""Putting 64-bit scores in order by 32-bit keys, which sort twice as fast.
+
+A short key holds the leading bits of a score's place between the extremes, and the label. A higher
+score never has a later key, so only rows that share a key can be out of order. Those few are found,
+and sorted again by their whole scores. The order is exact, but the keys cannot give scores back.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.base import tuning
+from fourfold.base.arrays import Array, Mask
+from fourfold.core.keys import bounds_of, labels_of, sort_keys, sorted_keys
+from fourfold.core.ordered_labels import OrderedLabels
+from fourfold.threads import each, spans
+
+_MOST_SHARED = 1 / 16  # of the rows. If more repeat a key, sorting the whole scores is quicker
+_LARGEST_TABLE = 1 << 22
+
+
+def ordered_labels(scores: Array, actual: Mask) -> OrderedLabels | None:
+    """The labels from the highest score down, or ``None`` if these scores have no keys."""
+    is_worth_it = len(scores) >= tuning.SHORT_KEY_ROWS and scores.dtype == np.float64
+    if is_worth_it and (labels := _by_short_keys(scores, actual)):
+        return labels
+    keys = sorted_keys(scores, actual, lower_is_positive=False)
+    return None if keys is None else keys.labels()
+
+
+class _Shortener(NamedTuple):
+    """Positive floats are in the order of their bits, and those spread out the smallest too."""
+
+    lift: float  # added first, to make every score positive
+    dropped_bits: int
+    highest: int  # what is left of the highest score's bits
+
+    @classmethod
+    def of(cls, scores: Array) -> "_Shortener | None":
+        low, high = scores.item(scores.argmin()), scores.item(scores.argmax())
+        lift = 0.0 if low > 0 else high - 2 * low
+        if not 0 < low + lift < high + lift < math.inf:
+            return None
+        first, last = np.array([low + lift, high + lift]).view(np.int64).tolist()
+        dropped_bits = max((last - first).bit_length() - 32, 0)
+        if (last >> dropped_bits) - (first >> dropped_bits) >= 2**32:
+            dropped_bits += 1
+        return cls(lift, dropped_bits, (last >> dropped_bits) % 2**32)
+
+    def keys(self, scores: Array, out: Array | None = None) -> Array:
+        """Even numbers, which leave the lowest bit to the label."""
+        bits = (scores + self.lift if self.lift else scores).view(np.uint64)
+        keys: Array = (bits >> self.dropped_bits).astype(np.uint32)
+        keys = np.subtract(self.highest, keys, out=out)
+        keys &= 2**32 - 2
+        return keys
+
+
+def _by_short_keys(scores: Array, actual: Mask) -> OrderedLabels | None:
+    shortener = _Shortener.of(scores)
+    if shortener is None or _looks_crowded(scores, shortener):
+        return None
+    unsorted, keys = np.empty(len(scores), np.uint32), np.empty(len(scores), np.uint32)
+
+    def pack(span: slice) -> None:
+        np.bitwise_or(shortener.keys(scores[span], unsorted[span]), actual[span], out=keys[span])
+
+    each(pack, spans(len(scores), tuning.SPAN_ROWS))
+    sort_keys(keys)
+    labels = labels_of(keys)
+    ordered, is_bound = labels
+    assert is_bound is not None
+    repeats = len(is_bound) - np.count_nonzero(is_bound)
+    if not repeats:
+        return OrderedLabels(ordered, None)
+    if repeats > _MOST_SHARED * len(scores):
+        return None
+    places = _shares_key(is_bound).nonzero()[0]
+    rows = _rows_that_may_have(keys[places], unsorted)
+    whole = sorted_keys(scores[rows], actual[rows], lower_is_positive=False)
+    if whole is None:
+        return None
+    # Of those, the ones that do share a key are the rows of ``places``, and now in their order.
+    shares = _shares_key(bounds_of(shortener.keys(whole.scores())))
+    ordered[places], is_bound[places] = whole.actual()[shares], whole.is_bound()[:-1][shares]
+    return labels
+
+
+def _looks_crowded(scores: Array, shortener: _Shortener) -> bool:
+    """Whether too many rows repeat a key, going by one row in k.
+
+    Such a sample has one in k of a great tie's rows, and one in k² of the ties of two.
+    """
+    stride = max(math.isqrt(len(scores)) // 12, 1)
+    sample = shortener.keys(np.ascontiguousarray(scores[::stride]))
+    sample.sort()
+    repeated = sample[1:][sample[1:] == sample[:-1]]
+    ties = np.count_nonzero(repeated[1:] != repeated[:-1])
+    return bool(len(repeated) * stride + ties * stride**2 > _MOST_SHARED * len(scores))
+
+
+def _shares_key(is_bound: Mask) -> Mask:
+    is_alone = is_bound[:-1] & is_bound[1:]
+    return np.logical_not(is_alone, out=is_alone)
+
+
+def _rows_that_may_have(wanted: Array, unsorted: Array) -> Array:
+    """Every row with one of these keys, and a few others whose keys end in the same bits."""
+    size = min(1 << (128 * len(wanted)).bit_length(), _LARGEST_TABLE)
+    is_wanted = np.zeros(size, bool)
+    is_wanted[(wanted >> 1) & (size - 1)] = True
+
+    def find(span: slice) -> Array:
+        endings = unsorted[span] >> 1
+        endings &= size - 1
+        found: Array = is_wanted.take(endings, mode="wrap").nonzero()[0] + span.start
+        return found
+
+    return np.concatenate(each(find, spans(len(unsorted), tuning.SPAN_ROWS)))

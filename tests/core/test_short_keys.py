@@ -1,0 +1,90 @@
+"""Short keys must give the very order and ties that the whole scores have."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fourfold import metrics
+from fourfold.core import short_keys
+from fourfold.core.keys import order_of
+from fourfold.core.short_keys import ordered_labels
+from tests.oracles import auc_by_pairs, average_precision_by_rows, close
+
+
+def assert_in_order(labels, scores, actual):
+    order = np.lexsort((actual, -scores))
+    changes = np.diff(scores[order]) != 0
+    assert labels.actual.tolist() == actual[order].tolist()
+    assert changes.all() if labels.is_bound is None else (labels.is_bound[1:-1] == changes).all()
+
+
+def with_neighbours(scores, random):
+    """One row in a hundred is put on another's score, or within a few last bits of it."""
+    moved, near = random.integers(len(scores), size=(2, len(scores) // 100))
+    scores[moved] = scores[near] + np.spacing(scores[near]) * random.integers(-2, 3, len(near))
+    return scores
+
+
+SHAPES = {
+    "probabilities": lambda z: 1 / (1 + np.exp(-z)),
+    "logits": lambda z: z,
+    "rare": lambda z: np.exp(3 * z - 20),
+    "far from zero": lambda z: 1e9 + z,
+    "all negative": lambda z: -np.exp(z),
+    "clipped": lambda z: np.maximum(z, -2.5),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_rows_that_share_a_key_are_settled(shape):
+    random = np.random.default_rng(0)
+    scores = with_neighbours(SHAPES[shape](random.normal(size=300_000)), random)
+    actual = random.random(len(scores)) < 0.4
+    labels = short_keys._by_short_keys(scores, actual)
+    assert_in_order(labels, scores, actual)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda s: s.round(2),
+        lambda s: s[::2].repeat(2),  # which a sample of every so many rows does not show
+        lambda s: np.append(s[1:], 1e300),
+        lambda s: np.append(s[2:] * 1e307, [-1.7e308, 1.7e308]),
+        lambda s: s * 0,
+    ],
+)
+def test_crowded_scores_are_sorted_whole(change):
+    random = np.random.default_rng(1)
+    scores, actual = change(random.normal(size=20_000)), random.random(20_000) < 0.5
+    assert short_keys._by_short_keys(scores, actual) is None
+    assert metrics.roc_auc_score(actual, scores) == close(
+        metrics.roc_auc_score(actual, scores, sample_weight=np.ones(len(scores)))
+    )
+
+
+@given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=8), st.randoms())
+def test_any_floats_give_the_exact_areas(shrink_blocks, monkeypatch, pool, random):
+    shrink_blocks()
+    monkeypatch.setattr(short_keys, "_MOST_SHARED", 10)
+    pool += [np.nextafter(score, 0) for score in pool]
+    scores = np.array([random.choice(pool) for _ in range(30)])
+    actual = np.array([True, False, *(random.random() < 0.5 for _ in range(28))])
+    assert metrics.roc_auc_score(actual, scores) == close(auc_by_pairs(actual, scores))
+    precision = average_precision_by_rows(actual, scores)
+    assert metrics.average_precision_score(actual, scores) == close(precision)
+
+
+@pytest.mark.parametrize("extremes", [(0, 1), (0, 0.99), (1e-300, 1), (0, 400), (-3, 3), (-1, 0)])
+def test_keys_sorted_as_floats_are_ordinary_floats(extremes, monkeypatch):
+    """A host that flushes tiny floats to zero, as PyTorch can, would otherwise erase labels."""
+    sorted_arrays = []
+    monkeypatch.setattr("fourfold.core.keys.sort_keys", sorted_arrays.append)
+    scores = np.array([*extremes, *extremes, 0.0, -0.0][: 6 if extremes[0] <= 0 else 4], float)
+    ordered_labels(scores, np.arange(len(scores)) >= 2)
+    order_of(scores, lower_is_positive=False)
+    assert [keys.dtype for keys in sorted_arrays] == [np.float64, np.float64]
+    for keys in sorted_arrays:
+        assert np.isfinite(keys).all()
+        assert (abs(keys) >= np.finfo(float).smallest_normal).all()
