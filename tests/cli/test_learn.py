@@ -75,7 +75,7 @@ def terminal(line):
 def test_a_whole_quiz_in_a_terminal():
     answers = [q.answer for problem in make_quiz(seed=11).problems for q in problem.questions]
     with terminal("quiz --seed 11 --lang ja") as user:
-        assert "第1問（全7問）" in user.read_until("  > ")
+        assert "第1問（全10問）" in user.read_until("  > ")
         for answer in answers[:-1]:
             assert "正解です。" in user.type(answer.translate(FULL_WIDTH) + "\n")
         ending = user.type(answers[-1] + "\n", until="--lang ja")

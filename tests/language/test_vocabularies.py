@@ -76,6 +76,7 @@ def test_an_overlay_replaces_only_entries_that_exist_and_keeps_their_fields(lang
 
 # Lessons and help have no vocabulary, and these parts are hidden from the others.
 UNSPOKEN = ("quiz", "explain", "cli", "charts.gains", "charts.lift", "result.gains", "terms.lift")
+UNSPOKEN += ("ideas", "synonyms", "lessons")
 UNSPOKEN += ("result.counted", "clinical.post_test", "terms.trade_off", "saved.footer")
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from fourfold.base.counts import CELLS
 from fourfold.language import LANGUAGES, catalogue
-from fourfold.language.terms import find_term
+from fourfold.language.terms import find_term, keys_by_name
+from fourfold.learn.names import all_terms, entry, keys_called, special_reason
 from fourfold.stats.registry import METRICS, SCORE_METRICS
 from scripts.make_glossary import glossary, path_of
 
@@ -68,6 +69,21 @@ def test_every_term_is_explained_and_its_listed_names_are_its_own(lang):
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_idea_is_explained_and_all_its_names_lead_to_it(lang):
+    assert len(set(all_terms())) == len(all_terms())
+    for key in catalogue("ideas", lang):
+        assert {"name", "meaning", "prefer", "misleads"} <= set(entry(key, lang))
+    assert all(keys_called(name) == keys[:1] for name, keys in keys_by_name("ideas").items())
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_names_that_share_a_reason_share_a_page(lang):
+    for reason in catalogue("synonyms", lang)["why"].values():
+        assert len({key for name in reason["names"] for key in keys_called(name)}) == 1
+        assert all(special_reason(name, lang) == reason for name in reason["names"])
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
 @pytest.mark.parametrize("section", ["explain", "quiz"])
 def test_translations_have_the_same_entries_and_fields(section, lang):
     def fields(language):
@@ -81,7 +97,7 @@ def test_translations_have_the_same_entries_and_fields(section, lang):
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
-@pytest.mark.parametrize("section", ["terms", "explain", "quiz"])
+@pytest.mark.parametrize("section", ["terms", "explain", "ideas", "synonyms", "quiz"])
 def test_a_japanese_windows_console_can_show_every_text(section, lang):
     text = repr(catalogue(section, lang))
     assert text.encode("cp932").decode("cp932") == text

@@ -13,6 +13,14 @@ from fourfold.learn.kinds import KINDS
 from fourfold.learn.problems import make_quiz
 
 SCENARIOS = catalogue("quiz", "en")["scenarios"].values()
+DIAGNOSIS = catalogue("quiz", "en")["diagnosis"]
+ML_WORDS = {"sensitivity": "recall", "positive predictive value": "precision", "PPV": "precision"}
+MEDICAL_HEADINGS = {
+    "Disease present": "Actual: ill",
+    "Disease absent": "Actual: healthy",
+    "Test positive": "Predicted: ill",
+    "Test negative": "Predicted: healthy",
+}
 SYNONYMS = {
     "precision": ["positive predictive value"],
     "recall": ["sensitivity", "true positive rate", "hit rate", "power"],
@@ -61,14 +69,15 @@ def matrices(text, scenario):
     for head, *body in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
         cells = {}
         for row, column in product(body, (1, 2)):
-            classes = dict(label.split(": ") for label in (row[0], head[column]))
+            classes = dict(MEDICAL_HEADINGS.get(x, x).split(": ") for x in (row[0], head[column]))
             truth = "t" if classes["Actual"] == classes["Predicted"] else "f"
             cells[truth + "np"[classes["Predicted"] == scenario["positive"]]] = int(row[column])
         yield cells
 
 
 def asked(prompt, values):
-    return values[re.search(r"hat is the (.+?)(\?| of | after )", prompt)[1]]
+    name = re.search(r"hat is the (.+?)(\?| of | after )", prompt)[1]
+    return values[ML_WORDS.get(name, name)]
 
 
 def letter(prompt, wording):
@@ -79,9 +88,9 @@ def letter(prompt, wording):
 def solve_matrix(text, prompts, scenario):
     (cells,) = matrices(text, scenario)
     never = Fraction(cells["fp"] + cells["tn"], sum(cells.values()))
-    if "every time" in prompts[-1]:
+    if "would you get" in prompts[-1]:
         assert never > rates(**cells)["accuracy"] > 0.75
-    return [never if "every time" in p else asked(p, rates(**cells)) for p in prompts]
+    return [never if "would you get" in p else asked(p, rates(**cells)) for p in prompts]
 
 
 def solve_choice(text, prompts, scenario):
@@ -114,7 +123,8 @@ def solve_threshold(text, prompts, scenario):
     assert all(count > 0 and count % 1 == 0 for count in after.values())
     old, new, answers = rates(**cells), rates(**after), []
     for prompt in prompts[:2]:
-        key = re.match(r"What happens to (\w+)", prompt)[1]
+        name = re.match(r"What happens to (.+)\?", prompt)[1]
+        key = ML_WORDS.get(name, name)
         move = "stays the same" if new[key] == old[key] else "falls"
         answers.append(letter(prompt, "it rises" if new[key] > old[key] else f"it {move}"))
     return [*answers, new["precision"]]
@@ -152,11 +162,55 @@ def solve_terms(text, prompts, scenario):
     return list(map(letter, prompts, (metric, cell, event)))
 
 
+def percents(text):
+    return [Fraction(int(number), 100) for number in re.findall(r"(\d+)%", text)]
+
+
+def solve_likelihood(text, prompts, scenario):
+    """The better test is found by Bayes' theorem, with no likelihood ratio."""
+    (cells,) = matrices(text, scenario)
+    ours = rates(**cells)
+    tests = {"Test A": (ours["recall"], ours["specificity"]), "Test B": percents(prompts[2])}
+    if "when positive" in prompts[2]:
+        sure = {name: sens / (sens + 1 - spec) for name, (sens, spec) in tests.items()}
+    else:
+        sure = {name: spec / (spec + 1 - sens) for name, (sens, spec) in tests.items()}
+    assert len(set(sure.values())) == 2
+    ratios = {
+        "positive likelihood ratio": ours["recall"] / ours["false positive rate"],
+        "negative likelihood ratio": ours["false negative rate"] / ours["specificity"],
+    }
+    best = letter(prompts[2], max(sure, key=sure.get))
+    return [*(asked(prompt, ratios) for prompt in prompts[:2]), best]
+
+
+def solve_odds(text, prompts, scenario):
+    before, *test = percents(text)
+    result = re.search(r"The result is (\w+)", text)[1]
+    if test:
+        sens, spec = test
+        ill, well = (sens, 1 - spec) if result == "positive" else (1 - sens, spec)
+    else:
+        ill, well = Fraction(re.search(rf"{result} likelihood ratio is ([\d.]+)\.", text)[1]), 1
+    ill, well = ill * before, well * (1 - before)
+    return [before / (1 - before), ill / well, ill / (ill + well)]
+
+
+def solve_curves(text, prompts, scenario):
+    points = {name: percents(x + y) for name, x, y in table_rows(text)[1:]}
+    fpr, recall = points[re.search(r"point (\w)", prompts[0])[1]]
+    positives, negatives = map(int, re.findall(r"\d+", prompts[1].replace(",", "")))
+    found = recall * positives
+    changed = "neither" if "both classes grew" in prompts[2] else "only the PR curve"
+    precisions = recall / (recall + fpr), found / (found + fpr * negatives)
+    return [*precisions, letter(prompts[2], changed), Fraction(positives, positives + negatives)]
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_answers_follow_from_the_text(kind):
     used = set()
     for problem in printed(kind):
-        (scenario,) = (s for s in SCENARIOS if problem["text"].startswith(s["intro"]))
+        (scenario,) = (s for s in (*SCENARIOS, DIAGNOSIS) if problem["text"].startswith(s["intro"]))
         prompts = [question["prompt"] for question in problem["questions"]]
         expected = globals()[f"solve_{kind}"](problem["text"], prompts, scenario)
         assert [question["answer"] for question in problem["questions"]] == [*map(str, expected)]
@@ -164,7 +218,7 @@ def test_answers_follow_from_the_text(kind):
             if isinstance(value, Fraction):
                 assert value.denominator < 3000 and str(value) in problem["solution"]
         used.add(scenario["intro"])
-    assert len(used) == len(SCENARIOS) >= 5
+    assert len(used) == {"likelihood": 1, "odds": 1, "curves": 5}.get(kind, 6)
     assert len({str(problem) for problem in printed(kind)}) > 0.8 * len(printed(kind))
 
 
@@ -174,7 +228,7 @@ def test_a_seed_gives_the_same_answers_in_japanese_and_they_are_marked_right(kin
         for ours, theirs in zip(english.problems, japanese.problems, strict=True):
             for question, translated in zip(ours.questions, theirs.questions, strict=True):
                 assert translated.mark(question.answer).right
-                if question.form == "rate":
+                if question.form in ("rate", "ratio"):
                     assert translated.mark(f"{float(question.value):.0%}").right
                     assert translated.mark(f"{float(question.value):.3f}").right
 
@@ -182,8 +236,73 @@ def test_a_seed_gives_the_same_answers_in_japanese_and_they_are_marked_right(kin
 def test_swapping_precision_and_recall_is_always_noticed():
     for quiz in quizzes("choice"):
         precision, recall, *_ = quiz.problems[0].questions
-        assert "That is recall" in precision.mark(f"{float(recall.value):.2f}").slip
-        assert "That is precision" in recall.mark(precision.answer).slip
+        slips = (
+            precision.mark(f"{float(recall.value):.2f}").slip,
+            recall.mark(precision.answer).slip,
+        )
+        assert re.match("That is (recall|sensitivity)", slips[0])
+        assert re.match("That is (precision|positive predictive value)", slips[1])
+
+
+def test_multiplying_a_probability_by_a_likelihood_ratio_is_named():
+    for quiz in quizzes("odds"):
+        before, after, chance = quiz.problems[0].questions
+        probability = before.value / (1 + before.value)
+        misused = probability * after.value / before.value
+        assert "That is the probability" in before.mark(str(probability)).slip
+        assert "It multiplies the odds" in after.mark(str(misused)).slip
+        assert misused > 1 or "It multiplies the odds" in chance.mark(str(misused)).slip
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("terms", "curves")])
+def test_a_problem_about_patients_uses_medical_words(kind, lang):
+    texts = catalogue("quiz", lang)
+    intros = texts["diagnosis"]["intro"], texts["scenarios"]["screening"]["intro"]
+    problems = [p for quiz in quizzes(kind, lang) for p in quiz.problems]
+    said = "".join(
+        f"{p.statement} {p.solution} {[(q.prompt, getattr(q, 'slips', '')) for q in p.questions]}"
+        for p in problems
+        if p.statement.blocks[0].text in intros
+    )
+    foreign = (
+        "recall|precision|threshold|classifier|model|predicted|再現率|適合率|閾値|正解率|予測|件"
+    )
+    assert said and not re.findall(foreign, said, re.IGNORECASE)
+    if (kind, lang) == ("prevalence", "ja"):
+        assert "有病率は2%です" in said and "陽性的中率を求めてください" in said
+
+
+def test_a_seed_keeps_the_answers_that_it_was_released_with():
+    def answers(**options):
+        problems = make_quiz(seed=7, count=7, **options).problems
+        return " ".join(problem.questions[-1].answer for problem in problems)
+
+    assert answers() == "30/49 1/3 15/16 A 1/3 13/19 B"
+    assert answers(kinds=["roc", "prevalence"]) == "19/24 20/29 9/11 15/16 6/25 23/24 5/21"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("尤度比", "likelihood"),
+        ("ｵｯｽﾞ", "odds"),
+        ("pr曲線", "curves"),
+        ("混同行列を読む", "matrix"),
+        ("１０", "curves"),
+    ],
+)
+def test_a_kind_has_names_in_both_languages(name, kind):
+    quiz = make_quiz(kinds=[name], count=1)
+    assert quiz.problems[0].kind == kind and f"--kind {kind}" in quiz.command
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_every_name_of_a_kind_is_its_own(lang):
+    for kind in KINDS:
+        texts = catalogue("quiz", lang)[kind]
+        drawn = make_quiz(kinds=[kind, texts["name"], *texts["words"]], count=1)
+        assert drawn.command.count("--kind") == 1
 
 
 def test_a_miscounted_tie_is_named():
@@ -197,7 +316,8 @@ def test_a_miscounted_tie_is_named():
 
 def test_the_problems_vary_in_the_ways_that_trip_learners():
     positive = {scenario["positive"] for scenario in SCENARIOS}
-    corners = (table_rows(problem["text"])[0][1].split(": ") for problem in printed("matrix"))
+    corners = (table_rows(problem["text"])[0][1] for problem in printed("matrix"))
+    corners = (MEDICAL_HEADINGS.get(corner, corner).split(": ") for corner in corners)
     assert len({(axis, label in positive) for axis, label in corners}) == 4
     assert {len(problem["questions"]) for problem in printed("matrix")} == {3, 4}
     moves = {tuple(q["answer"] for q in p["questions"][:2]) for p in printed("threshold")}
@@ -214,7 +334,7 @@ def test_problems_are_fresh_unless_seeded():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"count": 0}, "from 1 to 1,000"), ({"seed": -1}, "seed"), ({"kinds": ["8"]}, "1 to 7")],
+    [({"count": 0}, "from 1 to 1,000"), ({"seed": -1}, "seed"), ({"kinds": ["11"]}, "1 to 10")],
 )
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):

@@ -4,7 +4,7 @@ import pytest
 
 from fourfold.base.counts import Cells
 from fourfold.language import speaking
-from fourfold.learn.questions import Choice, Number, ask_count, ask_rate
+from fourfold.learn.questions import Choice, Number, ask_count, ask_rate, reply
 
 SPAM = Cells(tp=50, fp=10, fn=25, tn=75)
 
@@ -78,3 +78,19 @@ def test_choices_by_letter_or_wording():
     assert all(question.mark(text).right for text in ("b", "Ｂ", "(B)", "it falls"))
     assert question.mark("A").right is question.mark("UP").right is False
     assert question.mark("C") is None and question.mark("") is None
+
+
+def test_odds_and_ratios_may_exceed_one_and_be_written_with_a_colon():
+    question = Number("", "odds", Fraction(9, 2), form="ratio")
+    assert all(question.mark(t).right for t in ("4.5", "9/2", "９：２", "9対2", "0.9/0.2"))
+    assert question.mark("2:9").right is question.mark("4.4").right is False
+    assert question.mark("1:0") is None and question.mark("1/0.0") is None
+
+
+def test_a_reply_is_worded_and_asks_again_only_if_the_answer_is_unreadable():
+    question = ask_rate("precision", SPAM)
+    assert reply(question, "5/6") == (True, "Correct.")
+    assert reply(question, "？") == (False, "The answer is 5/6 (about 0.833).")
+    assert reply(question, "many").right is None
+    right, text = reply(question, "2/3")
+    assert right is False and "5/6" in text and "That is recall" in text

@@ -35,7 +35,7 @@ def explain(
             from fourfold.learn.models import example_models
 
             if page.key not in explanations.CURVE_OF:
-                raise InputError("explain.errors.no_explorer", option=Option("report"))
+                raise InputError("explain.errors.no_lesson", option=Option("report"))
             fourfold.evaluate(*example_models(), lang=spoken).save(report, every_score=True)
         console().print(page)
         if report is not None:

@@ -1,7 +1,7 @@
 """Finding a term by any of its names, in any language."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import cache
 
 from fourfold.language.messages import LANGUAGES, InputError, Listing, Message, Quoted, catalogue
@@ -13,32 +13,34 @@ def term_name(key: str) -> Message:
     return Message(f"terms.{key}.name")
 
 
-def _plain(name: str) -> str:
-    # A final hyphen is a minus sign, as in "LR-".
+def plain_name(name: str) -> str:
+    """The form in which names are compared. A final hyphen stays: it is the minus of "LR-"."""
     return re.sub(r"[\s_・'’]|-(?=.)", "", fold(name).replace("−", "-").replace("–", "-"))
 
 
 @cache
-def _keys_by_name() -> dict[str, list[str]]:
+def keys_by_name(section: str = "terms") -> dict[str, list[str]]:
+    """Every name in one file of the catalogues, in all languages."""
     keys: dict[str, list[str]] = {}
     for lang in LANGUAGES:
-        for key, term in catalogue("terms", lang).items():
-            for name in (key, term["name"], *term.get("aliases", ()), *term.get("spellings", ())):
+        for key, term in catalogue(section, lang).items():
+            others = (n for part in ("aliases", "spellings", "covers") for n in term.get(part, ()))
+            for name in (key, term["name"], *others):
                 keys.setdefault(name, []).append(key)
     return keys
 
 
 @cache
-def _keys_by_plain_name() -> dict[str, dict[str, None]]:
+def _keys_by_plain_name(section: str) -> dict[str, dict[str, None]]:
     keys: dict[str, dict[str, None]] = {}
-    for name, found in _keys_by_name().items():
-        keys.setdefault(_plain(name), {}).update(dict.fromkeys(found))
+    for name, found in keys_by_name(section).items():
+        keys.setdefault(plain_name(name), {}).update(dict.fromkeys(found))
     return keys
 
 
-def meanings_of(name: str) -> list[str]:
+def meanings_of(name: str, section: str = "terms") -> list[str]:
     """The keys of all the terms called ``name``."""
-    return list(_keys_by_plain_name().get(_plain(str(name)), ()))
+    return list(_keys_by_plain_name(section).get(plain_name(str(name)), ()))
 
 
 def find_term(name: str, among: Container[str] | None = None) -> str:
@@ -55,7 +57,27 @@ def find_term(name: str, among: Container[str] | None = None) -> str:
         return keys[0]
     if keys:
         raise InputError("input.term_not_here", name=Quoted(name))
-    known = [n for n, found in _keys_by_name().items() if among is None or found[0] in among]
-    if near := near_matches(str(name), known):
-        raise InputError("input.mistyped_term", name=Quoted(name), near=Listing(near))
-    raise InputError("input.unknown_term", name=Quoted(name))
+    known = [n for n, found in keys_by_name().items() if among is None or found[0] in among]
+    raise unknown_name(str(name), known)
+
+
+def unknown_name(name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not known, with those that it may be a mistyping of.
+
+    A name's opposite is spelt almost like it, and is the worst thing to offer.
+    """
+    once_each = {plain_name(other): other for other in known if not _are_opposed(name, other)}
+    if near := near_matches(name, once_each.values()):
+        return InputError("explain.errors.mistyped", name=Quoted(name), near=Listing(near))
+    return InputError("input.unknown_term", name=Quoted(name))
+
+
+def _are_opposed(one: str, other: str) -> bool:
+    """Whether they take different sides of a pair such as "pre-test" and "post-test"."""
+    names = plain_name(one), plain_name(other)
+    for lang in LANGUAGES:
+        for pair in catalogue("explain", lang)["errors"]["opposites"]:
+            ours, theirs = (re.findall("|".join(pair), name) for name in names)
+            if ours and theirs and set(ours) != set(theirs):
+                return True
+    return False

@@ -7,14 +7,11 @@ from rich.console import Console
 
 from fourfold.language import say, speaking
 from fourfold.language.text import fold
-from fourfold.learn.names import command_for
-from fourfold.learn.problems import Quiz
-from fourfold.learn.questions import Question
+from fourfold.learn.problems import Quiz, summary
+from fourfold.learn.questions import Question, reply
 from fourfold.learn.working import INDENT
 from fourfold.present.document import Section, Style, Text
 from fourfold.present.renderers.terminal import render
-
-_MOST_TO_REVIEW = 5
 
 
 def ask(quiz: Quiz, screen: Console) -> None:
@@ -31,26 +28,18 @@ def ask(quiz: Quiz, screen: Console) -> None:
                     marks.append((question.topic, _answered(question, screen)))
                 solution = Section(say("quiz.solution"), problem.solution.blocks)
                 screen.print("", render([solution], INDENT))
-        screen.print("", render([_summary(marks)], INDENT))
+        screen.print("", render([summary(marks)], INDENT))
         screen.print(say("quiz.repeat", command=quiz.command), soft_wrap=True)
 
 
 def _answered(question: Question, screen: Console) -> bool:
-    def tell(text: str, style: Style = "") -> None:
+    while True:
+        typed = _typed(screen)
+        right, text = reply(question, typed)
+        style: Style = "" if right is None or typed == "?" else "correct" if right else "wrong"
         screen.print(render([Section.of(Text(text, style))], INDENT))
-
-    while (text := _typed(screen)) != "?":
-        mark = question.mark(text)
-        if mark is None:
-            tell(say(f"quiz.reading.{question.form}"))
-        elif mark.right:
-            tell(say("quiz.marks.right"), "correct")
-            return True
-        else:
-            tell(f"{say('quiz.marks.wrong', answer=question.told)}\n{mark.slip}".strip(), "wrong")
-            return False
-    tell(say("quiz.marks.passed", answer=question.told))
-    return False
+        if right is not None:
+            return right
 
 
 def _typed(screen: Console) -> str:
@@ -65,13 +54,3 @@ def _typed(screen: Console) -> str:
     if not line or (text := fold(line.decode(sys.stdin.encoding, "replace"))) == "q":
         raise EOFError
     return text
-
-
-def _summary(marks: list[tuple[str, bool]]) -> Section:
-    if not marks:
-        return Section.of(heading=say("quiz.marks.unanswered"))
-    missed = [topic for topic, right in marks if not right]
-    topics = sorted(dict.fromkeys(missed), key=missed.count, reverse=True)[:_MOST_TO_REVIEW]
-    advice = say("quiz.marks.review" if missed else "quiz.marks.all_right")
-    score = say("quiz.marks.score", right=len(marks) - len(missed), count=len(marks))
-    return Section.of(advice, *map(command_for, topics), heading=score)

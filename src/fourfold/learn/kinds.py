@@ -1,78 +1,24 @@
 """The kinds of practice problem. Each draws numbers that can be worked by hand."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
-from itertools import combinations
 from random import Random
-from typing import NamedTuple
 
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.counts import CELLS, Cells
-from fourfold.language import Quoted, catalogue, say
+from fourfold.language import Quoted, catalogue, say, speaking
 from fourfold.language.terms import term_name
+from fourfold.learn.drawing import ASKED, Draw, Parts, apart, plausible, totals
 from fourfold.learn.explanations import formulas
+from fourfold.learn.harder_kinds import curves, likelihood, odds
 from fourfold.learn.models import by_threshold
 from fourfold.learn.names import aliases, title
 from fourfold.learn.questions import Choice, Number, Question, ask_count, ask_rate
-from fourfold.learn.working import Layout, exact, named_count, shown, worked
+from fourfold.learn.working import Layout, exact, shown, worked
 from fourfold.present.document import Block, Table
 
-_ASKED = ("accuracy", "precision", "recall", "specificity", "fpr", "npv", "f1")
 _PAIR = ("precision", "recall")
 _ERRORS = ("fp", "fn")
-
-
-class Draw(NamedTuple):
-    """What a problem is made from: chance, the scenario's texts, and their language."""
-
-    random: Random
-    scenario: dict[str, str]
-    lang: str
-
-    def layout(self) -> Layout:
-        classes = tuple(self.random.sample(Layout().classes, 2))
-        return Layout(self.random.random() < 0.5, classes)
-
-    def table(self, cells: Cells, layout: Layout, caption: str = "") -> Table:
-        """The matrix as a problem shows it: in the scenario's words, with no cell named."""
-        return layout.table(lambda c: f"{getattr(cells, c):,}", self.scenario.get, caption)
-
-    def solved(self, cells: Cells, layout: Layout, caption: str = "") -> Table:
-        return layout.table(lambda c: named_count(cells, c), self.scenario.get, caption)
-
-    def cells(self, fit: Callable[[Cells], bool] = all, *, rare: bool = False) -> Cells:
-        """Round numbers that are ``fit``. No two metrics that are asked for round alike."""
-        while True:
-            tp, fp, fn = (5 * self.random.randint(1, most) for most in (16, 12, 10))
-            total = self.random.choice((500, 1000) if rare else (100, 150, 200, 250))
-            cells = Cells(tp, fp, fn, total - tp - fp - fn)
-            if _plausible(cells) and fit(cells) and _apart(exact(key, cells) for key in _ASKED):
-                return cells
-
-
-def _plausible(cells: Cells) -> bool:
-    """Clearly better than chance, with four different counts, so that a mix-up shows."""
-    tp, fp, fn, tn = cells.numbers
-    return min(tp, fp, fn, tn) > 0 and tn > fp and tp * tn > 2 * fp * fn and len(set(cells)) == 4
-
-
-def _apart(values: Iterable[Fraction]) -> bool:
-    return all(abs(a - b) > Fraction(1, 100) for a, b in combinations(values, 2))
-
-
-def _totals(cells: Cells) -> dict[str, int]:
-    """The numbers that a text may mention."""
-    tp, fp, fn, tn = cells
-    margins = {"positives": tp + fn, "negatives": fp + tn, "flagged": tp + fp, "total": sum(cells)}
-    return {**cells._asdict(), **margins}
-
-
-class Parts(NamedTuple):
-    """A problem. A string stands for a paragraph."""
-
-    statement: list[Block | str]
-    questions: list[Question]
-    solution: list[Block | str]
 
 
 def matrix(draw: Draw) -> Parts:
@@ -83,13 +29,13 @@ def matrix(draw: Draw) -> Parts:
         )
     else:
         cells = draw.cells()
-    keys = ["accuracy", "recall", "precision"] if rare else draw.random.sample(_ASKED, 3)
+    keys = ["accuracy", "recall", "precision"] if rare else draw.random.sample(ASKED, 3)
     questions: list[Question] = [ask_rate(key, cells) for key in keys]
     solution: list[Block | str] = [draw.solved(cells, layout), *(worked(k, cells) for k in keys)]
     if rare:
         value = exact("accuracy", Cells(0, 0, cells.tp + cells.fn, cells.fp + cells.tn))
         questions.append(Number(say("quiz.matrix.baseline"), "imbalance", value))
-        solution.append(say("quiz.matrix.always_negative", **_totals(cells), value=shown(value)))
+        solution.append(say("quiz.matrix.always_negative", **totals(cells), value=shown(value)))
         solution.append(say("quiz.matrix.lesson"))
     return Parts([say("quiz.matrix.text"), draw.table(cells, layout)], questions, solution)
 
@@ -100,13 +46,13 @@ def choice(draw: Draw) -> Parts:
         loose = _moved(strict, 5 * draw.random.randint(2, 6), 5 * draw.random.randint(4, 10))
         precision, recall = (exact(key, loose) for key in _PAIR)
         gaps = exact("precision", strict) - precision, recall - exact("recall", strict)
-        if _plausible(loose) and min(*gaps, recall - precision) > 0.1:
+        if plausible(loose) and min(*gaps, recall - precision) > 0.1:
             break
     layout, aim = draw.layout(), draw.random.choice(_PAIR)
     names = [say("quiz.choice.test", letter=letter) for letter in "AB"]
     tests = dict(zip(names, draw.random.sample([strict, loose], 2), strict=True))
     best = max(tests, key=lambda name: exact(aim, tests[name]))
-    text: list[Block | str] = [say("quiz.choice.text", **_totals(strict))]
+    text: list[Block | str] = [say("quiz.choice.text", **totals(strict))]
     questions: list[Question] = []
     solution: list[Block | str] = []
     for name, cells in tests.items():
@@ -126,11 +72,11 @@ def _moved(cells: Cells, caught: int, alarms: int) -> Cells:
 
 
 def story(draw: Draw) -> Parts:
-    cells, key, tale = draw.cells(), draw.random.choice(_ASKED), draw.scenario["story"]
+    cells, key, tale = draw.cells(), draw.random.choice(ASKED), draw.scenario["story"]
     order = ("tp", "fn", "fp", "tn")  # each follows from the story and those before it
-    steps = [say(f"quiz.story.{c}", **_totals(cells)) for c in order if f"{{{c}}}" not in tale]
+    steps = [say(f"quiz.story.{c}", **totals(cells)) for c in order if f"{{{c}}}" not in tale]
     return Parts(
-        [tale.format_map(_totals(cells))],
+        [tale.format_map(totals(cells))],
         [*(ask_count(cell, cells) for cell in order), ask_rate(key, cells)],
         [*steps, draw.solved(cells, Layout()), worked(key, cells)],
     )
@@ -143,7 +89,7 @@ def threshold(draw: Draw) -> Parts:
         tp, fp = draw.random.choices((10, 20, 30, 40, 50), k=2)
         after = _moved(before, sign * int(before.tp) * tp // 100, sign * int(before.fp) * fp // 100)
         precisions = {exact("precision", before), exact("precision", after)}
-        if _plausible(after) and _apart([*precisions, exact("recall", after)]):
+        if plausible(after) and apart([*precisions, exact("recall", after)]):
             break
     moves = [
         [word for lang in (draw.lang, "en") for word in catalogue("quiz", lang)["threshold"][move]]
@@ -199,7 +145,7 @@ def roc(draw: Draw) -> Parts:
     rows = [[draw.scenario[side], ", ".join(map(str, scores))] for side, scores in classes.items()]
     given = Table.ruled([say("quiz.roc.actual"), say("quiz.roc.score")], rows)
     points = by_threshold(sweep, sorted({*positives, *negatives}, reverse=True), axes)
-    counts = {**_totals(at), "pairs": pairs, "wins": wins, "value": shown(area)}
+    counts = {**totals(at), "pairs": pairs, "wins": wins, "value": shown(area)}
     ending = (say(f"quiz.roc.{step}", **counts) for step in ("pairs", "area"))
     text = say("quiz.roc.text", **counts)
     return Parts([text, given], questions, [say("quiz.roc.points"), points, *ending])
@@ -213,11 +159,11 @@ def prevalence(draw: Draw) -> Parts:
         # With 100 × 100 cases, a percentage of a percentage is a whole number.
         tp, tn = share * recall, (100 - share) * specificity
         cells = Cells(tp, 100 * (100 - share) - tn, 100 * share - tp, tn)
-        if _apart(exact(key, cells) for key in (*_PAIR, "specificity", "fnr", "fpr")):
+        if apart(exact(key, cells) for key in (*_PAIR, "specificity", "fnr", "fpr")):
             break
     rates = {"recall": recall, "specificity": specificity, "prevalence": share}
     keys = draw.random.choice(("fnr", "fpr")), "precision"
-    counts = say("quiz.prevalence.counts", **rates, **_totals(cells))
+    counts = say("quiz.prevalence.counts", **rates, **totals(cells))
     working = (worked(key, cells) for key in keys)
     return Parts(
         [say("quiz.prevalence.text", **rates)],
@@ -226,6 +172,7 @@ def prevalence(draw: Draw) -> Parts:
     )
 
 
+@speaking(None, "ml")  # in medical words, "also called sensitivity" would answer itself
 def terms(draw: Draw) -> Parts:
     def pick(question: str, topic: str, wordings: dict[str, str]) -> Choice:
         keys = draw.random.sample(list(wordings), len(wordings))
@@ -256,4 +203,7 @@ def terms(draw: Draw) -> Parts:
     return Parts([], questions, solution)
 
 
-KINDS = {kind.__name__: kind for kind in (matrix, choice, story, threshold, roc, prevalence, terms)}
+_BASIC = (matrix, choice, story, threshold, roc, prevalence, terms)
+KINDS = {kind.__name__: kind for kind in (*_BASIC, likelihood, odds, curves)}
+# These build on the others, and so are asked after them.
+HARDER = tuple(KINDS)[len(_BASIC) :]

@@ -1,15 +1,19 @@
 """A set of practice problems: drawing it, and writing it out for a class."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 from fourfold.base.checks import checked_whole
-from fourfold.language import InputError, Listing, Quoted, catalogue, say, speaking
+from fourfold.language import LANGUAGES, InputError, Listing, Quoted, catalogue, say, speaking
+from fourfold.language.messages import wording
 from fourfold.language.text import fold
-from fourfold.learn.kinds import KINDS, Draw
+from fourfold.learn.drawing import Draw
+from fourfold.learn.kinds import HARDER, KINDS
+from fourfold.learn.names import command_for
 from fourfold.learn.questions import Question
 from fourfold.present.console import plain_text
 from fourfold.present.document import Section, Text
@@ -17,6 +21,7 @@ from fourfold.present.renderers import terminal
 from fourfold.present.saving import replacing
 
 _MOST_PROBLEMS, _LARGEST_SEED = 1000, 2**64 - 1
+_MOST_TO_REVIEW = 5
 
 
 @dataclass(frozen=True)
@@ -77,13 +82,19 @@ def make_quiz(
         seed = Random().randrange(10**6) if seed is None else seed
         seed = checked_whole("seed", seed, 0, _LARGEST_SEED)
         chosen = list(dict.fromkeys(map(_kind, kinds)))
-        scenarios = catalogue("quiz", spoken)["scenarios"]
         random, problems = Random(seed), []
-        next_kind, next_scenario = _rounds(random, chosen or KINDS), _rounds(random, scenarios)
+        harder = [kind for kind in chosen or KINDS if kind in HARDER]
+        basic = [kind for kind in chosen or KINDS if kind not in HARDER]
+        next_kind = _rounds(random, basic, harder)
+        next_scenario = _rounds(random, catalogue("quiz", spoken)["scenarios"])
         for number in range(1, count + 1):
-            kind, scenario = next(next_kind), scenarios[next(next_scenario)]
-            parts = KINDS[kind](Draw(random, scenario, spoken))
-            heading = say("quiz.heading", number=number, count=count, kind=say(f"quiz.{kind}.name"))
+            kind = next(next_kind)
+            scenario = _scenario(kind, next_scenario, spoken)
+            with speaking(None, scenario.get("terms", "ml")):
+                parts = KINDS[kind](Draw(random, scenario, spoken))
+                heading = say(
+                    "quiz.heading", number=number, count=count, kind=say(f"quiz.{kind}.name")
+                )
             statement = Section.of(scenario["intro"], *parts.statement, heading=heading)
             solution = Section.of(*parts.solution)
             problems.append(Problem(kind, statement, tuple(parts.questions), solution))
@@ -92,19 +103,49 @@ def make_quiz(
     return Quiz(tuple(problems), seed, spoken, f"fourfold quiz {' '.join(options)} --lang {spoken}")
 
 
+def to_review(marks: Sequence[tuple[str, bool]]) -> list[str]:
+    """From each question's topic and whether it was answered right: the most missed topics."""
+    missed = Counter(topic for topic, right in marks if not right)
+    return [topic for topic, _ in missed.most_common(_MOST_TO_REVIEW)]
+
+
+def summary(marks: Sequence[tuple[str, bool]]) -> Section:
+    """The score, and the commands that explain what was missed."""
+    if not marks:
+        return Section.of(heading=say("quiz.marks.unanswered"))
+    topics = to_review(marks)
+    advice = say("quiz.marks.review" if topics else "quiz.marks.all_right")
+    score = say("quiz.marks.score", right=sum(right for _, right in marks), count=len(marks))
+    return Section.of(advice, *map(command_for, topics), heading=score)
+
+
 def _kind(name: str) -> str:
+    """The kind with this number, or this name in any language."""
     for number, kind in enumerate(KINDS, 1):
-        if fold(name) in (str(number), kind):
+        texts = [catalogue("quiz", lang)[kind] for lang in LANGUAGES]
+        names = [str(number), *(word for text in texts for word in (text["name"], *text["words"]))]
+        if fold(name) in map(fold, names):
             return kind
-    names = Listing(list(KINDS), len(KINDS))
-    raise InputError("quiz.no_such_kind", found=Quoted(name), names=names, count=len(KINDS))
+    usual = Listing([wording("quiz")[kind]["words"][0] for kind in KINDS], len(KINDS))
+    raise InputError("quiz.no_such_kind", found=Quoted(name), names=usual, count=len(KINDS))
 
 
-def _rounds(random: Random, items: Iterable[str]) -> Iterator[str]:
-    """Shuffled rounds, so that nothing comes twice before everything has come once."""
-    pool = sorted(items)
+def _scenario(kind: str, names: Iterator[str], lang: str) -> dict[str, str]:
+    """The next scenario that suits the kind."""
+    texts = catalogue("quiz", lang)
+    if kind in ("likelihood", "odds"):
+        return dict(texts["diagnosis"])
+    scenarios = (dict(texts["scenarios"][name]) for name in names)
+    # Medicine has no use for the PR curve.
+    return next(one for one in scenarios if kind != "curves" or "terms" not in one)
+
+
+def _rounds(random: Random, *groups: Iterable[str]) -> Iterator[str]:
+    """Rounds of each group in turn, shuffled, so that nothing comes twice before all has once."""
+    pools = list(map(sorted, groups))
     while True:
-        yield from random.sample(pool, len(pool))
+        for pool in pools:
+            yield from random.sample(pool, len(pool))
 
 
 def _as_text(section: Section) -> str:

@@ -15,7 +15,7 @@ from fourfold.language.terms import term_name
 from fourfold.language.text import fold
 from fourfold.learn.working import exact, shown
 
-_FRACTION = re.compile(r"(\d{1,20}(?:\.\d{1,20})?) */ *(\d{1,20})")
+_FRACTION = re.compile(r"(\d{1,20}(?:\.\d{1,20})?) */ *(\d{1,20}(?:\.\d{1,20})?)")
 _DECIMAL = re.compile(r"(\d{1,20}|(?=\.\d))(?:\.(\d{0,20}))? *(%?)")
 _FEWEST_PLACES, _MOST_PLACES = 2, 12  # beyond the most, a calculator's last digits are noise
 # A wrong answer is compared with these in turn, so the likeliest mix-ups come first.
@@ -51,8 +51,8 @@ def read_number(text: str) -> Typed | None:
     for lang in LANGUAGES:
         for pattern, replacement in catalogue("quiz", lang)["reading"]["rewrites"]:
             text = re.sub(pattern, replacement, text)
-    if (match := _FRACTION.fullmatch(text)) and int(match[2]):
-        return Typed(Fraction(match[1]) / int(match[2]), Fraction(0))
+    if (match := _FRACTION.fullmatch(text)) and Fraction(match[2]):
+        return Typed(Fraction(match[1]) / Fraction(match[2]), Fraction(0))
     if match := _DECIMAL.fullmatch(text):
         whole, digits, percent = match.groups("")
         places = len(digits) + 2 * len(percent)
@@ -63,7 +63,7 @@ def read_number(text: str) -> Typed | None:
 
 @dataclass(frozen=True)
 class Number:
-    """A question whose answer is a rate or a count. ``topic`` is the term to review."""
+    """A question whose answer is a rate, a count or a ratio. ``topic`` is the term to review."""
 
     prompt: str
     topic: str
@@ -81,8 +81,10 @@ class Number:
 
     def mark(self, text: str) -> Mark | None:
         """None if the text cannot be an answer."""
+        if self.form == "ratio":  # odds are also written as 1:4
+            text = re.sub("[:対]", "/", fold(text))
         typed = read_number(text)
-        if typed is None or (typed.value > 1 if self.form == "rate" else typed.value % 1):
+        if typed is None or not self._can_be(typed.value):
             return None
         if typed.fits(self.value):
             return Mark(True)
@@ -92,6 +94,9 @@ class Number:
         if typed.slack and (error < 2 * typed.slack or one_place):
             slips.append(say("quiz.slips.rounding"))
         return Mark(False, next(iter(slips), ""))
+
+    def _can_be(self, value: Fraction) -> bool:
+        return {"rate": value <= 1, "count": value.denominator == 1, "ratio": True}[self.form]
 
 
 @dataclass(frozen=True)
@@ -129,6 +134,25 @@ class Choice:
 
 
 Question = Number | Choice
+
+
+class Reply(NamedTuple):
+    """What to tell someone who answered. ``right`` is None if they should be asked again."""
+
+    right: bool | None
+    text: str
+
+
+def reply(question: Question, typed: str) -> Reply:
+    """Mark a typed answer, in the current language. A question mark passes."""
+    if fold(typed) == "?":
+        return Reply(False, say("quiz.marks.passed", answer=question.told))
+    mark = question.mark(typed)
+    if mark is None:
+        return Reply(None, say(f"quiz.reading.{question.form}"))
+    if mark.right:
+        return Reply(True, say("quiz.marks.right"))
+    return Reply(False, f"{say('quiz.marks.wrong', answer=question.told)}\n{mark.slip}".strip())
 
 
 def ask_rate(

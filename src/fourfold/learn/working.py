@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
-from fourfold.base.counts import Cells
+from fourfold.base.counts import CELLS, Cells
 from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.core.spelling import spell
 from fourfold.language import Message, say
+from fourfold.language.messages import current_terms
 from fourfold.language.terms import term_name
 from fourfold.present.console import WIDTH
 from fourfold.present.document import Column, Table, Text
@@ -23,6 +24,13 @@ _CELL = {
 }
 
 
+def axis_heading(axis: str, side: str, label: str = "") -> str:
+    """Such as "Actual: spam", or in medical words "Disease present"."""
+    if current_terms() != "ml":
+        return say(f"result.{axis}.{side}")
+    return say(f"explain.matrix.{axis}", label=label or term_name(side))
+
+
 class Layout(NamedTuple):
     """One of the ways that books arrange the matrix."""
 
@@ -32,23 +40,20 @@ class Layout(NamedTuple):
     def table(
         self,
         content: Callable[[str], Text | str],
-        label: Callable[[str], object] = term_name,
+        heading: Callable[[str, str], str] = axis_heading,
         caption: str = "",
     ) -> Table:
-        """The matrix with ``content(cell)`` in each cell, and ``label(class)`` on both axes."""
+        """The matrix with ``content(cell)`` in each cell, under ``heading(axis, class)``."""
         down, across = ("actual", "predicted") if self.actual_in_rows else ("predicted", "actual")
-        columns = [
-            Column("", [say(f"explain.matrix.{down}", label=label(c)) for c in self.classes])
-        ]
+        columns = [Column("", [heading(down, c) for c in self.classes])]
         for top in self.classes:
             cells = (_CELL[c][top] if self.actual_in_rows else _CELL[top][c] for c in self.classes)
-            heading = say(f"explain.matrix.{across}", label=label(top))
-            columns.append(Column(heading, list(map(content, cells))))
+            columns.append(Column(heading(across, top), list(map(content, cells))))
         return Table(columns, is_ruled=True, caption=caption)
 
 
 def named_count(cells: Cells, cell: str) -> str:
-    return f"{cell.upper()} {getattr(cells, cell):,}"
+    return f"{say(f'clinical.cells.{cell}')} {getattr(cells, cell):,}"
 
 
 def exact(key: str, cells: Cells) -> Fraction:
@@ -101,6 +106,44 @@ def worked(key: str, cells: Cells) -> str:
         else:
             word, reason = Message("undefined.word"), why_undefined(metric, cells)
             result = say("explain.page.aside", text=word, aside=reason)
-    steps = [f"{term_name(key)} = {spell(metric)}", spell(metric, cells), result]
+    symbols = [say(f"clinical.cells.{cell}") for cell in CELLS]
+    return equation(f"{term_name(key)} = {spell(metric, symbols)}", spell(metric, cells), result)
+
+
+def equation(*steps: str) -> str:
+    """On one line if it fits, and else with a line for each step."""
     line = " = ".join(steps)
     return line if cell_len(line) <= WIDTH - INDENT else "\n    = ".join(steps)
+
+
+def operand(value: Fraction) -> str:
+    """A value within a calculation, exactly: as a decimal if a short one is exact.
+
+    >>> operand(Fraction(4, 5)), operand(Fraction(2, 9))
+    ('0.8', '(2/9)')
+    """
+    return decimal(value) if Fraction(decimal(value)) == value else f"({value})"
+
+
+def odds_of(probability: Fraction) -> Fraction:
+    return probability / (1 - probability)
+
+
+def probability_of(odds: Fraction) -> Fraction:
+    return odds / (1 + odds)
+
+
+def worked_odds(probability: Fraction) -> str:
+    name, given = say("explain.working.pre_odds"), operand(probability)
+    return equation(f"{name} = {given} / (1 - {given})", shown(odds_of(probability)))
+
+
+def worked_post_test(probability: Fraction, ratio: Fraction) -> list[str]:
+    """From the pre-test probability and a likelihood ratio to the post-test probability."""
+    before = odds_of(probability)
+    after = operand(before * ratio)
+    odds, chance = say("explain.working.post_odds"), say("ideas.post_test_probability.name")
+    return [
+        equation(f"{odds} = {operand(before)} × {operand(ratio)}", shown(before * ratio)),
+        equation(f"{chance} = {after} / (1 + {after})", shown(probability_of(before * ratio))),
+    ]
