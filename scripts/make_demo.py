@@ -14,7 +14,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from fourfold.cli.evaluating import SAMPLE
+from fourfold.samples import SAMPLE
 
 MODELS = {
     "texture": ["mean texture", "mean smoothness"],

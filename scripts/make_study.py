@@ -9,7 +9,7 @@ import csv
 
 import numpy as np
 
-from fourfold.cli.evaluating import STUDY_SHEETS
+from fourfold.samples import STUDY_SHEETS
 
 PATIENTS = {"derivation": 120, "validation": 155}
 TITLE = "Pleural fluid study (simulated data)"

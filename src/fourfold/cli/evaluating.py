@@ -12,17 +12,14 @@ import typer
 import fourfold
 from fourfold.cli.delivery import Delivery
 from fourfold.cli.named import bands_in
-from fourfold.cli.shared import help_text, option, running, share
+from fourfold.cli.shared import help_text, option, running
 from fourfold.language import InputError, Message, Option, Quoted, say
 from fourfold.language.messages import current_language
-from fourfold.language.text import fold
+from fourfold.language.text import fold, share
+from fourfold.samples import SAMPLE, STUDY_SHEETS
 
 if TYPE_CHECKING:
     from fourfold.present.result import Result
-
-
-SAMPLE = Path(__file__).with_name("demo.csv")
-STUDY_SHEETS = {lang: SAMPLE.with_name(f"study.{lang}.csv") for lang in ("en", "ja")}
 
 
 def _in(panel: str) -> Callable[..., object]:

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import fourfold
-from fourfold.cli.shared import help_text, needs_ascii, option, running, share
+from fourfold.cli.shared import help_text, needs_ascii, option, running
+from fourfold.language.text import share
 
 
 def _number(name: str, *aliases: str, metavar: str = "VALUE") -> object:

@@ -13,7 +13,6 @@ from typer.core import TyperCommand, TyperOption
 
 from fourfold.language import LANGUAGES, InputError, Listing, Option, say, speaking
 from fourfold.language.spelling import shell_word
-from fourfold.language.text import fold
 
 
 def system_language() -> str:
@@ -41,16 +40,6 @@ def option(flag: str, key: str, **settings: Any) -> object:
 def needs_ascii() -> bool:
     """JSON is UTF-8, so on any other standard output it has to be plain ASCII."""
     return sys.stdout.encoding.lower() != "utf-8"
-
-
-def share(text: str) -> float:
-    """A number, which may be a percentage.
-
-    >>> share("0.01"), share("１．１％")
-    (0.01, 0.011)
-    """
-    number = fold(str(text))
-    return float(number[:-1] + "e-2" if number.endswith("%") else number)
 
 
 class StrictCommand(TyperCommand):

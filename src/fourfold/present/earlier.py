@@ -62,6 +62,11 @@ class _Earlier(NamedTuple):
         )
 
 
+def names_a_file(text: str) -> bool:
+    """Whether this, as a threshold or a baseline, would be taken for the path of a saved result."""
+    return bool(_FILE_AND_MODEL.fullmatch(text))
+
+
 def _earlier(given: object) -> _Earlier | None:
     """The result that an argument stands for, if it stands for one."""
     source, wanted = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
