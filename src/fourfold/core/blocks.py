@@ -125,13 +125,15 @@ def sort_rows(rows: Rows, lower_is_positive: bool) -> tuple[list[Block], list[Bl
     if not len(scores):
         return [], []
     block_at: Callable[[slice], Block]
+    # Threads wait less for each other with larger blocks, once there are enough to share.
+    size = tuning.BLOCK_ROWS * (2 if len(scores) > 8 * tuning.BLOCK_ROWS else 1)
     are_plain = rows.weights is None and rows.costs is None
     if are_plain and (keys := sorted_keys(scores, rows.actual, lower_is_positive)):
-        spans = spans_of_whole_ties(len(scores), tuning.BLOCK_ROWS, keys.end_of_tie)
+        spans = spans_of_whole_ties(len(scores), size, keys.end_of_tie)
         block_at = partial(_block_of_keys, keys)
     else:
         order, ordered = order_of(scores, lower_is_positive)
-        spans = spans_of_whole_ties(len(scores), tuning.BLOCK_ROWS, partial(_end_of_tie, ordered))
+        spans = spans_of_whole_ties(len(scores), size, partial(_end_of_tie, ordered))
         block_at = partial(_block_of_rows, rows, order, ordered)
 
     def summarised(span: slice) -> tuple[Block, BlockSummary]:

@@ -13,7 +13,7 @@ from fourfold.threads import each
 
 R = TypeVar("R")
 
-_ROW_NUMBERS = np.arange(tuning.SPAN_ROWS + 1.0)
+_ROW_NUMBERS = np.arange(tuning.SPAN_ROWS + 1.0)  # which no block without ties exceeds
 _ONES = np.ones(tuning.SPAN_ROWS)
 
 

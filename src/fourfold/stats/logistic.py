@@ -70,21 +70,34 @@ def fit_lines(
     return fitted
 
 
-def _log_odds(cumulative: CumulativeCounts) -> Array:
-    probability = clipped(cumulative.scores.astype(np.float64, copy=False), cumulative.scores.dtype)
-    log_odds: Array = np.log(probability / (1 - probability))
-    return log_odds
+class _Odds(NamedTuple):
+    """Each probability's odds against, (1 − p) / p, and its log-odds x."""
 
+    against: Array
+    x: Array
 
-def _fitted(line: Line, x: Array) -> Array:
-    probability: Array = 1 / (1 + np.exp(np.minimum(-line.intercept - line.slope * x, 700)))
-    return probability
+    @classmethod
+    def of(cls, cumulative: CumulativeCounts) -> "_Odds":
+        scores = cumulative.scores
+        probability = clipped(scores.astype(np.float64, copy=False), scores.dtype)
+        against = (1 - probability) / probability
+        return cls(against, -np.log(against))
+
+    def fitted(self, line: Line) -> Array:
+        """p = 1 / (1 + exp(−intercept − slope x)). With a slope of 1, exp(−x) is known already."""
+        if line.slope == 1:
+            against = self.against * math.exp(min(-line.intercept, 600))
+        else:
+            against = np.exp(np.minimum(-line.intercept - line.slope * self.x, 700))
+        against += 1
+        probability: Array = np.divide(1, against, out=against)
+        return probability
 
 
 def residuals_of(line: Line, whole: CumulativeCounts) -> ClassSums[Array]:
     """How far a row moves the slope if that is free, or else the intercept: H⁻¹Xr, rescaled."""
-    x = _log_odds(whole)
-    p = _fitted(line, x)
+    odds = _Odds.of(whole)
+    x, p = odds.x, odds.fitted(line)
     information = (whole.pos + whole.neg) * p * (1 - p)
     leverage = x - np.average(x, weights=information) if line.slope_is_free else 1
     return ClassSums(leverage * (1 - p), -leverage * p)
@@ -93,8 +106,8 @@ def residuals_of(line: Line, whole: CumulativeCounts) -> ClassSums[Array]:
 def _derivatives(
     lines: Mapping[str, Line], design: Design, cumulative: CumulativeCounts
 ) -> dict[str, Derivatives]:
-    x = _log_odds(cumulative)
-    x_squared = x * x
+    odds = _Odds.of(cumulative)
+    x, x_squared = odds.x, odds.x * odds.x
 
     def cross_products(amounts: Array, line: Line) -> Array:
         """Σ amounts XXᵀ."""
@@ -105,7 +118,7 @@ def _derivatives(
 
     found = {}
     for name, line in lines.items():
-        p = _fitted(line, x)
+        p = odds.fitted(line)
         q = 1 - p
         up, down = cumulative.pos * q, cumulative.neg * p
         found[name] = Derivatives(
