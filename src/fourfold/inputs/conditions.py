@@ -81,7 +81,7 @@ class Condition:
         return Option(self.option, self.text)
 
     def test(self, column: RawColumn) -> Verdicts:
-        compare, key = _COMPARISONS[self.sign], label_key(self.value)
+        compare, key = _COMPARISONS[self.sign], label_key(column.stored_as(self.value))
         if (moment := moment_of(self.value)) is not None:
             times, missing = self._times(column, moment)
             # A day stands for all of it, so that day<=2024-01-31 includes its evening.

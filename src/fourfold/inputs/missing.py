@@ -79,6 +79,11 @@ class MissingValues:
         usual = _usual("anywhere") | _usual("among_numbers")
         return (usual | words | {""}) - {*self.indeterminate}
 
+    def codes_in(self, name: str, *, with_indeterminate: bool) -> set[Hashable]:
+        """The ``label_key`` of each value that the user has named for this column."""
+        spellings = (*self.added, *(self.inconclusive if with_indeterminate else ()))
+        return _keys_for(spellings, Column(name=name))
+
     def indeterminate_in(self, column: AnyColumn) -> Mask | None:
         """Which rows of a truth, a score or a prediction are indeterminate, if any."""
         keys = _keys_for(self.inconclusive, column)

@@ -45,6 +45,10 @@ class RawColumn(Column):
         groups.orders = (ordered_categories(self.values) or (),)
         return groups
 
+    def stored_as(self, value: str) -> str:
+        """The code behind a value label, where the source has those. Otherwise ``value``."""
+        return value
+
     def days(self) -> Categories:
         """As ``categories``, without the time of day, which would make every row distinct."""
         values = self.values

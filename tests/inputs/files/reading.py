@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+import fourfold as ff
 from fourfold.inputs.columns import Categories
 from fourfold.inputs.files import open_data
 from fourfold.inputs.options import FileOptions, ReadingOptions
@@ -69,3 +70,13 @@ def refusal(*arguments, **options):
         read(*arguments, **options)
     assert all(caught.value.message.text(lang) for lang in LANGUAGES)
     return str(caught.value)
+
+
+# Twelve rows whose AUC is 11/12.
+LABELS = [1] * 6 + [0] * 6
+SCORES = [0.93, 0.85, 0.74, 0.66, 0.58, 0.37, 0.61, 0.44, 0.29, 0.18, 0.12, 0.04]
+AUC = pytest.approx(11 / 12)
+
+
+def auc(data, label=None, score=None, **options):
+    return ff.evaluate(label, score, data=data, **options).metric("roc_auc").value

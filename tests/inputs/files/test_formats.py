@@ -45,7 +45,7 @@ def test_parquet_columns_of_other_types():
     found = read("a.parquet", GROUPED)
     assert (found.labels, found.groups[0]) == (["a", "b", "a"], "2024-05-01")
     assert read("a.parquet", named("floats", ("score",))).labels == [1, None, 0]
-    assert "of type List" in refusal("a.parquet", named("label", ("both",)))
+    assert "two values in each row" in refusal("a.parquet", named("label", ("both",)))
 
 
 @pytest.mark.parametrize("gap", [None, float("nan")])

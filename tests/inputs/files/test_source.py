@@ -92,7 +92,7 @@ def test_a_folder_of_parts(save):
         (b"\xef\xbb\xbf\n,,\n", "no data"),
         (b"label,score\n", "no rows"),
         (b"label,score", "no rows"),
-        (random.Random(0).randbytes(5000), "not Parquet, Excel or text"),
+        (random.Random(0).randbytes(5000), "not Parquet, Excel, "),
         (CLEAN.encode("utf-16-le"), "--encoding"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
         (b"PAR1 and no more", "cut short"),

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.inputs.files.reading import TINY_BATCH, named, read, refusal
+import fourfold as ff
+from tests.inputs.files import reading
+from tests.inputs.files.reading import AUC, LABELS, TINY_BATCH, named, read, refusal
 
 SCORES = "id,score\n007,0.9\n7,0.2\nNA,0.4\n"
 
@@ -141,3 +143,35 @@ def test_ids_that_repeat_or_name_the_groups_contradict_too(save):
     name = save("who,score\n" + "".join(f"{i},0.5\n" for i in reversed(ids)))
     truth = save("patient,label\n" + "".join(f"{i},1\n" for i in ids), "truth.csv")
     assert "cannot pair by position" in refusal(name, named(by=("patient",)), truth=truth)
+
+
+@pytest.fixture
+def subset(save):
+    """Twelve scores, and the truth of three more ids."""
+    scores = [f"k{i},{score}\n" for i, score in enumerate(reading.SCORES)]
+    labels = [f"k{i},{label},{i % 2}\n" for i, label in enumerate([*LABELS, 1, 0, 0])]
+    save("image,score\n" + "".join(scores))
+    save("id,label,site\n" + "".join(labels[::-1]), "truth.csv")
+    return {"data": "data.csv", "truth": "truth.csv", "on": "image=id"}
+
+
+def test_more_labels_than_predictions(subset):
+    with pytest.raises(ff.InputError, match=r"3 are only in .* drop_missing=True"):
+        ff.evaluate(**subset)
+    result = ff.evaluate(**subset, drop_missing=True)
+    assert result.metric("roc_auc").value == AUC
+    assert "3 of the 15 rows" in str(result)
+    assert "k12" not in str(result.to_dict())
+
+
+def test_more_predictions_than_labels(subset, save):
+    save("id,label,site\nk0,1,a\nk5,1,b\nk6,0,a\n", "truth.csv")
+    result = ff.evaluate(**subset, by="site", drop_missing=True)
+    assert (result.metric("roc_auc").value, result.data.dropped) == (0.5, 9)
+
+
+def test_ids_that_fail_on_both_sides_are_never_dropped(subset, save):
+    save("id,label\nk0,1\nK5,1\nk6,0\n", "truth.csv")
+    with pytest.raises(ff.InputError, match="do not match") as caught:
+        ff.evaluate(**subset, drop_missing=True)
+    assert "drop_missing" not in str(caught.value)

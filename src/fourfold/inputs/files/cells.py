@@ -12,8 +12,10 @@ import polars as pl
 from fourfold.base.arrays import Array
 from fourfold.inputs.columns import Categories, Column, Numbers, Words, find_column
 from fourfold.inputs.files.marks import Clues, DecimalMark, infer_mark
+from fourfold.inputs.files.nested import is_within, several_values
 from fourfold.inputs.files.notation import are_words, is_number, marks_shown, standard_form, tidied
 from fourfold.inputs.files.table import SCAN_BYTES, FileTable, Piece, blank_rows
+from fourfold.inputs.files.value_labels import in_words, with_gaps_in_words
 from fourfold.inputs.files.vocabulary import bare_name, names_of, words
 from fourfold.inputs.labels import group_name
 from fourfold.inputs.limits import Limit, sign_and_number
@@ -41,6 +43,10 @@ class Converter:
             return find_column(name, self.table.names)
         except InputError as error:
             problem = error.message
+        if self.table.look_further(name):
+            return self.find(name)
+        if inner := [other for other in self.table.names if is_within(other, name)]:
+            problem = several_values(name, inner)
         if name.isdecimal() and self._header_may_be_data():
             problem = Message("files.if_no_header", problem=problem, option=Option("header", 0))
         if self._names_file:
@@ -83,7 +89,9 @@ class Converter:
         cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
         as_text = not are_labels and self._spellings_may_differ
         codes, values = _coded(cells := cells.cast(pl.String) if as_text else cells)
-        if cells.dtype == pl.String:
+        if has_words := bool(self.table.value_labels(name)):
+            values = [*in_words(self.table, name, values, are_labels=are_labels)]
+        if has_words or cells.dtype == pl.String:
             respell = partial(self._label, name) if are_labels else self._group
             values = [None if value is None else respell(str(value)) for value in values]
             merged = {value: i for i, value in enumerate(dict.fromkeys(values))}
@@ -113,7 +121,7 @@ class Converter:
 
     def numbers(self, piece: Piece, name: str) -> Numbers:
         cells, column = self.cells(piece, name)
-        words = None
+        cells, words = with_gaps_in_words(self.table, name, cells), None
         if cells.dtype in (pl.String, pl.Int128, pl.UInt128):
             text, words = self._standard(cells.cast(pl.String), column)
             cells = _parsed(text, column)

@@ -1,7 +1,7 @@
 """The files of one evaluation, opened and ready to be read in batches."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +29,7 @@ from fourfold.inputs.roles import (
     Columns,
 )
 from fourfold.inputs.selection import NO_CONDITIONS, Selection
-from fourfold.language import Listing, Message, Quoted
+from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.progress import progress
 
 
@@ -69,6 +69,8 @@ class DataFile:
         self.details: dict[str, object] = {
             "files": [Path(table.source.name).name for table in tables]
         }
+        if truth and truth.without_prediction:
+            self.details["labels_without_prediction"] = truth.without_prediction
         traits: list[Message] = []
         for key in ("format", "encoding", "sheet"):
             found = dict.fromkeys(filter(None, (getattr(table, key) for table in tables)))
@@ -114,7 +116,12 @@ class DataFile:
         in_use = self._read | {CLUSTER: []}
         used = [n for role, n in in_use | NO_CONDITIONS if not self._is_in_truth(role, n)]
         wider = in_use | {PREDICTION: [*in_use[PREDICTION], *spare_names(names, used)]}
-        with closing(self._batches(wider, SCAN_BYTES, selection.anew())) as batches:
+        with suppress(InputError):  # a column that nobody asked for never stops a run
+            return self._first_batch(wider, selection)
+        return self._first_batch(in_use, selection)
+
+    def _first_batch(self, names: ColumnNames, selection: Selection) -> Columns:
+        with closing(self._batches(names, SCAN_BYTES, selection.anew())) as batches:
             return next(batches) | NO_CONDITIONS
 
     def _is_in_truth(self, role: AnyRole, name: str) -> bool:

@@ -1,29 +1,52 @@
 """Telling a file's format by its content. A new format is a `FileTable` and its entries here."""
 
 import re
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeAlias
 
+from fourfold.inputs.files.arff import Arff
 from fourfold.inputs.files.delimited import Delimited
+from fourfold.inputs.files.foreign import refuse_foreign
+from fourfold.inputs.files.numpy_files import Npy, Npz
 from fourfold.inputs.files.parquet import Parquet
 from fourfold.inputs.files.records import JsonArray, JsonLines
 from fourfold.inputs.files.source import Source
+from fourfold.inputs.files.statistical import Sas, SasTransport, Spss, Stata
 from fourfold.inputs.files.table import FileTable, Request
 from fourfold.inputs.files.text import choose_encodings, open_lines
 from fourfold.inputs.files.workbook import Workbook
 
-# The names of the files in a folder that are taken as parts of its table.
-PART = re.compile(
-    r"part-\d+|\d+\.part(\.gz)?|.*\.((csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz)?|parquet|pq|xls[xm]?)",
-    re.IGNORECASE,
+_TextFormat: TypeAlias = Callable[[Source, Request, str], FileTable]
+
+# The names of the files in a folder that are taken as parts of its table. Those of the second
+# kind count only where there is none of the first, beside which they are copies or saved models.
+PART = (
+    re.compile(
+        r"part-\d+|\d+\.part(\.gz)?"
+        r"|.*\.((csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz)?|parquet|pq|xls[xm]?)",
+        re.IGNORECASE,
+    ),
+    re.compile(r".*\.(np[yz]|dta|z?sav|sas7bdat|xpt|arff(\.gz)?)", re.IGNORECASE),
 )
 _BY_SIGNATURE: dict[bytes, type[FileTable]] = {
-    b"PAR1": Parquet,
-    b"PK\x03\x04": Workbook,
-    b"\xd0\xcf\x11\xe0": Workbook,
+    rb"PAR1": Parquet,
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": Workbook,
+    rb"\x93NUMPY": Npy,
+    rb"<stata_dta>|[h-s][\x01\x02]\x01": Stata,  # before Stata 13, a release and a byte order
+    rb"\$FL[23]@": Spss,
+    rb"\0{12}\xc2\xea\x81\x60": Sas,
+    rb"HEADER RECORD\*{7}LIB": SasTransport,
 }
-# bzip2, xz, Zstandard and 7-Zip
-_PACKED = re.compile(rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
-_BY_OPENING = {r'\s*\{\s*["}]': JsonLines, r"\s*\[\s*[][{]": JsonArray}
+_BY_OPENING: dict[str, _TextFormat] = {
+    r'\s*\{\s*["}]': JsonLines,
+    r"\s*\[\s*[][{]": JsonArray,
+    r"(?i)(\s*%.*\n)*+\s*@relation\s": Arff,
+}
+# Where the opening says nothing. The format then says what is wrong with the file.
+_BY_SUFFIX: dict[str, _TextFormat] = dict.fromkeys([".json", ".jsonl", ".ndjson"], JsonLines)
+_BY_SUFFIX[".arff"] = Arff
 
 
 def text_encodings(sources: Sequence[Source], stated: str | None) -> dict[Source, str]:
@@ -32,11 +55,20 @@ def text_encodings(sources: Sequence[Source], stated: str | None) -> dict[Source
 
 
 def _binary_kind(source: Source) -> type[FileTable] | None:
-    with source.guarded(), source.path.open("rb") as file:
-        start = file.read(8)
-    if _PACKED.match(start):
-        raise source.error("packed")
-    return _BY_SIGNATURE.get(start[:4])
+    with source.unpacked() as (content, file):
+        start, is_gzipped = content.read(64), content is not file
+    kind = next((kind for sign, kind in _BY_SIGNATURE.items() if re.match(sign, start)), None)
+    members = []
+    if kind is Workbook:
+        with suppress(Exception), zipfile.ZipFile(source.path) as archive:  # Workbook tells of it
+            members = archive.namelist()
+    if members and all(member.endswith(".npy") for member in members):
+        return Npz
+    if kind in (None, Workbook):
+        refuse_foreign(source, start, members)
+    if kind and is_gzipped:
+        raise source.error("gzipped")
+    return kind
 
 
 def open_table(source: Source, request: Request, encodings: dict[Source, str]) -> FileTable:
@@ -48,6 +80,4 @@ def open_table(source: Source, request: Request, encodings: dict[Source, str]) -
     for pattern, kind in _BY_OPENING.items():
         if re.match(pattern, opening):
             return kind(source, request, encoding)
-    if source.path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return JsonLines(source, request, encoding)  # which says what is wrong with it
-    return Delimited(source, request, encoding)
+    return _BY_SUFFIX.get(source.path.suffix.lower(), Delimited)(source, request, encoding)

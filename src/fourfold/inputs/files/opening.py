@@ -7,15 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from fourfold.inputs.by import By, columns_of
-from fourfold.inputs.columns import matching_columns
+from fourfold.inputs.columns import Numbers, matching_columns
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.data_file import DataFile
 from fourfold.inputs.files.formats import PART, open_table, text_encodings
 from fourfold.inputs.files.id_columns import possible_ids
+from fourfold.inputs.files.path_columns import FILE, stem, with_path_columns
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.source import find_sources
 from fourfold.inputs.files.table import SCAN_BYTES, Request
 from fourfold.inputs.files.truth import Truth
+from fourfold.inputs.files.value_labels import remarks_on_codes
+from fourfold.inputs.files.vectors import remark_on_vector
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.own_output import is_own_output
 from fourfold.inputs.roles import CLUSTER, FREQUENCY, GROUP, LABEL, AnyRole, ColumnNames
@@ -40,7 +43,9 @@ def open_data(
     if not paths:
         raise InputError("files.no_files")
     missing, frequency = reading.missing_values, names.one(FREQUENCY)
-    request = Request(**vars(options), missing=missing, frequency=frequency, named=())
+    request = Request(
+        **vars(options), missing=missing, frequency=frequency, named=(), pos_label=reading.pos_label
+    )
     with ExitStack() as cleanup:
         parts, truth_file = _open_files(paths, _with_parts(names), request, cleanup)
         first = parts[0]
@@ -55,13 +60,22 @@ def open_data(
             return truth_file if role == LABEL or is_only_there else first
 
         found = names.map(lambda role, name: home(role, name).find(name))
-        names, remarks = Picker(
+        picker = Picker(
             label_names=(truth_file or first).table.names,
             model_names=first.table.names,
             labels_in=partial(_values, [truth_file] if truth_file else parts),
             models_in=partial(_values, parts),
             pos_label=reading.pos_label,
-        ).complete(found | NO_CONDITIONS)  # a condition may be on the label or the score
+        )
+        with _file_offered(parts if not (found[LABEL] or truth_file) else ()):
+            # A condition may be on the label or the score.
+            names, remarks = picker.complete(found | NO_CONDITIONS)
+        for name in first.table.vectors:
+            labels = next(iter(picker.labels_in(*names[LABEL])), ())
+            remarks.append(remark_on_vector(name, labels, reading.pos_label))
+        for role, name in names:
+            if role.kind is Numbers:
+                remarks += remarks_on_codes(home(role, name).table, name)
         names |= {role: found[role] for role in NO_CONDITIONS}
         (truth_file or first).find(*names[LABEL])  # a picked name may stand twice
         infers = may_infer and not names[CLUSTER]
@@ -73,9 +87,24 @@ def open_data(
         truth = None
         if truth_file:
             there = dict.fromkeys(name for role, name in names if home(role, name) is truth_file)
-            truth = Truth(truth_file, list(there), parts, names, options.on)
-            remarks.append(truth.remark)
+            truth = Truth(
+                truth_file, list(there), parts, names, options.on, bool(reading.drop_missing)
+            )
+            remarks += truth.remarks
         yield DataFile(parts, names, breakdowns, remarks, truth, cleanup, infers=infers)
+
+
+@contextmanager
+def _file_offered(parts: Sequence[Converter]) -> Iterator[None]:
+    """Where two files show no label, each may hold one class."""
+    try:
+        yield
+    except InputError as error:
+        stems = {stem(part.table.source) for part in parts}
+        if len(stems) != 2 or not error.message.key.endswith(".label"):
+            raise
+        details = {**error.message.values, "problem": error.message}
+        raise InputError("formats.or_by_file", **details, option=Option("y_true", FILE)) from None
 
 
 def _with_parts(names: ColumnNames) -> ColumnNames:
@@ -104,19 +133,21 @@ def _open_files(
     in_data = [name for role, name in names if not (truths and role == LABEL)]
     of_data = replace(request, named=(*in_data, *ids))
     several = len(sources) + len(truths) > 1
-    parts = [Converter(open_table(s, of_data, encodings), names_file=several) for s in sources]
-    for part in parts:
-        part.parts = parts
-    has_sheets = any(part.table.sheet for part in parts)
+    tables = [open_table(source, of_data, encodings) for source in sources]
+    has_sheets = any(table.sheet for table in tables)
     truth_file = None
     if truths:
         in_truth = [name for role, name in names if not role.of_model]
         sheet = None if has_sheets else request.sheet
-        of_truth = replace(request, sheet=sheet, named=(*in_truth, *ids))
+        of_truth = replace(request, sheet=sheet, named=(*in_truth, *ids), is_truth=True)
         truth_file = Converter(open_table(truths[0], of_truth, encodings), names_file=True)
         has_sheets |= truth_file.table.sheet is not None
     if request.sheet is not None and not has_sheets:
         raise sources[0].error("no_sheets", option=Option("sheet"))
+    tables = with_path_columns(tables, truth_file.table.names if truth_file else ())
+    parts = [Converter(table, names_file=several) for table in tables]
+    for part in parts:
+        part.parts = parts
     return parts, truth_file
 
 

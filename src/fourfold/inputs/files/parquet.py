@@ -1,18 +1,33 @@
 """Parquet, whose columns keep their types."""
 
+import base64
+import mmap
+import re
+import weakref
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 import polars as pl
 
-from fourfold.inputs.columns import one_line
-from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece, Request, check_width
+from fourfold.inputs.files.nested import KeyPath, by_name, inner_values, path_name, wants_items
+from fourfold.inputs.files.source import Source, copied
+from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Request, check_width
+from fourfold.inputs.files.vectors import (
+    are_two_probabilities,
+    is_vector,
+    positive_place,
+    vector_item,
+    vector_size,
+)
 from fourfold.inputs.ordered import ordered_categories
+from fourfold.language import InputError, Quoted
+from fourfold.language.text import fold
 
 _BYTES_PER_CELL = 16
+_ARROW_TYPES = "ARROW:schema"  # the key under which Arrow notes its own types of the columns
+_ODD_TIME_ZONE = re.compile(rb"\x06\0\0\0[+-]\d\d:(?!00)\d\d\0")  # there, with its length
 
 
 class Parquet(FileTable):
@@ -24,18 +39,75 @@ class Parquet(FileTable):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         self._orders: dict[str, tuple[str, ...]] = {}
+        self._path, self._asked = source.path, request.named
+        self.vectors: list[str] = []
+        if (stored := self._stored_schema()) is None:
+            self._ignore_arrow_types()
         with self._scan() as frame:
-            stored = frame.collect_schema()
-            self.names = [one_line(name) for name in stored]
-            self.schema = pl.Schema(dict(zip(self.names, stored.values(), strict=True)))
-            self._stored_names = dict(zip(self.names, stored, strict=True))
-            check_width(len(self.names), source)
+            stored = stored or frame.collect_schema()
+            check_width(len(stored), source)
             self._height: int = frame.select(pl.len()).collect().item()
+            self._stored = list(stored)
+            types: dict[KeyPath, pl.DataType] = {}
+            for name, dtype in stored.items():
+                types |= self._columns_in(frame, (name,), dtype)
+        self._paths = by_name(types)
+        self.names = list(self._paths)
+        self.schema = pl.Schema({name: types[path] for name, path in self._paths.items()})
+
+    def _stored_schema(self) -> pl.Schema | None:
+        """None if Polars panics, as at Arrow's list views and at a time zone such as +05:30."""
+        with self._scan() as frame, suppress(pl.exceptions.PanicException, ValueError):
+            with self._path.open("rb") as file:
+                types = pl.read_parquet_metadata(file).get(_ARROW_TYPES, "")
+            # A panic writes to standard error, so the common one is foreseen.
+            if not _ODD_TIME_ZONE.search(base64.b64decode(types)):
+                return frame.collect_schema()
+        return None
+
+    def _ignore_arrow_types(self) -> None:
+        """Go on with a copy in which their key is spoilt. Parquet's own types remain."""
+        cleanup = ExitStack()
+        weakref.finalize(self, cleanup.close)
+        with self.source.guarded(), self._path.open("rb") as file:
+            self._path = copied(self.source, file, cleanup).path
+        with self._path.open("r+b") as copy, mmap.mmap(copy.fileno(), 0) as content:
+            if (place := content.rfind(_ARROW_TYPES.encode())) >= 0:
+                content[place] = ord("_")
+
+    def _columns_in(
+        self, frame: pl.LazyFrame, path: KeyPath, dtype: pl.DataType
+    ) -> dict[KeyPath, pl.DataType]:
+        """A column itself, or else the fields of a struct, or the items of a list or a vector."""
+        inner: dict[str | int, pl.DataType] = {}
+        if isinstance(dtype, pl.Struct) and not is_vector(dtype):
+            inner = dict([*pl.Schema(dtype.to_schema()).items()])
+        elif isinstance(dtype, pl.Struct | pl.List | pl.Array) and wants_items(path, self._asked):
+            first = frame.select(self._stored_column(path)).head(HEAD_ROWS).collect().to_series()
+            first = _at(first, path[1:])
+            if isinstance(dtype, pl.Struct):
+                is_asked = fold(path_name(path)) in map(fold, self._asked)
+                if is_asked and are_two_probabilities(first):
+                    self.vectors.append(path_name(path))
+                    return {path: pl.Float64()}
+                size, kind = vector_size(first), vector_item(first, 0).dtype
+            else:
+                size = max(map(len, first.drop_nulls().to_list()), default=0)
+                kind = first.explode().dtype
+            inner = dict.fromkeys(range(size or _size_asked(self._asked)), kind)
+        found = {} if inner else {path: dtype}
+        for step, of_step in inner.items():
+            found |= self._columns_in(frame, (*path, step), of_step)
+        return found
+
+    def _stored_column(self, path: KeyPath) -> pl.Expr:
+        """By position, because Polars takes some names for patterns."""
+        return pl.nth(self._stored.index(str(path[0])))
 
     @contextmanager
     def _scan(self) -> Iterator[pl.LazyFrame]:
         try:
-            yield pl.scan_parquet(self.source.path.absolute(), glob=False, hive_partitioning=False)
+            yield pl.scan_parquet(self._path.absolute(), glob=False, hive_partitioning=False)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             raise self.source.error("damaged", format=self.format) from None
 
@@ -43,22 +115,43 @@ class Parquet(FileTable):
         dtype = self.schema[name]
         if isinstance(dtype, pl.Enum):
             return tuple(dtype.categories)
-        if dtype == pl.Categorical and name not in self._orders:
-            self._orders[name] = _order_in_arrow(self.source.path, self._stored_names[name])
+        stored_name, *within = self._paths[name]
+        if dtype == pl.Categorical and not within and name not in self._orders:
+            self._orders[name] = _order_in_arrow(self._path, str(stored_name))
         return self._orders.get(name, ())
 
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
         step = max(memory // (_BYTES_PER_CELL * len(names)), 1)
-        # By position, because Polars takes some names for patterns.
-        wanted = pl.nth([self.names.index(name) for name in names])
+        for name in names:
+            # Without Arrow's types its times are in UTC, and some would fall on another day.
+            if self._path != self.source.path and getattr(self.schema[name], "time_zone", None):
+                raise InputError("formats.time_zone", name=Quoted(name), file=self.source.title)
+        paths = {name: self._paths[name] for name in names}
+        for name in paths.keys() & self.vectors:
+            paths[name] += (positive_place(self.request.pos_label),)
+        wanted = {path[0]: self._stored_column(path) for path in paths.values()}
         for start in range(0, self._height, step):
             with self._scan() as frame:
-                cells = frame.select(wanted).slice(start, step).collect()
-            cells.columns = list(names)
+                stored = frame.select(wanted.values()).slice(start, step).collect()
+                cells = pl.DataFrame(
+                    {name: _at(stored[str(key)], steps) for name, (key, *steps) in paths.items()}
+                )
             rows = range(start + 1, start + 1 + cells.height)
             yield Piece(cells, rows, cells.height / self._height)
+
+
+def _at(cells: pl.Series, steps: Sequence[str | int]) -> pl.Series:
+    for step in steps:
+        is_item = isinstance(step, int) and is_vector(cells.dtype)
+        cells = vector_item(cells.alias(""), int(step)) if is_item else inner_values(cells, step)
+    return cells.alias("")
+
+
+def _size_asked(names: Sequence[str]) -> int:
+    """For a part without rows, whose lists show no size. It must not lack the others' columns."""
+    return 1 + max(map(int, ["1", *re.findall(r"\[(\d{1,4})\]", "".join(names))]))
 
 
 def _order_in_arrow(path: Path, name: str) -> tuple[str, ...]:

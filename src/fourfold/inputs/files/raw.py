@@ -10,7 +10,9 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.columns import Categories, Numbers
 from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import Piece
+from fourfold.inputs.files.value_labels import in_order_of_codes
 from fourfold.inputs.raw import RawColumn
+from fourfold.language.text import fold
 
 
 @dataclass(kw_only=True)
@@ -42,7 +44,13 @@ class FileColumn(RawColumn):
 
     def groups(self) -> Categories:
         groups = self.file.categories(self.piece, self.name, are_labels=False)
-        return replace(groups, orders=(self.file.table.ordered_categories(self.name),))
+        table = self.file.table
+        order = table.ordered_categories(self.name) or in_order_of_codes(table, self.name)
+        return replace(groups, orders=(order,))
+
+    def stored_as(self, value: str) -> str:
+        labels = self.file.table.value_labels(self.name).items()
+        return next((str(code) for code, text in labels if fold(text) == fold(value)), value)
 
 
 def piece_at(piece: Piece, rows: Array) -> Piece:

@@ -2,19 +2,32 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import reduce
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import one_line
+from fourfold.inputs.columns import matching_columns
+from fourfold.inputs.files.nested import KeyPath, by_name, inner_values, wants_items
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece, Request, check_width, text_frame
+from fourfold.inputs.files.table import (
+    SCAN_BYTES,
+    FileTable,
+    Piece,
+    Request,
+    check_width,
+    text_frame,
+)
 from fourfold.inputs.files.text import open_lines
+from fourfold.language.text import fold
+
+Record: TypeAlias = dict[str, object]
 
 _DEEPEST = 100
+_MOST_KEYS = 1000  # an inner object with more is keyed by words or ids, and stays one column
 _HEAD_CHARACTERS = 1 << 17
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STRING = re.compile(rb'"(?:[^"\\\n]|\\.)*+"')
@@ -31,22 +44,42 @@ class _Records(FileTable):
     def __init__(self, source: Source, request: Request, encoding: str) -> None:
         super().__init__(source, request)
         self.encoding = encoding
+        self._paths: dict[str, KeyPath] = {}
+        self._sought: set[str] = set()
         records = self._first_records()
-        keys = list({key: None for record in records for key in record})
-        self.names = [one_line(key) for key in keys]
-        self._keys = dict(zip(self.names, keys, strict=True))
-        check_width(len(self.names), source)
+        self._add_columns(records, request.named)
         if not self.names:
             raise source.error("empty")
-        if len(records) == 1 and any(isinstance(v, list | dict) for v in records[0].values()):
-            raise source.error("not_records", number=1)  # a table by columns, or in a wrapper
+        if len(records) == 1 and not _is_a_row(records[0]):
+            raise source.error("not_records", number=1)
 
-    def _first_records(self) -> list[dict[str, object]]:
+    def _first_records(self) -> list[Record]:
         raise NotImplementedError
 
-    def _frame(self, names: Sequence[str], records: Collection[dict[str, object]]) -> pl.DataFrame:
-        keys = [self._keys[name] for name in names]
-        return text_frame(names, [[_text(record.get(key)) for key in keys] for record in records])
+    def _records_with(self, key: str) -> Iterator[Collection[Record]]:
+        """Batches of records, among which are all that have this key."""
+        raise NotImplementedError
+
+    def _add_columns(self, records: Collection[Record], asked: Sequence[str]) -> None:
+        self._paths = by_name([*self._paths.values(), *_paths_in(records, (), asked)])
+        self.names = list(self._paths)
+        check_width(len(self.names), self.source)
+
+    def look_further(self, name: str) -> bool:
+        if name in self._sought:
+            return False
+        self._sought.add(name)
+        count = len(self.names)
+        key = name.rpartition(".")[2].partition("[")[0]
+        for records in self._records_with(key):
+            self._add_columns(records, [name])
+            if matching_columns(name, self.names):
+                break
+        return len(self.names) > count
+
+    def _frame(self, names: Sequence[str], records: Collection[Record]) -> pl.DataFrame:
+        paths = [self._paths[name] for name in names]
+        return text_frame(names, [[_text(_at(row, path)) for path in paths] for row in records])
 
     def _check_depth(self, text: bytes) -> None:
         # Brackets in strings are rare and slow to rule out, so that is done only to be sure.
@@ -66,11 +99,20 @@ class _Records(FileTable):
 class JsonLines(_Records):
     format = "JSON Lines"
 
-    def _first_records(self) -> list[dict[str, object]]:
+    def _first_records(self) -> list[Record]:
         with open_lines(self.source, self.encoding) as lines:
             return list(self._by_line(lines.block(_HEAD_CHARACTERS), 1).values())
 
-    def _by_line(self, block: str, first: int) -> dict[int, dict[str, object]]:
+    def _records_with(self, key: str) -> Iterator[Collection[Record]]:
+        line = 1
+        with open_lines(self.source, self.encoding) as lines:
+            for block in lines.blocks(SCAN_BYTES // 16):
+                # Decoding is slow, and the name may be a mere slip. Beyond ASCII it may be escaped.
+                if not key.isascii() or fold(key) in block.lower():
+                    yield self._by_line(block, line).values()
+                line += block.count("\n")
+
+    def _by_line(self, block: str, first: int) -> dict[int, Record]:
         records = {}
         for line, text in enumerate(block.split("\n"), first):
             if text.strip():
@@ -82,15 +124,12 @@ class JsonLines(_Records):
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
-        line, keys = 1, [self._keys[name] for name in names]
+        line, paths = 1, {name: self._paths[name] for name in names}
         with open_lines(self.source, self.encoding) as lines:
             for block in lines.blocks(memory):
                 self._check_depth(data := block.encode())
                 rows = range(line, line + data.count(b"\n"))
-                cells = None
-                with suppress(pl.exceptions.PolarsError, OSError):  # such as Python's NaN
-                    cells = pl.read_ndjson(data, schema=dict.fromkeys(keys, pl.String))
-                    cells.columns = list(names)
+                cells = _read_regular(data, paths)
                 if cells is not None and cells.height == len(rows):
                     yield Piece(cells, rows, lines.share_read())
                 else:
@@ -104,7 +143,7 @@ class JsonArray(_Records):
     format = "JSON"
     unit = "record"
 
-    def _first_records(self) -> list[dict[str, object]]:
+    def _first_records(self) -> list[Record]:
         with open_lines(self.source, self.encoding) as lines:
             text = lines.start()
         self._check_depth(text.encode())
@@ -114,10 +153,76 @@ class JsonArray(_Records):
                 raise self.source.error("not_a_record", number=number)
         return self._records
 
+    def _records_with(self, key: str) -> Iterator[Collection[Record]]:
+        yield self._records
+
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
         yield Piece(self._frame(names, self._records), range(1, len(self._records) + 1), 1.0)
+
+
+def _is_a_row(record: Record) -> bool:
+    """A file's only object may instead be a whole table, by columns or in a wrapper."""
+    kinds = {*map(type, record.values())}
+    return list not in kinds and kinds != {dict}
+
+
+def _paths_in(values: Collection[Any], path: KeyPath, asked: Sequence[str]) -> Iterator[KeyPath]:
+    """The columns in the values that the records have at ``path``."""
+    objects = [value for value in values if type(value) is dict]
+    keys = {key: None for found in objects for key in found}
+    if path and (len(keys) > _MOST_KEYS or len(path) > _DEEPEST):
+        objects, keys = [], {}
+    lists = [value for value in values if type(value) is list and value]
+    if lists and not wants_items(path, asked):
+        lists = []
+    others = len(values) - len(objects) - len(lists) - sum(value is None for value in values)
+    if path and (others or not (keys or lists)):
+        yield path
+    for key in keys:
+        yield from _paths_in([found[key] for found in objects if key in found], (*path, key), asked)
+    for place in range(max(map(len, lists), default=0)):
+        items = [found[place] for found in lists if place < len(found)]
+        yield from _paths_in(items, (*path, place), asked)
+
+
+def _at(value: Any, path: KeyPath) -> object:
+    for step in path:
+        if isinstance(step, str):
+            value = value.get(step) if isinstance(value, dict) else None
+        else:
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+    return value
+
+
+def _read_regular(block: bytes, paths: dict[str, KeyPath]) -> pl.DataFrame | None:
+    """The cells by Polars, which refuses Python's NaN, and values that change their shape."""
+    with suppress(pl.exceptions.PolarsError, OSError):
+        found = pl.read_ndjson(block, schema=_fields(paths.values()))
+        columns = {
+            name: reduce(inner_values, steps, found[str(key)])
+            for name, (key, *steps) in paths.items()
+        }
+        if all(cells.dtype == pl.String for cells in columns.values()):
+            return pl.DataFrame(columns)
+    return None
+
+
+def _fields(paths: Iterable[KeyPath]) -> dict[str, pl.DataType]:
+    """The fields of an object that has text at each of these paths."""
+    below: dict[str, list[KeyPath]] = {}
+    for path in paths:
+        below.setdefault(str(path[0]), []).append(path[1:])
+    return {key: _type_with(rest) for key, rest in below.items()}
+
+
+def _type_with(paths: list[KeyPath]) -> pl.DataType:
+    if not all(paths):
+        return pl.String()
+    if all(isinstance(path[0], int) for path in paths):
+        return pl.List(_type_with([path[1:] for path in paths]))
+    return pl.Struct(_fields(paths))
 
 
 def _depth(text: bytes) -> int:

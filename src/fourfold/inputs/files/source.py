@@ -20,7 +20,9 @@ from fourfold.inputs.files.transactions import LoggedTable, table_at
 from fourfold.inputs.options import PathName
 from fourfold.inputs.own_output import is_own_output
 from fourfold.language import InputError, Listing, Message, Quoted
+from fourfold.language.messages import in_form
 
+PartNames: TypeAlias = Sequence[re.Pattern[str]]  # the first that a folder has decides
 _TableAt: TypeAlias = Callable[[Path], LoggedTable | None]
 
 _NOT_DATA = (".", "_", "~$")  # hidden files, Spark's markers and Excel's locks
@@ -39,7 +41,7 @@ class Source:
     def title(self) -> Message:
         if self.name == "-":
             return Message("files.standard_input")
-        return Message("input.quoted", text=self.name)
+        return Message("input.quoted", text=Path(self.name).name if in_form() else self.name)
 
     @property
     def short_title(self) -> Message:
@@ -69,9 +71,7 @@ class Source:
             yield gzip.GzipFile(fileobj=file) if is_packed else file, file
 
 
-def find_sources(
-    paths: Sequence[PathName], part: re.Pattern[str], cleanup: ExitStack
-) -> list[Source]:
+def find_sources(paths: Sequence[PathName], part: PartNames, cleanup: ExitStack) -> list[Source]:
     """The files that ``paths`` stand for: in a folder, those whose names match ``part``.
 
     Pipes are copied to files that ``cleanup`` removes.
@@ -89,13 +89,11 @@ def find_sources(
     return list(sources.values())
 
 
-def _files_of(
-    given: Source, part: re.Pattern[str], tables: _TableAt, cleanup: ExitStack
-) -> list[Source]:
+def _files_of(given: Source, part: PartNames, tables: _TableAt, cleanup: ExitStack) -> list[Source]:
     if not given.name or "\0" in given.name:
         raise given.error("not_found")
     if given.name == "-":
-        return [_copied(given, sys.stdin.buffer if sys.stdin else io.BytesIO(), cleanup)]
+        return [copied(given, sys.stdin.buffer if sys.stdin else io.BytesIO(), cleanup)]
     if given.path.is_dir():
         return _parts(given, part, tables)
     if given.path.is_file():
@@ -105,21 +103,22 @@ def _files_of(
             raise InputError("folders.outdated", file=given.title, table=Quoted(table.root))
         return [given]
     with given.path.open("rb") as pipe:
-        return [_copied(given, pipe, cleanup)]
+        return [copied(given, pipe, cleanup)]
 
 
-def _parts(folder: Source, part: re.Pattern[str], tables: _TableAt) -> list[Source]:
+def _parts(folder: Source, part: PartNames, tables: _TableAt) -> list[Source]:
     found = [path for path in _visible_files(folder.path) if not is_own_output(path)]
     real = cache(Path.resolve)  # of each folder once, for there may be many thousands of parts
     outdated = {path for path in found if _outdated_in(real(path.parent) / path.name, tables)}
     paths = sorted({*found} - outdated, key=_natural_order)
-    if not (named := [path for path in paths if part.fullmatch(path.name)]):
+    by_kind = ([path for path in paths if kind.fullmatch(path.name)] for kind in part)
+    if not (named := next(filter(None, by_kind), None)):
         raise folder.error("no_data_files")
     # Spark leaves a file of no bytes for a part without rows.
     if not (parts := [Source(str(path), path) for path in named if path.stat().st_size]):
         raise folder.error("empty")
     remarks = [Message("folders.left_out", count=len(outdated))] if outdated else []
-    if others := [path.name for path in paths if not part.fullmatch(path.name)]:
+    if others := [path.name for path in sorted({*paths} - {*named}, key=_natural_order)]:
         remarks.append(Message("files.passed_over", names=Listing(others, 5)))
     return [replace(parts[0], remarks=tuple(remarks)), *parts[1:]]
 
@@ -143,7 +142,8 @@ def _natural_order(path: Path) -> str:
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.as_posix())
 
 
-def _copied(given: Source, stream: IO[bytes], cleanup: ExitStack) -> Source:
+def copied(given: Source, stream: IO[bytes], cleanup: ExitStack) -> Source:
+    """A temporary copy, which ``cleanup`` removes."""
     if _OPEN_FILES.is_dir():  # a file without a name is gone even after a kill
         unnamed = cleanup.enter_context(tempfile.TemporaryFile(prefix="fourfold-"))  # noqa: SIM115
         path = _OPEN_FILES / str(unnamed.fileno())

@@ -1,7 +1,7 @@
 """What every file format provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -24,6 +24,8 @@ class Request(FileOptions):
     missing: MissingValues
     frequency: str | None  # the column of counts
     named: tuple[str, ...]  # the columns asked for, which help to find the header
+    is_truth: bool = False  # whether this is the file of true labels
+    pos_label: object = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class FileTable(ABC):
     may_have_totals = False
     points_are_decimal = False  # whether the format itself says that 1.234 is not 1234
     usual_decimal: str | None = "."  # the decimal mark when the file shows none
+    has_integers = True  # SPSS and SAS store even an id as a float
+    vectors: Collection[str] = ()  # Spark's, which are read as their positive class's probability
+    sheets: Sequence[str] = ()  # all those of a workbook
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source = source
@@ -61,6 +66,14 @@ class FileTable(ABC):
     def ordered_categories(self, name: str) -> tuple[str, ...]:
         """A column's categories from the lowest to the highest, if its type orders them."""
         return ()
+
+    def value_labels(self, name: str) -> Mapping[Hashable, str]:
+        """What a column's codes stand for, by their ``label_key``, if the file says."""
+        return {}
+
+    def look_further(self, name: str) -> bool:
+        """Seek a column that the first rows lack. Tell whether ``names`` has grown."""
+        return False
 
     @abstractmethod
     def pieces(

@@ -30,7 +30,10 @@ class Truth:
         parts: Sequence[Converter],
         in_use: ColumnNames,
         on: str | None,
+        drops_missing: bool,
     ) -> None:
+        self.remarks: list[Message] = []
+        self.without_prediction = 0  # the true labels that no row asked for
         self.file, self.names, self._parts = file, names, parts
         self._title = file.table.source.short_title
         pieces = list(file.table.pieces(names, (), SCAN_BYTES))
@@ -41,20 +44,19 @@ class Truth:
         if on is None:
             self._order = self._by_position()
             self._check_order(in_use)
-            self.remark = Message("files.paired_by_position", file=self._title)
+            self.remarks.append(Message("files.paired_by_position", file=self._title))
         else:
             name, their_name = _id_names(on, parts[0])
-            self._order = self._by_id(name, their_name)
             key = "files.paired_by_id" if name == their_name else "files.paired_by_two_ids"
-            self.remark = Message(
-                key, file=self._title, name=Quoted(name), their_name=Quoted(their_name)
-            )
+            ids = {"name": Quoted(name), "their_name": Quoted(their_name)}
+            self.remarks.append(Message(key, file=self._title, **ids))
+            self._order = self._by_id(name, their_name, drops_missing)
 
     def piece(self, start: int, count: int) -> Piece:
         order = self._order[start : start + count]
         return Piece(self._cells[order], self._rows[order], 0.0)
 
-    def _by_id(self, name: str, their_name: str) -> Array:
+    def _by_id(self, name: str, their_name: str, drops_missing: bool) -> Array:
         ours, theirs = _unique_ids(self._parts, name), _unique_ids([self.file], their_name)
         without_truth = ours.filter(~ours.is_in(theirs.implode()))
         without_row = theirs.filter(~theirs.is_in(ours.implode()))
@@ -66,9 +68,23 @@ class Truth:
             ]
             if len(ids)
         ]
-        if sides:
-            raise InputError("files.unmatched", name=Quoted(name), sides=Listing(sides))
-        return ours.replace_strict(theirs, pl.int_range(len(theirs), eager=True)).to_numpy()
+        # With strays on both sides, they may well be the same ids in two spellings.
+        if len(sides) == 2 or (sides and not drops_missing):
+            problem = Message("files.unmatched", name=Quoted(name), sides=Listing(sides))
+            if len(sides) == 2:
+                raise InputError.of(problem)
+            raise InputError(
+                "formats.or_drop", problem=problem, option=Option("drop_missing", True)
+            )
+        if count := len(without_row):
+            self.without_prediction = count
+            details = {"file": self._title, "count": count, "total": len(theirs)}
+            self.remarks.append(Message("formats.without_prediction", **details))
+        if len(without_truth):  # they pair with a row of missing values
+            self._cells = pl.concat([self._cells, self._cells.clear(1)])
+            self._rows = np.append(self._rows, 0)
+        places = pl.int_range(len(theirs), eager=True)
+        return ours.replace_strict(theirs, places, default=len(theirs)).to_numpy()
 
     def _by_position(self) -> Array:
         count = sum(
@@ -230,7 +246,10 @@ def _texts(files: Sequence[Converter], name: str, *, required: bool = False) -> 
         own = file.find(alike[0] if len(alike) == 1 else name)
         for piece in file.table.pieces([own], (), SCAN_BYTES):
             cells, column = file.cells(piece, own)
-            found.append(text := cells.cast(pl.String).str.strip_chars().fill_null(""))
+            text = cells.cast(pl.String).str.strip_chars().fill_null("")
+            if cells.dtype.is_float() and not file.table.has_integers:
+                text = text.str.strip_suffix(".0")
+            found.append(text)
             if required and len(gaps := (text == "").arg_true()):
                 raise InputError("files.no_id", what=column.title, where=column.where(gaps[0]))
     return pl.concat(found)

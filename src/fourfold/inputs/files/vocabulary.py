@@ -15,7 +15,7 @@ def bare_name(name: str) -> str:
     >>> bare_name(" Scored.Probability"), bare_name("ｙ＿true")
     ('scoredprobability', 'ytrue')
     """
-    return re.sub(r"[\s_.()-]", "", fold(name))
+    return re.sub(r"[\s_.()\[\]-]", "", fold(name))
 
 
 def name_among(known: frozenset[str], cell: str) -> str:

@@ -57,6 +57,7 @@ class Workbook(FileTable):
         if self.request.sheet is not None:
             return self._stated_sheet(self.request.sheet)
         is_hidden, sheets = load_sheets(self.source)
+        self.sheets = list(is_hidden)
         filled = [name for name, sheet in sheets.items() if any(_filled_rows(sheet))]
         likely = [name for name in filled if self._has_known_names(sheets[name])]
         hidden = [name for name in is_hidden if is_hidden[name]]
@@ -83,6 +84,7 @@ class Workbook(FileTable):
 
     def _stated_sheet(self, stated: str) -> tuple[str, Sheet]:
         names, sheets = load_sheets(self.source, [printable(stated)])
+        self.sheets = list(names)
         if stated in sheets:
             return stated, sheets[stated]
         for name in names:
