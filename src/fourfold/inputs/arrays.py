@@ -12,6 +12,7 @@ import numpy as np
 from fourfold.base import tuning
 from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask
 from fourfold.forks import refuse_stranded_polars
+from fourfold.inputs.arrow import without_dictionary, without_views
 from fourfold.inputs.columns import (
     Categories,
     Column,
@@ -22,9 +23,11 @@ from fourfold.inputs.columns import (
     position,
     without_gaps,
 )
+from fourfold.inputs.dates import plain_times
 from fourfold.inputs.items import is_missing, parse_numbers
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.inputs.ordered import ordered_categories
+from fourfold.inputs.tensors import as_numpy
 from fourfold.language import InputError, Quoted
 from fourfold.threads import each, spans
 
@@ -116,23 +119,20 @@ def _series(values: object) -> "Series[Any] | None":
         return None
     import narwhals
 
-    if library == "pyarrow" and hasattr(values, "buffers"):
+    if library == "pyarrow":
         import pyarrow
 
-        values = pyarrow.chunked_array([values])
+        values = without_dictionary(without_views(values))
+        values = pyarrow.chunked_array([values]) if hasattr(values, "buffers") else values
     series = narwhals.from_native(values, series_only=True, pass_through=True)
     return series if isinstance(series, narwhals.Series) else None
 
 
 def _array(values: Any, column: Column) -> Array:
-    if type(values) is np.ndarray:
+    if type(values) is np.ndarray or type(values := as_numpy(values)) is np.ndarray:
         array = values
     elif isinstance(values, str):
         raise InputError("input.name_without_data", what=column.title, name=Quoted(values))
-    elif hasattr(values, "detach"):  # a PyTorch tensor, perhaps on a GPU or in a type NumPy lacks
-        tensor = values.detach().cpu()
-        is_bfloat = "bfloat" in str(tensor.dtype)
-        array = np.asarray(tensor.float()).view(BFLOAT16) if is_bfloat else np.asarray(tensor)
     elif hasattr(values, "to_list") and str(values.dtype) in _BEYOND_NUMPY:
         array = np.array(values.to_list(), dtype=object)
     elif hasattr(values, "filled") and np.ma.is_masked(values):
@@ -235,6 +235,9 @@ def _codes_of_array(array: Array, column: Categories) -> tuple[Array, list[Hasha
         if 0 < (count := np.count_nonzero(ones)) < len(array):
             return ones.view(np.uint8), pair
         return np.zeros(len(array), np.uint8), [pair[bool(count)]]
+    if kind in "Mm":  # as whole numbers, which may need no sorting
+        codes, ticks = _codes_of_array(array.view(np.int64), column)
+        return codes, plain_times(np.array(ticks, np.int64).view(array.dtype))
     if kind in "iuf":
         low, high = array.item(array.argmin()), array.item(array.argmax())
     else:
@@ -253,8 +256,6 @@ def _codes_of_array(array: Array, column: Categories) -> tuple[Array, list[Hasha
     if kind in "US":
         return _codes_of_objects(array.tolist(), column)
     distinct, codes = np.unique(array, return_inverse=True)
-    if kind in "Mm":  # dates, of which a missing one does not equal itself
-        return codes, [str(date) if date == date else None for date in distinct]
     return codes, distinct.tolist()
 
 
@@ -278,13 +279,21 @@ def _codes_of_series(series: "Series[Any]", column: Categories) -> tuple[Array, 
         return codes, found.tolist()
     if series.dtype.is_numeric() or series.dtype.is_nested():
         return _codes_of_objects(series.to_list(), column)
+    import narwhals
+
+    if getattr(series.dtype, "time_unit", None) == "ns":  # Python's times end at microseconds
+        if isinstance(series.dtype, narwhals.Datetime):
+            coarse = series.cast(narwhals.Datetime("us", series.dtype.time_zone))
+        else:
+            coarse = series.cast(narwhals.Duration("us"))
+        if (coarse.cast(series.dtype) != series).any():
+            return _codes_of_array(series.to_numpy(), column)
+        series = coarse
     found = series.drop_nulls().unique().to_list()
     if len(found) == 2 and not series.null_count():
         return (series == found[1]).to_numpy().view(np.uint8), found
     if not found:
         return np.zeros(len(series), np.uint8), [None] if len(series) else []
-    import narwhals
-
     if series.dtype in (narwhals.Categorical, narwhals.Enum):
         series = series.cast(narwhals.String)
     numbered = series.replace_strict(found, list(range(len(found))), return_dtype=narwhals.Int64)

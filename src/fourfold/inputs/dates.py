@@ -1,10 +1,12 @@
 """Dates that are written as text. Only those with the year first are read: 01/02 is two days."""
 
 import re
+from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
 
+from fourfold.base.arrays import Array
 from fourfold.language.text import fold
 
 TIME_OF_DAY = r"[ T]\d\d?:\d\d.*"  # a pattern that data frames can use too
@@ -39,6 +41,21 @@ def moment_in_cell(value: object) -> np.datetime64 | None:
     """As ``moment_of``, in a column that is said to hold dates. There 20240131 is one too."""
     digits = _DIGITS_ONLY.fullmatch(fold(str(value)))
     return moment_of(_with_slashes(digits) if digits else str(value))
+
+
+def plain_times(times: Array) -> list[Hashable]:
+    """NumPy's dates or durations as Python's, as data frames give them, or else as text.
+
+    >>> [*map(str, plain_times(np.array(["2024-01-05T09:30", "NaT"], "datetime64[ns]")))]
+    ['2024-01-05 09:30:00', 'None']
+    """
+    unit, _ = np.datetime_data(times.dtype)
+    if unit in ("Y", "M"):  # which Python would take for their first day
+        return [None if np.isnat(time) else str(time) for time in times]
+    plain = times if unit in ("W", "D") else times.astype(f"{times.dtype.kind}8[us]")
+    is_exact = np.isnat(times) | (plain == times)
+    pairs = enumerate(zip(plain.tolist(), is_exact.tolist(), strict=True))
+    return [time if exact else str(times[place]) for place, (time, exact) in pairs]
 
 
 def is_day(text: str) -> bool:

@@ -1,8 +1,8 @@
 """The arguments of ``evaluate`` when its rows are in memory: arrays, or a table's columns."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeGuard, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.by import By
 from fourfold.inputs.columns import find_column, position
+from fourfold.inputs.frame_columns import Frame, named_columns, sliceable
 from fourfold.inputs.missing import MissingValues
 from fourfold.inputs.names import spare_names
 from fourfold.inputs.raw import RawColumn, values_at
@@ -40,59 +41,8 @@ from fourfold.language import InputError, Option
 
 class _Given(NamedTuple):
     name: str | None  # None for a bare array
-    values: Any
-
-
-class _Frame:
-    """Finds columns by name in a pandas, Polars or Arrow table, or in a dictionary."""
-
-    def __init__(self, data: Any) -> None:
-        if not isinstance(data, Mapping) and not hasattr(data, "iloc"):
-            import narwhals
-
-            data = narwhals.from_native(data, pass_through=True)
-        if not isinstance(data, Mapping) and not hasattr(data, "columns"):
-            raise InputError("input.not_a_table", kind=type(data).__name__)
-        self.data, self.lazy = data, hasattr(data, "collect")
-        if hasattr(data, "column_names"):  # an Arrow batch
-            self.keys = data.schema.names
-        else:
-            self.keys = list(data.collect_schema() if self.lazy else getattr(data, "columns", data))
-        # A pandas index often holds the subject's id or the date. A column of its name wins.
-        levels = list(data.index.names) if hasattr(data, "iloc") else []
-        self._levels = [n for n in levels if isinstance(n, str) and n not in self.keys]
-        self.keys = [*self.keys, *self._levels]
-        self.names = [str(key) for key in self.keys]
-
-    def is_named_by(self, items: Sequence[object]) -> bool:
-        """Whether these are the names of columns, and not a column's values."""
-        if all(isinstance(item, str) for item in items):
-            return True
-        numbers = all(isinstance(item, int) for item in items) and len(set(items)) == len(items)
-        return numbers and (len(items) == 1 or set(items) <= set(self.keys))
-
-    def lists_columns(self, value: object) -> TypeGuard[Iterable[str]]:
-        """Whether this is a list of names, such as ``frame.columns[2:]``, and no column itself."""
-        is_listing = isinstance(value, list | tuple | np.ndarray) or type(value).__name__ == "Index"
-        if not (is_listing and getattr(value, "ndim", 1) == 1):
-            return False
-        items = cast(Collection[object], value)
-        if not 0 < len(items) <= len(self.names):
-            return False
-        return all(isinstance(i, str) and i in self.names for i in items) and len({*items}) == len(
-            items
-        )
-
-    def column(self, name: str) -> _Given:
-        found = find_column(name, self.names)
-        if self.lazy:  # once, since two runs of a query may order their rows differently
-            self.data, self.lazy = self.data.collect(), False
-        if found in self._levels:
-            index = self.data.index
-            level = index.get_level_values(list(index.names).index(found))
-            return _Given(found, level.to_series(index=index))
-        column = self.data[self.keys[self.names.index(found)]]
-        return _Given(found, column.to_native() if hasattr(column, "to_native") else column)
+    values: Any = None
+    source: str | None = None  # the column of ``data`` that has the values
 
 
 class MemoryTable:
@@ -111,16 +61,32 @@ class MemoryTable:
             raise InputError("input.no_label", option=Option("y_true"))
         if data is None and (conditions := [*selection.where, *selection.choose_on]):
             raise InputError("selection.needs_data", option=Option(conditions[0].option))
-        self._frame = None if data is None else _Frame(data)
+        self._frame = None if data is None else Frame(data)
         self._missing = missing
         self._has_both_kinds = all(arguments.get(role) is not None for role in (SCORE, PREDICTION))
         self._breakdowns: list[By] = []
         given = ByRole({role: self._given(role, value) for role, value in arguments.items()})
+        needed = {one.source for one in given.values if one.source is not None}
+        self.infers = may_infer and not given[CLUSTER]  # then the ids are mere candidates
+        ids: list[str] = []
+        self._with_spares: Callable[[], MemoryTable] | None = None
+        if frame := self._frame:
+            in_use = given.map(lambda role, one: role.option if one.name is None else one.name)
+            ids = named_like_ids(frame.names, in_use) if self.infers else []
+            if frame.is_lazy:
+                wider = {*needed, *spare_names(frame.names, needed)}
+                self._with_spares = lambda: MemoryTable(
+                    arguments,
+                    Frame(data).collected(wider),
+                    missing,
+                    selection.anew(),
+                    may_infer=False,
+                )
+            frame.collect({*needed, *ids})
         raw = given.map(self._raw)
         check_indexes((column.name, column.values) for column in raw.values)
-        self.infers = may_infer and not raw[CLUSTER]  # then the ids are mere candidates
-        if self.infers and self._frame:
-            raw |= {CLUSTER: self._possible_ids(self._frame, raw)}
+        if ids:
+            raw |= {CLUSTER: self._possible_ids(ids, len(raw[LABEL][0]))}
         self._kept: Array | None = None
         if raw[WHERE]:
             raw = self._selected(raw, selection)
@@ -141,6 +107,8 @@ class MemoryTable:
         frame = self._frame
         if frame and frame.lists_columns(value):
             value = names_in(role, list(value))
+        if role.several:
+            value = named_columns(value, of_models=role.of_model) or value
         if role.several and isinstance(value, Mapping):
             for name, item in value.items():
                 if frame and isinstance(item, str):
@@ -154,14 +122,15 @@ class MemoryTable:
             yield self._plain(role, _Given(None, value))
 
     def _named(
-        self, frame: _Frame, role: AnyRole, name: str, alias: str | None = None
+        self, frame: Frame, role: AnyRole, name: str, alias: str | None = None
     ) -> list[_Given]:
         """The column of this name, or those that a breakdown is cut or crossed from."""
         if role == GROUP and not (by := By.of(name, frame.names)).is_plain:
             self._breakdowns.append(by._replace(text=alias or by.text))
-            return list(map(frame.column, by.columns))
-        column = frame.column(name)
-        return [self._plain(role, column if alias is None else column._replace(name=alias))]
+            found = [find_column(column, frame.names) for column in by.columns]
+            return [_Given(column, source=column) for column in found]
+        source = find_column(name, frame.names)
+        return [self._plain(role, _Given(source if alias is None else alias, source=source))]
 
     def _plain(self, role: AnyRole, given: _Given) -> _Given:
         if role == GROUP:
@@ -171,16 +140,20 @@ class MemoryTable:
     def _raw(self, role: AnyRole, given: _Given) -> RawColumn:
         argument = role.option if given.name is None else None
         name = role.option if given.name is None else given.name
-        return RawColumn(name=name, argument=argument, values=given.values, missing=self._missing)
+        if self._frame and given.source is not None:
+            values = self._frame.values(given.source)
+        else:
+            values = sliceable(given.values)
+        return RawColumn(name=name, argument=argument, values=values, missing=self._missing)
 
-    def _possible_ids(self, frame: _Frame, raw: ByRole[RawColumn]) -> Iterator[RawColumn]:
-        """The columns that are named and filled like ids."""
-        for name in named_like_ids(frame.names, raw.map(lambda _, column: column.name)):
+    def _possible_ids(self, names: Sequence[str], rows: int) -> Iterator[RawColumn]:
+        """Of the columns that are named like ids, those that are filled like them too."""
+        for name in names:
             # A column that nobody asked for never stops a run.
             with suppress(InputError, TypeError):
-                column = self._raw(CLUSTER, frame.column(name))
+                column = self._raw(CLUSTER, _Given(name, source=name))
                 first = column.only(np.arange(min(len(column), GLANCE_ROWS))).categories()
-                is_aligned = len(column) == len(raw[LABEL][0])
+                is_aligned = len(column) == rows
                 if is_aligned and look_like_ids(name, first.values, self._missing.among_numbers):
                     yield column
 
@@ -199,6 +172,8 @@ class MemoryTable:
         return raw.map(lambda _, column: column.only(rows))
 
     def some_rows(self) -> Columns:
+        if self._with_spares:  # only a doubt about the columns needs a lazy frame's other ones
+            return self._with_spares().some_rows()
         (label,) = LABEL.of(self.columns)
         chosen: Array = np.arange(0, len(label), len(label) // SOME_ROWS + 1)
         in_use = self.columns | NO_CONDITIONS | {CLUSTER: []}
@@ -213,7 +188,7 @@ class MemoryTable:
         ):
             # Whatever else a table holds is no prediction.
             with suppress(InputError, TypeError, LookupError):
-                values = values_at(self._frame.column(name).values, rows)
+                values = values_at(self._frame.values(name), rows)
                 predictions.append(as_categories(values, name, position))
         return columns | {PREDICTION: predictions}
 

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from fourfold.inputs.label_rule import LabelRule
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues, Spellings
+from fourfold.inputs.tensors import as_scalar
 from fourfold.language import InputError, Option, Quoted
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -21,6 +22,8 @@ class ReadingOptions(LabelRule):
     tie_beyond_limit: bool = False
 
     def __post_init__(self) -> None:
+        for name in ("pos_label", "pred_positive"):
+            vars(self)[name] = as_scalar(vars(self)[name])
         for name in ("missing", "indeterminate"):
             given = vars(self)[name]
             if given is not None and isinstance(given, Iterable) and not isinstance(given, str):
