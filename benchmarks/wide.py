@@ -39,7 +39,7 @@ def best_f1(y, s):
 def features(rows, folder):
     y, s = scored(rows)
     y, predicted = y.astype(int), (s >= 0.5).astype(int)
-    for name in filter(partial(hasattr, sklearn), ours.__all__):
+    for name in filter(partial(hasattr, sklearn), ours.OWN_FUNCTIONS):
         if name not in ("auc", "fbeta_score"):
             scores = name.startswith(("roc", "aver", "det", "brier", "log")) or name.endswith(
                 ("curve", "thresholds")

@@ -1,20 +1,33 @@
-"""scikit-learn's metrics for two classes, under the same names and arguments.
+"""A drop-in for ``sklearn.metrics``: the same names, arguments and values, 0/0 included.
 
-A function that depends on the positive class takes ``pos_label`` and never guesses it. An
-undefined value is NaN, with a warning. Operating points and calibration have scorers in that style.
+The functions listed here compute two classes themselves, and never guess the positive one. More
+classes, and every other name, go to scikit-learn if it is installed.
 
 >>> from fourfold.metrics import roc_auc_score
 >>> roc_auc_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
 0.75
 """
 
-from fourfold.metrics._common import UndefinedMetricWarning
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from fourfold.metrics import _scikit_learn
 from fourfold.metrics._curves import (
     auc,
     confusion_matrix_at_thresholds,
     det_curve,
     precision_recall_curve,
     roc_curve,
+)
+from fourfold.metrics._per_class import (
+    f1_score,
+    fbeta_score,
+    jaccard_score,
+    npv_score,
+    precision_recall_fscore_support,
+    precision_score,
+    recall_score,
+    specificity_score,
 )
 from fourfold.metrics._points import (
     calibration_error,
@@ -34,15 +47,9 @@ from fourfold.metrics._predictions import (
     class_likelihood_ratios,
     cohen_kappa_score,
     confusion_matrix,
-    f1_score,
-    fbeta_score,
-    jaccard_score,
     matthews_corrcoef,
-    npv_score,
-    precision_score,
-    recall_score,
-    specificity_score,
 )
+from fourfold.metrics._report import classification_report
 from fourfold.metrics._scores import (
     average_precision_score,
     brier_score_loss,
@@ -51,7 +58,6 @@ from fourfold.metrics._scores import (
 )
 
 __all__ = [
-    "UndefinedMetricWarning",
     "accuracy_score",
     "auc",
     "average_precision_score",
@@ -61,6 +67,7 @@ __all__ = [
     "calibration_intercept",
     "calibration_slope",
     "class_likelihood_ratios",
+    "classification_report",
     "cohen_kappa_score",
     "confusion_matrix",
     "confusion_matrix_at_thresholds",
@@ -75,6 +82,7 @@ __all__ = [
     "precision_at_recall",
     "precision_at_top",
     "precision_recall_curve",
+    "precision_recall_fscore_support",
     "precision_score",
     "recall_at_fpr",
     "recall_at_precision",
@@ -85,3 +93,27 @@ __all__ = [
     "specificity_at_recall",
     "specificity_score",
 ]
+
+OWN_FUNCTIONS = tuple(__all__)
+if not TYPE_CHECKING:
+    del __all__  # so that `import *` asks __getattr__, and gets scikit-learn's names too
+
+
+def __getattr__(name: str) -> Any:
+    if name == "UndefinedMetricWarning":
+        return _scikit_learn.warning_category(may_import=True)
+    if name == "__all__":
+        names = {*OWN_FUNCTIONS, "UndefinedMetricWarning"}
+        if _scikit_learn.is_installed():
+            names.update(_scikit_learn.public_names(_scikit_learn.their_module(name)))
+        return sorted(names)
+    is_known = name in _scikit_learn.OTHER_NAMES.split()
+    if is_known or (not name.startswith("_") and _scikit_learn.is_installed()):
+        with suppress(AttributeError):
+            return getattr(_scikit_learn.their_module(name), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    others = _scikit_learn.OTHER_NAMES.split() if _scikit_learn.is_installed() else []
+    return [*OWN_FUNCTIONS, "UndefinedMetricWarning", *others]

@@ -1,51 +1,60 @@
-"""What the functions share: scikit-learn's order of labels, and the warning for 0/0."""
+"""What the functions share: scikit-learn's order of labels, and the warnings."""
 
+import math
 import sys
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import TypeAlias
 
 import numpy as np
 
-from fourfold.base.arrays import ColumnLike, Numeric
-from fourfold.base.counts import Cells, ClassSums, Weights
+from fourfold.base.arrays import ColumnLike
+from fourfold.base.counts import Weights
 from fourfold.base.rows import Rows
-from fourfold.core.definitions import Metric
 from fourfold.inputs.arrays import plainly_valid
-from fourfold.inputs.labels import SOME_LABEL, distinct_labels, opposite_label
+from fourfold.inputs.labels import SOME_LABEL, distinct_labels, label_key, opposite_label
 from fourfold.inputs.options import ScikitLearnReading
 from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import LABEL, SCORE, WEIGHT
 from fourfold.inputs.tables import array_columns
-from fourfold.language import InputError, Listing, Option, Quoted, say
-from fourfold.stats.scores.auc import AUC
+from fourfold.inputs.tensors import as_numpy, as_scalar
+from fourfold.language import InputError, Listing, Message, Option, Quoted
+from fourfold.metrics._scikit_learn import warning_category
 
 Labels: TypeAlias = Collection[object]
 
 
-class UndefinedMetricWarning(UserWarning):
-    """A metric came out as 0/0."""
-
-
-def warn_undefined(metric: Metric, cells: Cells) -> None:
+def warn(message: Message, category: type[Warning] | None = None) -> None:
+    """By default of an undefined value. Messages begin as scikit-learn's do, for users' filters."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back  # blame the caller's line, not ours
-    text = say("undefined.warning", metric=metric.key, reason=metric.why_undefined(cells))
-    warnings.warn(text, UndefinedMetricWarning, stacklevel=level)
+    warnings.warn(message.text(), category or warning_category(), stacklevel=level)
 
 
-def warn_if_one_class(totals: ClassSums[Numeric], *keys: str) -> None:
-    """Warn of each metric that needs the class which these rows lack."""
-    positives, negatives = totals.positives, totals.negatives
-    if positives and negatives:
+def warn_undefined(name: str, reason: Message, instead: float = math.nan) -> None:
+    warn(Message("metrics.undefined", metric=name, reason=reason, value=instead))
+
+
+def given_labels(labels: Labels) -> list[object]:
+    """The argument ``labels`` as plain values, whatever holds them."""
+    if isinstance(labels, str) or not (values := [*map(as_scalar, as_numpy(labels))]):
+        raise InputError("metrics.no_labels", option=Option("labels"))
+    return values
+
+
+def check_spellings(values: Iterable[object], *, among_many: bool) -> None:
+    """Refuse "Yes" beside "yes": one label to Fourfold, and two classes to scikit-learn.
+
+    Without ``among_many``, scikit-learn has no answer for three, so ours cannot differ from it.
+    """
+    texts = {value for value in values if isinstance(value, str)}
+    if len(texts) < 2 or (len(texts) > 2 and not among_many):
         return
-    from fourfold.stats.registry import METRICS  # slow to import
-
-    for key in keys:
-        needs_positives, needs_negatives = key != "fpr", key in (AUC.key, "fpr")
-        if (needs_positives and not positives) or (needs_negatives and not negatives):
-            warn_undefined(METRICS[key], Cells(positives, negatives, positives, negatives))
+    spellings: dict[Hashable, str] = {}
+    for text in sorted(texts):
+        if (first := spellings.setdefault(label_key(text), text)) != text:
+            raise InputError("metrics.two_spellings", labels=Listing([first, text]))
 
 
 def in_order(values: Iterable[object]) -> list[object]:
@@ -66,6 +75,7 @@ def scored_rows(
     sample_weight: ColumnLike | None,
     *,
     squares: bool = False,
+    is_curve: bool = False,
 ) -> Rows:
     """Checked rows whose scores are known to speak of the positive class.
 
@@ -77,9 +87,14 @@ def scored_rows(
     options = ScikitLearnReading(pos_label=pos_label)
     columns = array_columns({LABEL: y_true, SCORE: y_score, WEIGHT: sample_weight})
     sample, totals = read_sample(columns, options)
-    if pos_label is None and list(totals.labels.values()) != [0, 1]:
+    # scikit-learn's curves take a named class against all the others.
+    found = LABEL.of(columns)[0].values
+    check_spellings([*found, pos_label], among_many=is_curve and pos_label is not None)
+    if pos_label is None and found != [0, 1]:
         # A scorer passes the probability of the label that sorts last, which may be the negative.
-        labels = in_order(totals.labels.values())
+        # To scikit-learn, a label counts even if its rows weigh nothing.
+        labels = in_order(found if len(found) <= 2 else totals.labels.values())
+        options.check_truth("y_true", distinct_labels(labels), "y_true")
         if not options.is_positive(labels[-1]):
             raise InputError(
                 "input.positive_sorts_first",

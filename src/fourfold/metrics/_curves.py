@@ -7,13 +7,15 @@ from fourfold.base.arrays import Array, ColumnLike, Mask, increments, ratio
 from fourfold.core.curves import tabulate
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.arrays import as_numbers
-from fourfold.language import InputError
-from fourfold.metrics._common import scored_rows, warn_if_one_class
+from fourfold.language import InputError, Message
+from fourfold.metrics._common import scored_rows, warn
+from fourfold.metrics._scikit_learn import or_scikit_learn
 from fourfold.threads import each, spans
 
 Curve = tuple[Array, Array, Array]
 
 
+@or_scikit_learn
 def roc_curve(
     y_true: ColumnLike,
     y_score: ColumnLike,
@@ -27,8 +29,11 @@ def roc_curve(
     >>> roc_curve([1, 0], [0.9, 0.2])
     (array([0., 0., 1.]), array([0., 1., 1.]), array([inf, 0.9, 0.2]))
     """
-    ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight))
-    warn_if_one_class(ranking.totals, "fpr", "recall")
+    ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight, is_curve=True))
+    if not (ranking.positives and ranking.negatives):
+        warn(
+            Message("metrics.roc.no_negatives" if ranking.positives else "metrics.roc.no_positives")
+        )
     thresholds, tp, fp = _counts(ranking)
     if drop_intermediate:
         thresholds, tp, fp = _only(_corners(tp, fp), thresholds, tp, fp)
@@ -38,6 +43,7 @@ def roc_curve(
     return fp, tp, thresholds
 
 
+@or_scikit_learn
 def precision_recall_curve(
     y_true: ColumnLike,
     y_score: ColumnLike,
@@ -51,16 +57,19 @@ def precision_recall_curve(
     >>> precision_recall_curve([1, 0], [0.9, 0.2])
     (array([0.5, 1. , 1. ]), array([1., 1., 0.]), array([0.2, 0.9]))
     """
-    ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight))
-    warn_if_one_class(ranking.totals, "recall")
+    ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight, is_curve=True))
     thresholds, precision, recall = tabulate(ranking, ["precision", "recall"])
+    if not ranking.positives:
+        warn(Message("metrics.no_positives_for_recall"))
+        recall[:] = 1
     precision[0], recall[0] = 1, 0
     if drop_intermediate:
-        keep = np.append(True, _ends_of_plateaus(np.nan_to_num(recall[1:])))
+        keep = np.append(True, _ends_of_plateaus(recall[1:]))
         thresholds, precision, recall = _only(keep, thresholds, precision, recall)
     return precision[::-1], recall[::-1], thresholds[:0:-1]
 
 
+@or_scikit_learn
 def det_curve(
     y_true: ColumnLike,
     y_score: ColumnLike,
@@ -73,18 +82,18 @@ def det_curve(
     >>> det_curve([1, 0, 1], [0.9, 0.5, 0.2])
     (array([1., 1., 0.]), array([0. , 0.5, 0.5]), array([0.2, 0.5, 0.9]))
     """
-    ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight))
-    warn_if_one_class(ranking.totals, "fpr", "fnr")
+    ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight, is_curve=True))
+    if not (ranking.positives and ranking.negatives):
+        raise InputError("metrics.det_needs_both")
     thresholds, tp, fp = _counts(ranking)
     if drop_intermediate:
         thresholds, tp, fp = _only(_ends_of_plateaus(tp), thresholds, tp, fp)
-    span = slice(None)
-    if tp[-1] and fp[-1]:
-        span = slice(fp.searchsorted(0, side="right") - 1, tp.searchsorted(tp[-1]) + 1)
+    span = slice(fp.searchsorted(0, side="right") - 1, tp.searchsorted(tp[-1]) + 1)
     fpr, fnr = ratio(fp[span], fp[-1]), ratio(tp[-1] - tp[span], tp[-1])
     return fpr[::-1], fnr[::-1], thresholds[span][::-1]
 
 
+@or_scikit_learn
 def confusion_matrix_at_thresholds(
     y_true: ColumnLike,
     y_score: ColumnLike,
@@ -97,7 +106,9 @@ def confusion_matrix_at_thresholds(
     >>> confusion_matrix_at_thresholds([1, 0], [0.9, 0.2])[:2]
     (array([1., 0.]), array([0., 1.]))
     """
-    whole = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight)).whole()
+    whole = Ranking.of(
+        scored_rows(y_true, y_score, pos_label, sample_weight, is_curve=True)
+    ).whole()
     tp, fp = whole.tp[1:], whole.fp[1:]
     return whole.negatives - fp, fp, whole.positives - tp, tp, whole.scores
 

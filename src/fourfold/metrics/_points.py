@@ -27,7 +27,7 @@ def _score(
     ranking = Ranking.of(scored_rows(y_true, y_score, pos_label, sample_weight, squares=True))
     value = metric.of_ranking(ranking)
     if math.isnan(value):
-        warn_undefined(metric, Cells(ranking.positives, ranking.negatives, 0, 0))
+        warn_undefined(key, metric.why_undefined(Cells(ranking.positives, ranking.negatives, 0, 0)))
     return value
 
 

@@ -1,0 +1,5 @@
+"""The names of ``sklearn.metrics.pairwise``."""
+
+from fourfold.metrics._scikit_learn import forwarded
+
+__getattr__ = forwarded("pairwise")
