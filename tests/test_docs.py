@@ -18,6 +18,7 @@ from fourfold.stats.registry import METRICS
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+INTEGRATIONS = ROOT / "docs/integrations.md"  # which needs other libraries, and has its own test
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -26,9 +27,8 @@ def blocks_in(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if blocks_in(p, language)], ids=lambda p: p.name
-    )
+    pages = [page for page in PAGES if page != INTEGRATIONS and blocks_in(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +39,10 @@ def beside_the_sample(tmp_path, monkeypatch):
 
 @pages_with("python")
 def test_python_examples(page):
+    run_python_examples(page)
+
+
+def run_python_examples(page):
     examples = doctest.DocTestParser().get_doctest(
         "\n".join(blocks_in(page, "python")), {}, page.name, None, 0
     )
