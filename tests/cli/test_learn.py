@@ -121,12 +121,13 @@ def test_explain_takes_a_name_of_several_words_and_counts_on_a_cp932_console():
     assert "?" not in out and "\\u" not in out
 
 
-def test_explain_roc_writes_the_explorer(tmp_path):
+def test_explain_roc_writes_the_lesson(tmp_path):
     status, out, err = run(["explain", "roc", "--report", str(tmp_path / "roc.html")])
     assert status == 0, err
     assert "Overlapping: ROC AUC = 0.86" in out and "roc.html" in err
     page = (tmp_path / "roc.html").read_text(encoding="utf-8")
     assert all(name in page for name in ("Perfect", "Overlapping", "Useless"))
+    assert "How it is drawn" in page and "役に立たないモデル" in page
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_explain_roc_writes_the_explorer(tmp_path):
     [
         ("explain recal", 'Closest: "recall"'),
         ("explain recall --tp 1 --fp 2", "Missing: --fn and --tn"),
-        ("explain recall --report page.html", "--report goes with"),
+        ("explain brier --report page.html", "--report goes with"),
         ("quiz --worksheet sheet.pdf", "must end in .html"),
     ],
 )

@@ -177,7 +177,7 @@ def test_a_page_is_frozen_and_shows_itself_anywhere():
 
 def test_the_example_models_run_from_perfect_to_useless():
     labels, models = example_models()
-    areas = {name: roc_auc_score(labels, scores) for name, scores in models.items()}
+    areas = {name.title(): roc_auc_score(labels, scores) for name, scores in models.items()}
     assert areas == pytest.approx({"Perfect": 1, "Overlapping": 0.856, "Useless": 0.5}, abs=2e-3)
     assert all(f"{name}: ROC AUC = {a:.2f}" in str(ff.explain("roc")) for name, a in areas.items())
 

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-import fourfold
 from fourfold.cli.evaluating import Lang
 from fourfold.cli.shared import help_text, needs_ascii, option, running
 from fourfold.language import InputError, Option, Quoted, say
@@ -26,20 +25,24 @@ def explain(
     ] = None,
     lang: Lang = None,
 ) -> None:
-    from fourfold.learn import explanations
+    from fourfold.learn import explanations, lessons, names
     from fourfold.present.console import console
 
-    with running(lang) as spoken:
+    with running(lang):
         page = explanations.explain(" ".join(term) if term else None, tp=tp, fp=fp, fn=fn, tn=tn)
+        lesson = lessons.lesson_of(page.key)
         if report is not None:
-            from fourfold.learn.models import example_models
-
-            if page.key not in explanations.CURVE_OF:
+            if lesson is None:
                 raise InputError("explain.errors.no_lesson", option=Option("report"))
-            fourfold.evaluate(*example_models(), lang=spoken).save(report, every_score=True)
+            lessons.save_lesson(lesson, report)
         console().print(page)
         if report is not None:
             typer.echo(say("explain.page.saved", path=Quoted(report)), err=True)
+            if tp is not None:
+                typer.echo(say("explain.page.own_counts", option=Option("report")), err=True)
+        elif lesson:
+            hint = say("explain.page.lesson", command=names.command_for(lesson))
+            console().print(f"\n{hint}", soft_wrap=True)
 
 
 def quiz(

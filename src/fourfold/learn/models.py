@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from random import Random
 from statistics import NormalDist
 
 import numpy as np
@@ -26,15 +25,18 @@ CURVES = {
 _BINS, _BAR_HEIGHT, _CURVE_WIDTH, _CURVE_HEIGHT = 36, 4, 25, 9
 
 
+def bell(count: int) -> list[float]:
+    """Evenly spaced quantiles of the standard normal: a sample with no chance in it."""
+    return [NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)]
+
+
 def example_models() -> tuple[list[int], dict[str, list[float]]]:
-    """Labels, and each model's scores under its name in the current language."""
-    bell = [NormalDist().inv_cdf((rank + 0.5) / _PER_CLASS) for rank in range(_PER_CLASS)]
-    random = Random(0)  # unshuffled, all models would rank the cases of a class alike
+    """Labels, and each model's scores."""
     scores = {
-        say(f"explain.models.{model}.name"): [
+        model: [
             round(0.5 + (z + side * gap / 2) / (gap + 6), 3)
             for side in (1, -1)
-            for z in random.sample(bell, _PER_CLASS)
+            for z in bell(_PER_CLASS)
         ]
         for model, gap in _GAPS.items()
     }
@@ -45,7 +47,8 @@ def drawn_models(curve: str) -> Iterator[Section]:
     """Each model's scores beside its curve."""
     area, across, up = CURVES[curve]
     labels, models = example_models()
-    for model, (name, scores) in zip(_GAPS, models.items(), strict=True):
+    for model, scores in models.items():
+        name = say(f"explain.models.{model}.name")
         sweep = Sweep.from_scores(labels, scores)
         panels = "\n".join(_histograms(scores)), "\n".join(_curve(sweep, across, up))
         value = f"{term_name(area)} = {getattr(sweep, area):.2f}"
@@ -56,7 +59,7 @@ def drawn_models(curve: str) -> Iterator[Section]:
 def trade_off() -> Section:
     """The overlapping model under a stricter and stricter threshold."""
     labels, models = example_models()
-    sweep = Sweep.from_scores(labels, models[say("explain.models.overlapping.name")])
+    sweep = Sweep.from_scores(labels, models["overlapping"])
     table = by_threshold(sweep, (0.2, 0.35, 0.5, 0.65, 0.8), ("precision", "recall"), decimal)
     text = say("explain.page.thresholds", count=_PER_CLASS)
     return Section.of(text, table, heading=say("explain.page.example"))
