@@ -18,7 +18,7 @@ TYPED = re.compile(r"(?<![\w-])--[a-z]|\b[a-z_]+=(True|'|NAME|VALUE)|\bto_text\b
 # Only a terminal or a Python program is ever told these.
 NOT_FOR_FORMS = ("cli.", "judge.which_model", "judge.bad_flagged", "judge.more_than_all")
 NOT_FOR_FORMS += ("plan.help", "saved.", "input.name_without_data", "plan.error.not_a_pilot")
-NOT_FOR_FORMS += ("explain.errors.no_explorer",)
+NOT_FOR_FORMS += ("explain.errors.no_lesson", "explain.page.lesson")
 NOT_FOR_FORMS += ("rows.unlisted", "result.overview.more", "baseline.gate.in_require")
 
 
@@ -34,6 +34,11 @@ def test_no_message_has_a_flag_or_an_argument(lang, terms):
                 found[key] = text
             assert fields(text) <= fields(entry), key
     assert found == {}
+
+
+def test_a_message_is_only_replaced_if_it_exists():
+    known = {key for section in SECTIONS for key, _ in flat(catalogue(section, "en"), section)}
+    assert {key.replace("-", ".") for key in catalogue("form", "en")["instead"]} <= known
 
 
 def test_every_option_has_a_label():

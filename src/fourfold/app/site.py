@@ -17,7 +17,7 @@ from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS
 
 # In the order of the navigation. Each is a module with a blueprint `screen` of the same name,
 # whose view `page` is where the navigation leads, under the label `app.screens.NAME`.
-SCREENS = ("evaluate",)
+SCREENS = ("evaluate", "calculator", "sample_size", "learn")
 
 _KEEP = {"Cache-Control": "private, max-age=86400"}  # each run has addresses of its own
 
