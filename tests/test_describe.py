@@ -10,7 +10,7 @@ HEADER = ["患者ID", "確定診断", "CEA\n(ng/mL)", "尿定性", "キット", 
 
 def study_rows():
     for i in range(24):
-        cea = {0: "<0.5", 1: "溶血", 2: None}.get(i, i + 0.5)
+        cea = {0: ">400", 1: "溶血", 2: None}.get(i, i + 0.5)
         kit = ["陽性", "陰性", "判定不能", "陰性"][i % 4]
         grade = ["(2+)", "(-)", "(±)"][i % 3]
         yield [f"P{i // 2:03}", "悪性" if i > 15 else "良性", cea, grade, kit, f"メモ{i}", None]
@@ -32,7 +32,7 @@ def test_a_study_workbook(workbook):
         ff.describe(workbook)
     found = ff.describe(workbook, **caught.value.choices[0].applied({}))
     assert (found.rows, found.sheet, found.sheets) == (24, "データ", ("データ", "コード表"))
-    assert found.head[0] == ("P000", "良性", "<0.5", "(2+)", "陽性", "メモ0", "")
+    assert found.head[0] == ("P000", "良性", ">400", "(2+)", "陽性", "メモ0", "")
     assert len(found.head) == 10
     kinds = ["ids", "classes", "numbers", "grades", "classes", "text", "empty"]
     assert [column.kind for column in found.columns] == kinds
@@ -43,7 +43,7 @@ def test_a_study_workbook(workbook):
     assert (cea.low, cea.high, cea.missing) == (3.5, 23.5, 1)
     assert [text for text, _ in grades.values] == ["(-)", "(±)", "(2+)"]
     assert str(cea) == (
-        'CEA (ng/mL): numbers from 3.5 to 23.5, and also "<0.5" (1) and "溶血" (1); 1 missing'
+        'CEA (ng/mL): numbers from 3.5 to 23.5, and also ">400" (1) and "溶血" (1); 1 missing'
     )
     # Whether 悪性 is the positive class is for the user to say.
     assert found.options == {"y_true": "確定診断", "cluster": "患者ID"}
@@ -51,7 +51,7 @@ def test_a_study_workbook(workbook):
 
 def test_named_missing_values_count_in_the_language_asked_for(workbook):
     cea = ff.describe(workbook, sheet="データ", missing="溶血", lang="ja").columns[2]
-    assert cea.summary == "数値（3.5～23.5）。ほかに「<0.5」1行。欠損2行"
+    assert cea.summary == "数値（3.5～23.5）。ほかに「>400」1行。欠損2行"
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "ndjson"])
@@ -91,3 +91,11 @@ def test_a_file_without_rows(tmp_path):
     (path := tmp_path / "data.csv").write_text("label,score\n")
     with pytest.raises(ff.InputError, match="no rows"):
         ff.describe(path)
+
+
+def test_a_folder_has_the_columns_of_its_paths(tmp_path):
+    for fold in (1, 2):
+        (tmp_path / f"fold={fold}").mkdir()
+        (tmp_path / f"fold={fold}" / "part.csv").write_text("y,score\n1,0.9\n0,0.2\n")
+    found = ff.describe(tmp_path)
+    assert (found.rows, str(found.columns[-1])) == (4, 'fold: "1" (2) and "2" (2)')

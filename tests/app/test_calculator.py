@@ -21,7 +21,8 @@ def test_each_formula_gives_the_value_beside_it(terms, prevalence):
         counted = ff.evaluate_counts(ff.ConfusionMatrix(**COUNTS), prevalence=prevalence)
         rates = ff.evaluate_rates(sensitivity=0.62, specificity=0.99, prevalence=prevalence)
         for result in (counted, rates):
-            assert len(rows := worked_metrics(result.evaluation)) >= 2
+            rows = worked_metrics(result.evaluation)
+            assert len(rows) >= 2
             for worked in rows:
                 python = worked.numbers.replace("×", "*").replace("^", "**").replace("√", "root")
                 value = eval(python, {"root": lambda x: x**0.5})

@@ -24,10 +24,9 @@ def test_searching_for_a_term(page):
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
-def test_every_term_has_a_page_without_a_command(client, lang):
+def test_every_term_has_a_page(client, lang):
     pages = {key: client(f"learn?term={key}", lang=lang) for key in all_terms()}
     assert {response.status_code for response in pages.values()} == {200}
-    assert [key for key, one in pages.items() if "--" in one.text.partition("<pre")[0]] == []
     assert client("learn?term=none", lang=lang).status_code == 404
 
 

@@ -30,7 +30,9 @@ PLANS = {
 @pytest.fixture(scope="module")
 def pilot():
     truth, noise = np.arange(120) % 2, np.random.default_rng(0).normal(size=(2, 120))
-    return ff.evaluate(truth, {"<i>new": noise[0] + 1.5 * truth, "old": noise.mean(0) + 0.8 * truth})
+    return ff.evaluate(
+        truth, {"<i>new": noise[0] + 1.5 * truth, "old": noise.mean(0) + 0.8 * truth}
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,9 @@ def test_typing_a_plan(page):
     page.locator("#recall").fill("90%")
     page.get_by_label("it is above a minimum").check()
     page.locator("#above").fill("0.95")
-    expect(page.locator("#answer")).to_contain_text("No number of rows meets “Value to exceed: 0.95”")
+    expect(page.locator("#answer")).to_contain_text(
+        "No number of rows meets “Value to exceed: 0.95”"
+    )
     page.locator("#above").fill("0.8")
     page.locator("#prevalence").fill("20%")
     page.get_by_text("Power, drop-outs").click()

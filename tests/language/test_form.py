@@ -18,7 +18,7 @@ TYPED = re.compile(r"(?<![\w-])--[a-z]|\b[a-z_]+=(True|'|NAME|VALUE)|\bto_text\b
 # Only a terminal or a Python program is ever told these.
 NOT_FOR_FORMS = ("cli.", "judge.which_model", "judge.bad_flagged", "judge.more_than_all")
 NOT_FOR_FORMS += ("plan.help", "saved.", "input.name_without_data", "plan.error.not_a_pilot")
-NOT_FOR_FORMS += ("explain.errors.no_lesson", "explain.page.lesson")
+NOT_FOR_FORMS += ("explain.errors.no_lesson", "explain.page.lesson", "formats.ways")
 NOT_FOR_FORMS += ("rows.unlisted", "result.overview.more", "baseline.gate.in_require")
 
 

@@ -223,3 +223,15 @@ def test_a_note_carries_its_advice(write):
     ((choice,),) = (note.choices for note in ff.evaluate(**options).notes if note.choices)
     result = ff.evaluate(**choice.applied(options))
     assert auc(result, "alb") == auc(result, "cea").expected == AUC
+
+
+def test_two_files(write, tmp_path):
+    (truth := tmp_path / "truth.csv").write_text(
+        "id,label\n" + "".join(f"c{i},{t}\n" for i, t in enumerate([*TRUTH, 1]))
+    )
+    path = write(id=[f"c{i}" for i in range(12)], score=SCORE)
+    assert auc(answered(path, "in both", truth=truth, on="id")) == AUC
+    paths = [tmp_path / "genuine.csv", tmp_path / "impostor.csv"]
+    for own, scores in zip(paths, (SCORE[:6], SCORE[6:]), strict=True):
+        own.write_text("\n".join(map(str, ["score", *scores])))
+    assert auc(answered(paths, "each file", "genuine", y_score="score")) == AUC

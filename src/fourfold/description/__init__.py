@@ -14,9 +14,10 @@ from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.files.cells import Converter, holds_single_values
 from fourfold.inputs.files.formats import PART, open_table, text_encodings
 from fourfold.inputs.files.id_columns import possible_ids
-from fourfold.inputs.files.sheets import load_sheets
+from fourfold.inputs.files.path_columns import with_path_columns
 from fourfold.inputs.files.source import find_sources
 from fourfold.inputs.files.table import HEAD_ROWS, SCAN_BYTES, FileTable, Request
+from fourfold.inputs.labels import label_key
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.roles import ByRole
@@ -62,7 +63,7 @@ def describe(
 ) -> Description:
     """The columns of a file or a folder, as ``evaluate`` reads them with the same options.
 
-    It raises ``InputError`` only if the table cannot be read, and never for a column's values.
+    A column whose values cannot be read says why in its summary, and does not stop the others.
     """
     with speaking(lang, terms), ExitStack() as cleanup:
         refuse_stranded_polars()
@@ -82,10 +83,10 @@ def describe(
         return Description(
             rows=rows,
             columns=tuple(tally.description() for tally in tallies),
-            head=tuple(zip(*(_shown(cells) for cells in head.head(_ROWS_SHOWN)), strict=True)),
+            head=tuple(zip(*(_shown(table, c) for c in head.head(_ROWS_SHOWN)), strict=True)),
             options=evident_options(parts, tallies, missing),
             format=table.format,
-            sheets=tuple(load_sheets(table.source, [""]).is_hidden) if table.sheet else (),
+            sheets=tuple(table.sheets),
             sheet=table.sheet,
             encoding=table.encoding,
             delimiter=table.delimiter,
@@ -100,7 +101,8 @@ def _open(
     request = Request(**vars(layout), missing=spellings, frequency=None, named=())
     sources = find_sources([path], PART, cleanup)
     encodings, several = text_encodings(sources, layout.encoding), len(sources) > 1
-    parts = [Converter(open_table(s, request, encodings), names_file=several) for s in sources]
+    tables = with_path_columns([open_table(s, request, encodings) for s in sources], ())
+    parts = [Converter(table, names_file=several) for table in tables]
     for part in parts:
         part.parts = parts
     return parts
@@ -118,8 +120,9 @@ def _head(table: FileTable) -> pl.DataFrame:
     raise table.source.error("no_rows")
 
 
-def _shown(cells: pl.Series) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in cells]
+def _shown(table: FileTable, cells: pl.Series) -> list[str]:
+    words = table.value_labels(cells.name)
+    return ["" if cell is None else words.get(label_key(cell), str(cell)) for cell in cells]
 
 
 def _count(parts: Sequence[Converter], tallies: Sequence[ColumnTally]) -> int:
@@ -133,11 +136,23 @@ def _count(parts: Sequence[Converter], tallies: Sequence[ColumnTally]) -> int:
                     own[tally.name if part is parts[0] else part.find(tally.name)] = tally
                 except InputError as error:  # this part lacks the column
                     tally.problem = error.message
-            # As numbers, a workbook's column is checked, and one that nobody wants could stop it.
-            numeric = () if part.table.sheet else {n for n in own if own[n].holds_numbers}
+            numeric = {
+                name for name, tally in own.items() if _is_read_as_numbers(part, name, tally)
+            }
             for piece in part.table.pieces(list(own), numeric, SCAN_BYTES):
                 for name, tally in own.items() if piece.cells.height else ():
                     tally.add(part, piece, name)
                 rows += piece.cells.height
                 advance(piece.share)
     return rows
+
+
+def _is_read_as_numbers(part: Converter, name: str, tally: ColumnTally) -> bool:
+    """A workbook refuses some columns, such as uncalculated ones. None may stop the others."""
+    if tally.holds_numbers and part.table.sheet:
+        try:
+            next(part.table.pieces([name], [name], SCAN_BYTES))
+        except InputError as error:
+            tally.problem = error.message
+            return False
+    return tally.holds_numbers

@@ -55,6 +55,7 @@ class ColumnTally:
     name: str
     holds_numbers: bool
     is_id: bool
+    has_value_labels: bool  # then its labels are words, and its numbers their codes
     rows: int = 0
     missing: int = 0
     low: float = math.inf
@@ -67,12 +68,13 @@ class ColumnTally:
 
     @classmethod
     def of(cls, file: Converter, head: pl.Series, *, is_id: bool) -> "ColumnTally":
+        has_labels = bool(file.table.value_labels(head.name))
         if head.dtype.is_numeric():
-            return cls(head.name, not is_id, is_id)
+            return cls(head.name, not is_id, is_id, has_labels)
         absent = {"", *file.table.request.missing.among_numbers}
         texts = [str(c) for c in head.unique() if c is not None and fold(str(c)) not in absent]
         numbers = sum(is_number(text) or bool(sign_and_number(text)) for text in texts)
-        return cls(head.name, 2 * numbers >= len(texts) and not is_id, is_id)
+        return cls(head.name, 2 * numbers >= len(texts) and not is_id, is_id, has_labels)
 
     def add(self, file: Converter, piece: Piece, name: str) -> None:
         """``name`` is this file's spelling of the column."""
@@ -131,7 +133,8 @@ class ColumnTally:
         if self.counts is None or not 0 < len(self.counts) <= _MOST_VALUES:
             return "numbers" if self.holds_numbers else "text"
         # As a label, 2.000 is 2, though as a number it may be two thousand.
-        if len(self.counts) <= 2 and (self.low > self.high or self.high in self.counts):
+        is_misread = self.low <= self.high and self.high not in self.counts
+        if len(self.counts) <= 2 and (self.has_value_labels or not is_misread):
             return "classes"
         if all(key == 0 or usual_grade(str(key)) is not None for key in self.counts):
             return "grades"

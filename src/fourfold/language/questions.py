@@ -196,8 +196,10 @@ _ASKED: dict[str, tuple[str, Sequence[_Offer]]] = {
     "files.one_column_or_two": ("comma", [_advised("decimal", "one"), _advised("columns", "two")]),
     "files.which_mark": ("mark", [_advised("decimal", "decimals"), _advised("group", "thousands")]),
     "files.pair_by_id": ("pairing", [_advised("by_id")]),
+    "formats.or_drop": ("unmatched", [_advised("only_shared")]),
     # Which columns
     "columns.which.label": ("truth", [_each("candidates", "add")]),
+    "formats.or_by_file": ("truth", [_advised("by_file")]),
     "columns.which.score": ("model", [_each("candidates", "add")]),
     "columns.which.class": ("class", [_each("candidates", "add")]),
     "input.which_is_truth": ("truth", [_each("candidates", "y_true")]),

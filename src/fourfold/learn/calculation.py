@@ -42,7 +42,7 @@ def worked_metrics(evaluation: Evaluation) -> list[Worked]:
         metric, estimate = COUNT_METRICS[key], model.metrics[key]
         is_rescaled = evaluation.options.methods.prevalence and metric.depends_on_prevalence
         cells = _shares(evaluation) if is_rescaled or not model.confusion else model.counts.cells
-        is_known = all(map(math.isfinite, cells))
+        is_known = all(map(math.isfinite, cells.numbers))
         found.append(
             Worked(
                 key=key,
@@ -51,7 +51,7 @@ def worked_metrics(evaluation: Evaluation) -> list[Worked]:
                 value=parts.value_text(estimate, key),
                 interval=parts.interval_text(estimate, key),
                 formula=spell(metric, symbols),
-                numbers=spell(metric, list(map(_short, cells))) if is_known else "",
+                numbers=spell(metric, list(map(_short, cells.numbers))) if is_known else "",
             )
         )
     return found
@@ -67,13 +67,13 @@ def worked_shares(evaluation: Evaluation) -> list[str]:
     """
     (model,), prevalence = evaluation.models, evaluation.options.methods.prevalence
     shares = _shares(evaluation)
-    if (model.confusion and not prevalence) or not all(map(math.isfinite, shares)):
+    if (model.confusion and not prevalence) or not all(map(math.isfinite, shares.numbers)):
         return []
     values = {key: _short(model.metrics[key].value) for key in ("recall", "specificity")}
     values["prevalence"] = _short(prevalence or 0)
     names = {key: term_name(key).text() for key in values}
     lines = []
-    for cell, share in zip(CELLS, shares, strict=True):
+    for cell, share in zip(CELLS, shares.numbers, strict=True):
         formula = f"{_RATES[cell]} × {_SHARES[cell]}" if prevalence else _RATES[cell]
         steps = [formula.format(**names), formula.format(**values), _short(share)]
         lines.append(" = ".join([say(f"clinical.cells.{cell}"), *dict.fromkeys(steps)]))
