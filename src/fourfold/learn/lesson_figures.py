@@ -194,11 +194,18 @@ def strips(_: Examples) -> list[Card]:
     return [_card("strips", charts=[_chart("pr", series, (4, 4))])]
 
 
-def _curve_of(kind: str, example: Example) -> Chart:
-    """The example's curve above that of guessing, with a point at its threshold."""
-    chart = curves.roc_or_pr(kind, example.evaluation, example.evaluation.models)
+def _curve_of(curve: str, example: Example) -> Chart:
+    """The example's curve above that of guessing, with a point at its threshold.
+
+    Its words are few, so that two fit side by side on a phone.
+    """
+    evaluation = example.evaluation
+    chart = curves.roc_or_pr(curve.removesuffix("_curve"), evaluation, evaluation.models)
     assert chart
-    return replace(chart, series=[replace(series, name=None) for series in chart.series])
+    ticks = {tick: chart_text(f"{tick:g}") for tick in (0, 0.5, 1)}
+    x, y = (Axis(Message(f"lessons.figures.axes.{key}"), ticks=ticks) for key in CURVES[curve][1:])
+    series = [replace(one, name=None) for one in chart.series]
+    return Chart(chart.kind, term_name(curve), x, y, series)
 
 
 def _areas(example: Example, *keys: str) -> list[str]:
@@ -213,7 +220,7 @@ def shapes(examples: Examples) -> list[Card]:
             "explain.page.labelled", label=example.name, text=_areas(example, "roc_auc")[0]
         )
         section = Section.of(say(f"explain.models.{model}.text"), heading=heading)
-        cards.append(Card(section, [_curve_of("roc", example)]))
+        cards.append(Card(section, [_curve_of("roc_curve", example)]))
     return cards
 
 
@@ -227,7 +234,7 @@ def rarer(examples: Examples) -> list[Card]:
         )
         areas = say("input.listing.comma").join(_areas(example, "roc_auc", "average_precision"))
         point = say("explain.page.labelled", label=_say("at_half"), text=worked("precision", cells))
-        charts = [_curve_of(kind, example) for kind in ("roc", "pr")]
+        charts = [_curve_of(curve, example) for curve in CURVES]
         cards.append(Card(Section.of(areas, point, heading=heading), charts))
     return cards
 
