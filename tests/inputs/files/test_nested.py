@@ -85,6 +85,18 @@ def test_a_part_without_rows_has_the_vectors_items_too(score):
     assert auc(["empty.parquet", "a.parquet"], "label", score) == AUC
 
 
+def test_sparks_vector_in_json(save):
+    vectors = [dense(0.25, 0.75), sparse(2, [0], [1.0]), sparse(2, [1], [1.0])]
+    name = save(lines({"label": 1, "p": vector} for vector in vectors))
+    assert read(name, named("label", ("p.values[1]",))).scores == [0.75, 0, 1]
+    assert '"p.values[1]"' in refusal(name, named("label", ("p",)))
+
+
+def test_a_vector_of_features_stays_one_column():
+    name = with_vectors([0, 1], features=[sparse(1 << 18, [3], [1.0])] * 2)
+    assert "of type Struct" in refusal(name, named("label", ("features",)))
+
+
 def test_a_vector_is_a_score_only_where_its_class_is_certain():
     vectors = {"p": [dense(0.25, 0.75)] * 2, "raw": [dense(-3.0, 1.0)] * 2}
     assert "difference" in refusal(with_vectors([0, 1], **vectors), named("label", ("raw",)))

@@ -10,6 +10,8 @@ from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import Listing, Message, Quoted
 from fourfold.language.text import fold
 
+MOST_INNER = 1000  # a value with more keys or items is no few scores, and stays one column
+
 KeyPath: TypeAlias = tuple[str | int, ...]  # the keys of objects, and places in lists from 0
 
 
@@ -50,7 +52,7 @@ def may_hold_scores(name: str) -> bool:
 
 def wants_items(path: KeyPath, asked: Iterable[str]) -> bool:
     """Whether a list's items become columns. Those of tokens and embeddings would only be slow."""
-    name = path_name(path)
+    name = path_name(path).removesuffix(".values")  # as Spark's vector has them in JSON
     return may_hold_scores(name) or any(is_within(f"{other}.", name) for other in asked)
 
 

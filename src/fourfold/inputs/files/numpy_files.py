@@ -11,14 +11,13 @@ import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array, DType
-from fourfold.inputs.files.nested import KeyPath, by_name, is_within, may_hold_scores
+from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, is_within, may_hold_scores
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import FileTable, Piece, Request
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 
 _BYTES_PER_CELL = 16
-_MOST_COLUMNS = 1000  # of one array
 
 
 class _Header(NamedTuple):
@@ -38,7 +37,7 @@ class _Header(NamedTuple):
         """Why this array cannot be columns of a table, if it cannot."""
         if self.dtype.hasobject:
             return Message("formats.objects", what=what)
-        if len(self.shape) not in (1, 2) or not 0 < (*self.shape, 1)[1] <= _MOST_COLUMNS:
+        if len(self.shape) not in (1, 2) or not 0 < (*self.shape, 1)[1] <= MOST_INNER:
             return Message("formats.shape", what=what, shape=str(self.shape))
         types = [self.dtype[field] for field in self.dtype.names or ()] or [self.dtype]
         if any(dtype.kind not in "biufSUM" for dtype in types):

@@ -11,7 +11,14 @@ from pathlib import Path
 
 import polars as pl
 
-from fourfold.inputs.files.nested import KeyPath, by_name, inner_values, path_name, wants_items
+from fourfold.inputs.files.nested import (
+    MOST_INNER,
+    KeyPath,
+    by_name,
+    inner_values,
+    path_name,
+    wants_items,
+)
 from fourfold.inputs.files.source import Source, copied
 from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Request, check_width
 from fourfold.inputs.files.vectors import (
@@ -85,16 +92,18 @@ class Parquet(FileTable):
         elif isinstance(dtype, pl.Struct | pl.List | pl.Array) and wants_items(path, self._asked):
             first = frame.select(self._stored_column(path)).head(HEAD_ROWS).collect().to_series()
             first = _at(first, path[1:])
+            kind: pl.DataType
             if isinstance(dtype, pl.Struct):
                 is_asked = fold(path_name(path)) in map(fold, self._asked)
                 if is_asked and are_two_probabilities(first):
                     self.vectors.append(path_name(path))
                     return {path: pl.Float64()}
-                size, kind = vector_size(first), vector_item(first, 0).dtype
+                size, kind = vector_size(first), pl.Float64()
             else:
-                size = max(map(len, first.drop_nulls().to_list()), default=0)
+                size = max(map(len, filter(None, first.to_list())), default=0)
                 kind = first.explode().dtype
-            inner = dict.fromkeys(range(size or _size_asked(self._asked)), kind)
+            if size <= MOST_INNER:
+                inner = dict.fromkeys(range(size or _size_asked(self._asked)), kind)
         found = {} if inner else {path: dtype}
         for step, of_step in inner.items():
             found |= self._columns_in(frame, (*path, step), of_step)
@@ -123,7 +132,6 @@ class Parquet(FileTable):
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
-        step = max(memory // (_BYTES_PER_CELL * len(names)), 1)
         for name in names:
             # Without Arrow's types its times are in UTC, and some would fall on another day.
             if self._path != self.source.path and getattr(self.schema[name], "time_zone", None):
@@ -132,6 +140,9 @@ class Parquet(FileTable):
         for name in paths.keys() & self.vectors:
             paths[name] += (positive_place(self.request.pos_label),)
         wanted = {path[0]: self._stored_column(path) for path in paths.values()}
+        # A struct or a list is read with all its values.
+        width = sum(path[0] in wanted for path in self._paths.values()) + 3 * len(self.vectors)
+        step = max(memory // (_BYTES_PER_CELL * width), 1)
         for start in range(0, self._height, step):
             with self._scan() as frame:
                 stored = frame.select(wanted.values()).slice(start, step).collect()

@@ -25,6 +25,8 @@ def with_path_columns(tables: Sequence[FileTable], taken: Sequence[str]) -> list
     A real column wins, and so does one of those ``taken`` by the truth file.
     """
     values = [_keys(table.source) for table in tables]
+    if values == [{}]:
+        return [*tables]
     keys = dict.fromkeys(key for own in values for key in own)
     wanted = {key for key in keys if len({own.get(key, "") for own in values}) > 1}
     if len(tables) > 1:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.columns import matching_columns
-from fourfold.inputs.files.nested import KeyPath, by_name, inner_values, wants_items
+from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, inner_values, wants_items
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import (
     SCAN_BYTES,
@@ -22,12 +22,12 @@ from fourfold.inputs.files.table import (
     text_frame,
 )
 from fourfold.inputs.files.text import open_lines
+from fourfold.inputs.files.vectors import dense_values
 from fourfold.language.text import fold
 
 Record: TypeAlias = dict[str, object]
 
 _DEEPEST = 100
-_MOST_KEYS = 1000  # an inner object with more is keyed by words or ids, and stays one column
 _HEAD_CHARACTERS = 1 << 17
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STRING = re.compile(rb'"(?:[^"\\\n]|\\.)*+"')
@@ -172,10 +172,10 @@ def _paths_in(values: Collection[Any], path: KeyPath, asked: Sequence[str]) -> I
     """The columns in the values that the records have at ``path``."""
     objects = [value for value in values if type(value) is dict]
     keys = {key: None for found in objects for key in found}
-    if path and (len(keys) > _MOST_KEYS or len(path) > _DEEPEST):
+    if path and (len(keys) > MOST_INNER or len(path) > _DEEPEST):
         objects, keys = [], {}
     lists = [value for value in values if type(value) is list and value]
-    if lists and not wants_items(path, asked):
+    if lists and (max(map(len, lists)) > MOST_INNER or not wants_items(path, asked)):
         lists = []
     others = len(values) - len(objects) - len(lists) - sum(value is None for value in values)
     if path and (others or not (keys or lists)):
@@ -189,7 +189,9 @@ def _paths_in(values: Collection[Any], path: KeyPath, asked: Sequence[str]) -> I
 
 def _at(value: Any, path: KeyPath) -> object:
     for step in path:
-        if isinstance(step, str):
+        if step == "values" and (dense := dense_values(value)):
+            value = dense
+        elif isinstance(step, str):
             value = value.get(step) if isinstance(value, dict) else None
         else:
             value = value[step] if isinstance(value, list) and step < len(value) else None
@@ -198,6 +200,8 @@ def _at(value: Any, path: KeyPath) -> object:
 
 def _read_regular(block: bytes, paths: dict[str, KeyPath]) -> pl.DataFrame | None:
     """The cells by Polars, which refuses Python's NaN, and values that change their shape."""
+    if any("values" in path[:-1] for path in paths.values()) and b'"indices"' in block:
+        return None  # sparse vectors
     with suppress(pl.exceptions.PolarsError, OSError):
         found = pl.read_ndjson(block, schema=_fields(paths.values()))
         columns = {

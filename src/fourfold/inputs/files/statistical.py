@@ -78,6 +78,9 @@ class _Statistical(FileTable):
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
         step, start = max(memory // (_BYTES_PER_CELL * len(names)), 1), 1
+        # Few large batches are twice as fast. The library reads whole rows into each.
+        size = self.source.path.stat().st_size
+        self._file.batch_size = max(min(self._height, step, self._height * memory // size), 1)
         with self._guarded():
             frame = self._file.df.select(names)
             is_small = self._height <= step

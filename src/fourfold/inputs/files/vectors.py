@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from fourfold.inputs.files.nested import several_values
+from fourfold.inputs.files.nested import MOST_INNER, several_values
 from fourfold.inputs.labels import label_key
 from fourfold.language import InputError, Message, Quoted
 
@@ -19,14 +19,14 @@ def is_vector(dtype: pl.DataType) -> bool:
 
 
 def vector_size(vectors: pl.Series) -> int:
-    """That of the longest."""
-    fields = vectors.cast(VECTOR).struct.unnest()
-    return max(fields["size"].fill_null(fields["values"].list.len()).drop_nulls(), default=0)
+    """That of the longest of a few."""
+    sizes = (row["size"] or len(row["values"] or ()) for row in vectors.to_list() if row)
+    return max(sizes, default=0)
 
 
 def vector_item(vectors: pl.Series, place: int) -> pl.Series:
     """A dense vector stores all its values, and a sparse one those that are not 0."""
-    fields = vectors.cast(VECTOR).struct.unnest()
+    fields = (vectors if vectors.dtype == VECTOR else vectors.cast(VECTOR)).struct.unnest()
     is_sparse, values = fields["type"] != _DENSE, fields["values"]
     items = values.list.get(place, null_on_oob=True)
     if not is_sparse.any():
@@ -37,10 +37,27 @@ def vector_item(vectors: pl.Series, place: int) -> pl.Series:
     return stored.zip_with(is_sparse.fill_null(False), items)
 
 
+def dense_values(vector: object) -> list[str] | None:
+    """All the values of a sparse vector in JSON, whose numbers are still text. Otherwise None.
+
+    >>> dense_values({"type": "0", "size": "2", "indices": ["1"], "values": ["1.0"]})
+    ['0', '1.0']
+    """
+    match vector:
+        case {"type": "0", "size": str(size), "indices": list(indices), "values": list(values)}:
+            stored = dict(zip(map(str, indices), values, strict=False))
+            places = range(min(int(size), MOST_INNER) if size.isdecimal() else 0)
+            return [stored.get(str(place), "0") for place in places]
+    return None
+
+
 def are_two_probabilities(vectors: pl.Series) -> bool:
-    """Which logits and features are not."""
-    totals = vectors.cast(VECTOR).struct["values"].list.sum().filter(vectors.is_not_null())
-    return vector_size(vectors) in (0, 2) and ((totals - 1).abs() < 1e-6).all()
+    """Of a few. Logits and features are not."""
+    return all(
+        (row["size"] or len(row["values"] or ())) == 2 and abs(sum(row["values"]) - 1) < 1e-6
+        for row in vectors.to_list()
+        if row
+    )
 
 
 def positive_place(pos_label: object) -> int:
