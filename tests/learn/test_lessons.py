@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from fourfold.base.counts import CELLS
-from fourfold.language import LANGUAGES, InputError, catalogue
+from fourfold.language import LANGUAGES, InputError, catalogue, speaking
 from fourfold.learn import lesson_examples as data
+from fourfold.learn.lesson_page import embedded
 from fourfold.learn.lessons import LESSONS, lesson_html, lesson_of, save_lesson
 from fourfold.learn.names import all_terms
 from fourfold.learn.problems import make_quiz
@@ -81,6 +82,13 @@ def test_the_pairs_lie_as_the_boxes_under_the_curve_do():
     page = BeautifulSoup(html_of("roc_curve", "ja"), "html.parser").main
     rows = ["".join(td.text for td in row("td")) for row in page.select("#part-area tbody tr")]
     assert rows == ["××○○○○", "×○○○○○", "○○○○○○", "○○○○○○"]
+
+
+def test_within_a_form_a_lesson_has_the_same_numbers_and_no_commands():
+    with speaking("ja", form=True):
+        lesson = embedded("prevalence")
+    assert "陽性的中率" in lesson.body and "fourfold quiz" not in lesson.body
+    assert lesson.data in html_of("prevalence", "ja")
 
 
 @pytest.fixture

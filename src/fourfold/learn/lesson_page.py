@@ -1,20 +1,21 @@
 """A lesson's page: the explorer, then the parts of ``lessons.toml``, each with its figure."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from fourfold.language import catalogue, speaking
-from fourfold.language.messages import current_language
+from fourfold.language.messages import current_language, in_form
 from fourfold.learn import lesson_examples as data
 from fourfold.learn import lesson_figures as figures
 from fourfold.learn.lesson_examples import Example
 from fourfold.learn.lesson_figures import Card, Examples
 from fourfold.learn.names import command_for
 from fourfold.present.renderers.html import fill
-from fourfold.present.report.shell import document_html
+from fourfold.present.report.explorer import explorer_html
+from fourfold.present.report.shell import Charts, document_html, page_data
 
 
 class _Plan(NamedTuple):
@@ -56,38 +57,72 @@ _PLANS = {
 }
 
 
-def page_html(lesson: str, lessons: Iterable[str], lang: str) -> str:
-    plan = _PLANS[lesson]
+class _Lesson:
+    """One lesson's data, and its HTML in whichever language is being spoken."""
 
-    def cards() -> dict[str, list[Card]]:
-        """In the current language. Their charts are the same in all."""
-        return {part: figure(examples) for part, figure in plan.figures.items()}
+    def __init__(self, key: str) -> None:
+        self.key, self.plan = key, _PLANS[key]
+        self.examples = self.plan.examples()
+        self.names = [example.name for example in self.examples]
+        models = tuple(example.evaluation.models[0] for example in self.examples)
+        self.evaluation = replace(self.examples[0].evaluation, models=models)
 
-    def body(explorer: str) -> str:
+    def cards(self) -> dict[str, list[Card]]:
+        return {part: figure(self.examples) for part, figure in self.plan.figures.items()}
+
+    def charts(self) -> Charts:
+        """By part. They are the same in every language."""
+        parts = self.cards().items()
+        return {part: [chart for card in cards for chart in card.charts] for part, cards in parts}
+
+    def body(self, explorer: str) -> str:
         with speaking(None, "ml"):
-            others = [command_for(other) for other in lessons if other != lesson]
+            others = [command_for(other) for other in _PLANS if other != self.key]
         return fill(
             "lesson.html",
-            lesson=lesson,
+            lesson=self.key,
             # Not in the vocabulary, which would reword a sentence that compares two fields' names.
-            texts=catalogue("lessons", current_language())[lesson],
+            texts=catalogue("lessons", current_language())[self.key],
             explorer=explorer,
-            cards=cards(),
-            quiz_kinds=plan.quiz_kinds,
+            cards=self.cards(),
+            has_commands=not in_form(),
+            quiz_kinds=self.plan.quiz_kinds,
             others=others,
         )
 
-    with speaking(lang, plan.terms):
-        examples = plan.examples()
-        models = tuple(example.evaluation.models[0] for example in examples)
+
+def _style() -> str:
+    return Path(__file__).with_name("lesson.css").read_text(encoding="utf-8")
+
+
+def page_html(key: str, lang: str) -> str:
+    """The whole file, which opens in ``lang``."""
+    with speaking(lang, _PLANS[key].terms):
+        lesson = _Lesson(key)
         return document_html(
-            replace(examples[0].evaluation, models=models),
+            lesson.evaluation,
             lang,
-            body,
-            charts={
-                part: [c for card in some for c in card.charts] for part, some in cards().items()
-            },
-            names=[example.name for example in examples],
-            opens_on=plan.opens_on,
-            style=Path(__file__).with_name("lesson.css").read_text(encoding="utf-8"),
+            lesson.body,
+            charts=lesson.charts(),
+            names=lesson.names,
+            opens_on=lesson.plan.opens_on,
+            style=_style(),
         )
+
+
+class Embedded(NamedTuple):
+    """A lesson for a page that has the report's styles and scripts already."""
+
+    body: str
+    data: str  # the JSON that the scripts read
+    style: str
+    quiz_kinds: tuple[str, ...]
+
+
+def embedded(key: str) -> Embedded:
+    """In the current language."""
+    with speaking(None, _PLANS[key].terms):
+        lesson = _Lesson(key)
+        explorer = explorer_html(lesson.evaluation, lesson.names, lesson.plan.opens_on)
+        numbers = page_data(lesson.evaluation, lesson.charts(), lesson.names)
+        return Embedded(lesson.body(explorer), numbers, _style(), lesson.plan.quiz_kinds)

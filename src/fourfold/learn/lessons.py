@@ -29,7 +29,7 @@ def lesson_html(lesson: str, lang: str | None = None) -> str:
     from fourfold.learn.lesson_page import page_html  # slow to import
 
     with speaking(lang) as spoken:
-        return page_html(lesson, LESSONS, spoken)
+        return page_html(lesson, spoken)
 
 
 def save_lesson(lesson: str, path: PathName, lang: str | None = None) -> None:

@@ -20,7 +20,8 @@ def entry(key: str, lang: str) -> Entries:
     """A term's names and texts."""
     if key in catalogue("terms", lang):
         return {**catalogue("terms", lang)[key], **catalogue("explain", lang)[key]}
-    return dict(catalogue("ideas", lang)[key])
+    # It may name an option, which a form words in its own way.
+    return {**catalogue("ideas", lang)[key], "prefer": say(f"ideas.{key}.prefer", lang)}
 
 
 def keys_called(name: str) -> list[str]:
