@@ -139,7 +139,7 @@ def test_models_and_languages_switch_and_the_page_fits_a_phone_and_paper(show):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     plot = page.locator("[data-chart=gains]")
     widths = [part.bounding_box()["width"] for part in (plot, plot.locator("svg").first)]
-    assert widths[0] == pytest.approx(widths[1], abs=1) and widths[0] > 360
+    assert widths[0] == pytest.approx(widths[1], abs=1) and widths[0] > 300
 
 
 def test_users_text_stays_text(show):

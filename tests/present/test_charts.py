@@ -126,13 +126,13 @@ def test_hard_predictions_are_a_point_among_the_curves():
 
 
 def test_of_many_models_the_best_are_overlaid():
-    result = ff.evaluate(Y, {str(i): X + Y * i / 5 for i in range(8)}, threshold=1)
-    assert [model.name for model in overlaid(result)] == list("234567")
+    result = ff.evaluate(Y, {str(i): X + Y * i / 5 for i in range(11)}, threshold=1)
+    assert [model.name for model in overlaid(result)] == ["5", "6", "7", "8", "9", "10"]
 
 
 def test_of_many_groups_the_weakest_is_on_top():
     y, site = np.tile([0, 1], 20_000), np.arange(40_000) // 40
     (chart,) = charts_of(ff.evaluate(y, y_pred=y * (site != 777), by={"site": site}), "groups")
-    assert chart.y.ticks[0].text() == "site: 777 (n = 40)"
+    assert chart.y.ticks[0].text() == "* site: 777 (n = 40)"
     assert chart.title.text() == "By group (the weakest 12 of 1,000)"
     assert named(chart)["recall"].x[0] == 0

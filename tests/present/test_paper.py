@@ -18,7 +18,7 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.inputs.own_output import is_own_output
 from fourfold.present import paper
 from fourfold.present.renderers import excel
-from fourfold.present.summary.tables import comparisons
+from fourfold.present.summary.differences import table as comparisons
 
 KINDS = ["xlsx", "docx"]
 MATRIX = ff.ConfusionMatrix(tp=61, fn=10, fp=20, tn=80)

@@ -126,7 +126,6 @@ def test_the_options_shown_are_plain_and_name_no_folder(tmp_path):
     options = {"truth": truth, "on": "id", "table": tmp_path / "table.csv"}
     result = ff.evaluate("y", "s", data=data, threshold={"s": np.float64(0.25)}, **options)
     assert prose.options(result) == [
-        "pos_label=1",
         "threshold={'s': 0.25}",
         "truth='truth.csv'",
         "on='id'",

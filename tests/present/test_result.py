@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import fourfold as ff
+from fourfold.present.names import with_short_names
 from fourfold.stats.registry import METRICS
 
 RANDOM = np.random.default_rng(0)
@@ -50,7 +51,8 @@ def test_every_kind_of_result_fits_the_screen_and_every_format(lang):
     for result in results(lang):
         for text in (str(result), result.to_text(all_metrics=True)):
             assert max(map(cell_len, text.splitlines())) <= 80
-            assert not re.search(r"\bnan\b|…|\{|None", text)
+            assert not re.search(r"\bnan\b|\{|None", text)
+            assert ("…" in text) == (with_short_names(result.evaluation) is not result.evaluation)
             text.encode("cp932")
         assert json.loads(result.to_json()) == result.to_dict()
         assert result.to_frame().height == sum(

@@ -11,6 +11,8 @@ from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.proportions import at_prevalence
+from fourfold.stats.registry import metric_of
+from fourfold.stats.scores.metric import ProbabilityMetric
 
 
 class NaturalFrequencies(NamedTuple):
@@ -38,6 +40,12 @@ def precision_at(prevalence: Array, lr_positive: float) -> Array:
     with np.errstate(divide="ignore"):
         precision: Array = 1 / (1 + (1 - prevalence) / (prevalence * lr_positive))
     return precision
+
+
+def follows_prevalence(key: str) -> bool:
+    """Whether a given prevalence rescales the metric. Those of probabilities stay as observed."""
+    metric = metric_of(key)
+    return metric.depends_on_prevalence and not isinstance(metric, ProbabilityMetric)
 
 
 def cells_in_use(evaluation: Evaluation, counts: Counts) -> Cells:

@@ -1,6 +1,6 @@
 """Which models and groups to show first. Only comparisons and notes claim that they differ."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,14 +10,28 @@ from fourfold.analysis.results import Model
 from fourfold.stats.scores.auc import AUC
 
 
-def best_first(models: Iterable[Model]) -> list[Model]:
-    """By ROC AUC. That of hard predictions is their balanced accuracy."""
+def criterion(models: Sequence[Model]) -> str:
+    """ROC AUC, unless there are no two models with scores to set side by side in it."""
+    scored = sum(AUC.key in model.metrics for model in models)
+    return AUC.key if scored >= min(len(models), 2) else "balanced_accuracy"
 
-    def auc(model: Model) -> float:
-        estimate = model.metrics.get(AUC.key, model.metrics["balanced_accuracy"])
-        return float(np.nan_to_num(estimate.value))
 
-    return sorted(models, key=auc, reverse=True)
+def best_first(models: Sequence[Model]) -> list[Model]:
+    """By the ``criterion``. Models that lack it follow, by their balanced accuracy."""
+    key = criterion(models)
+
+    def merit(model: Model) -> tuple[bool, float]:
+        own = key if key in model.metrics else "balanced_accuracy"
+        held_out = (model.threshold and model.threshold.held_out) or {}
+        value = held_out.get(own, model.metrics[own].value)
+        return own == key, round(float(np.nan_to_num(value)), 9)
+
+    return sorted(models, key=merit, reverse=True)
+
+
+def weakest(breakdown: Breakdown, usual: int, most: int) -> list[int]:
+    """The places of the ``usual`` number of worst groups, or of all the clearly worse ones."""
+    return worst_first(breakdown)[: min(max(usual, len(breakdown.weak)), most)]
 
 
 def worst_first(breakdown: Breakdown) -> list[int]:

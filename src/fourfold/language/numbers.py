@@ -30,9 +30,9 @@ def number(value: float, places: int | None = None) -> str:
     """A metric's value.
 
     >>> number(2 / 3), number(0.99996), number(41.26), number(math.inf)
-    ('0.667', '0.99996', '41.3', 'inf')
+    ('0.667', '0.99996', '41.3', '∞')
     """
-    return f"{value:z,.{decimals(value) if places is None else places}f}"
+    return f"{value:z,.{decimals(value) if places is None else places}f}".replace("inf", "∞")
 
 
 def percent(share: float, *beside: float) -> str:
@@ -47,6 +47,25 @@ def percent(share: float, *beside: float) -> str:
     places = min(max(math.ceil(-math.log10(gap) - 1.3), 0), 6)
     text = f"{100 * share:.{places}f}"
     return (text.rstrip("0").rstrip(".") if places and not beside else text) + "%"
+
+
+def percents(value: float, low: float, high: float) -> list[str]:
+    """A share and its limits, in the digits that the interval's width supports.
+
+    A figure gets more only where it would look like nothing or all.
+
+    >>> percents(44 / 45, 0.8843, 0.9961), percents(0.00382, 0.00318, 0.00459)
+    (['98%', '88%', '99.6%'], ['0.38%', '0.32%', '0.46%'])
+    """
+    usual = min(max(math.ceil(-math.log10(high - low) - 1.5), 0), 6) if high > low else 0
+
+    def text(share: float) -> str:
+        places = usual
+        while places < 6 and 0 < share < 1 and round(100 * share, places) in (0, 100):
+            places += 1
+        return f"{100 * share:.{0 if share in (0, 1) else places}f}%"
+
+    return [text(value), text(low), text(high)]
 
 
 def count(value: float) -> str:

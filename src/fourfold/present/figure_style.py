@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from fourfold.analysis.options import find_model
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
+from fourfold.language.shortening import short_names
 from fourfold.present.charts import OF_SEVERAL, charts_of, journal, overlaid
-from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS, LOOKS, Chart, NameInFull
+from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS, LOOKS, Chart
 
+_LONGEST_NAME = 100  # a figure has room to break a name into lines
 # Chosen, because colours of equal brightness would all turn into one grey.
 _GREYS = {
     **{look["colour"]: ("#000000", "#595959")[place % 2] for place, look in enumerate(LOOKS)},
@@ -58,8 +60,8 @@ class FigureStyle:
                 alike = Listing([old for old in names if changed.get(old, old) == new])
                 details = {"option": Option("rename"), "models": alike, "name": Quoted(new)}
                 raise InputError("figures.same_name", **details)
-        pairs = zip(evaluation.models, shown, strict=True)
-        return replace(evaluation, models=tuple(replace(m, name=NameInFull(n)) for m, n in pairs))
+        pairs = zip(evaluation.models, short_names(shown, _LONGEST_NAME), strict=True)
+        return replace(evaluation, models=tuple(replace(m, name=n) for m, n in pairs))
 
 
 class _OldAndNew(Placeholder):

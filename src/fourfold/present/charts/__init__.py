@@ -1,12 +1,15 @@
 """Every chart, described once. A chart that does not apply to a result is ``None``."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import best_first
+from fourfold.language import Message
+from fourfold.language.numbers import given_percent
 from fourfold.present.charts import curves, dots, intervals, outcomes, trend
-from fourfold.present.charts.shapes import Chart
+from fourfold.present.charts.shapes import LOOKS, Chart
 
 OF_SEVERAL: dict[str, Callable[[Evaluation, Sequence[Model]], Chart | None]] = {
     "roc": partial(curves.roc_or_pr, "roc"),
@@ -24,11 +27,14 @@ OF_ONE: dict[str, Callable[[Evaluation, Model], Chart | None]] = {
     "matrix": outcomes.matrix,
     "groups": intervals.groups,
 }
+_RESCALED = ("pr", "decision", "gains", "lift")
 KINDS = (*OF_SEVERAL, *OF_ONE, "trend")
 
 
 def overlaid(evaluation: Evaluation, most: int = 6) -> list[Model]:
-    """As many of the best models as one chart can tell apart, in their own order."""
+    """All the models if each can have its own look, and otherwise the best. In their own order."""
+    if len(evaluation.models) <= len(LOOKS):
+        return list(evaluation.models)
     best = best_first(evaluation.models)[:most]
     return [model for model in evaluation.models if model in best]
 
@@ -41,5 +47,18 @@ def charts_of(
     if kind == "trend":  # and for each breakdown by date
         return [chart for one in models for chart in trend.trends(evaluation, one)]
     if kind in OF_SEVERAL:
-        return list(filter(None, [OF_SEVERAL[kind](evaluation, models)]))
-    return list(filter(None, (OF_ONE[kind](evaluation, one) for one in models)))
+        charts = [OF_SEVERAL[kind](evaluation, models)]
+    else:
+        charts = [OF_ONE[kind](evaluation, one) for one in models]
+    return [_with_basis(evaluation, chart) for chart in charts if chart]
+
+
+def _with_basis(evaluation: Evaluation, chart: Chart) -> Chart:
+    """The title says so where the figures are not as observed."""
+    prevalence = evaluation.options.methods.prevalence
+    if prevalence and chart.kind in _RESCALED:
+        title = Message("charts.rescaled", title=chart.title, prevalence=given_percent(prevalence))
+        return replace(chart, title=title)
+    if chart.kind == "matrix" and evaluation.models[0].counts.weighted:
+        return replace(chart, title=Message("charts.weighted", title=chart.title))
+    return chart

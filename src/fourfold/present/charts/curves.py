@@ -12,6 +12,7 @@ from fourfold.analysis.slider import MOST_THRESHOLDS, curve_counts
 from fourfold.base.counts import Counts
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import percent
+from fourfold.language.shortening import width
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text, guide
 from fourfold.present.lacking import has_curve
 from fourfold.present.summary.parts import with_interval
@@ -23,6 +24,7 @@ _RATES = {
     "pr": ("recall", "precision"),
     "gains": ("predicted_positive_rate", "recall"),
 }
+_LONGEST_BEFORE = 20
 _AREAS = {"roc": "roc_auc", "pr": "average_precision"}
 
 
@@ -66,13 +68,15 @@ def with_area(kind: str, model: Model, form: str = "model") -> Phrase:
 def roc_or_pr(kind: str, evaluation: Evaluation, models: Models) -> Chart | None:
     """The ROC or the PR curves, with a point at each threshold in use."""
     lines, points = [], []
+    # After long names the numbers would be hard to find.
+    form = "long_name" if any(width(m.name) > _LONGEST_BEFORE for m in models) else "model"
     for model, look in zip(models, LOOKS, strict=False):
         if not has_both_classes(model):
             continue
         if has_curve(model):
             counts = curve_counts(model, MOST_THRESHOLDS // len(models))
             lines.append(
-                replace(path(evaluation, kind, counts), name=with_area(kind, model), **look)
+                replace(path(evaluation, kind, counts), name=with_area(kind, model, form), **look)
             )
         x, y = (float(values_in_use(evaluation, key, model.counts)) for key in _RATES[kind])
         name = None if has_curve(model) else chart_text(model.name)

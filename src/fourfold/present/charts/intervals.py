@@ -1,21 +1,24 @@
 """Values with their intervals, one row above another: by metric, and by group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fourfold.analysis.breakdown import Breakdown
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.standings import worst_first
+from fourfold.analysis.standings import weakest
 from fourfold.language import Message, Phrase
 from fourfold.language.messages import shown
+from fourfold.language.shortening import short_names
 from fourfold.present.charts.outcomes import title_of
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
-from fourfold.present.summary.groups import group_phrase
+from fourfold.present.summary.groups import MOST_LISTED, group_phrase
 from fourfold.present.summary.parts import confidence_text, metric_keys
 from fourfold.stats.registry import TERMS, metric_name, metric_of
 
-_MOST_ROWS = 12
+_USUAL_ROWS = 12
+_MOST_ROWS = 18  # of one breakdown, if so many groups are clearly worse. A page of A4 holds no more
 Columns = Sequence[tuple[Phrase, Sequence[Estimate | None]]]
 
 
@@ -64,31 +67,41 @@ def metrics(evaluation: Evaluation, models: Sequence[Model]) -> Chart | None:
     return _chart(evaluation, "metrics", Message("charts.metrics.title"), rows, columns)
 
 
-def _row_name(breakdown: Breakdown, place: int) -> Phrase:
-    return Message(
-        "charts.groups.row",
-        by=chart_text(breakdown.by),
-        value=group_phrase(breakdown.values[place], chart_text),
-        rows=int(breakdown.rows[place]),
-    )
+def _row_names(breakdown: Breakdown, places: Sequence[int]) -> Iterator[Phrase]:
+    """Long names are shortened so as to differ from those of the other groups too."""
+    among = range(len(breakdown)) if len(breakdown) <= MOST_LISTED else places
+    short = {name.full: name for name in short_names([str(breakdown.values[at]) for at in among])}
+    for place in places:
+        row = Message(
+            "charts.groups.row",
+            by=chart_text(breakdown.by),
+            value=group_phrase(breakdown.values[place], lambda t: chart_text(short.get(t, t))),
+            rows=int(breakdown.rows[place]),
+        )
+        yield Message("charts.groups.weak", row=row) if place in breakdown.weak else row
 
 
 def groups(evaluation: Evaluation, model: Model) -> Chart | None:
     if not any(model.breakdowns):
         return None
-    most = max(_MOST_ROWS // len(model.breakdowns), 4)
-    places = [
-        (breakdown, place)
-        for breakdown in model.breakdowns
-        for place in (
-            worst_first(breakdown)[:most] if len(breakdown) > most else range(len(breakdown))
+    usual = max(_USUAL_ROWS // len(model.breakdowns), 4)
+    places: list[tuple[Breakdown, int]] = []
+    rows: list[Phrase] = []
+    for breakdown in model.breakdowns:
+        own = (
+            range(len(breakdown))
+            if len(breakdown) <= usual
+            else weakest(breakdown, usual, _MOST_ROWS)
         )
-    ]
+        places += [(breakdown, place) for place in own]
+        rows += _row_names(breakdown, own)
     scored = "roc_auc" in model.breakdowns[0].estimates
     keys = ["recall", "specificity", "roc_auc" if scored else shown().rates[-1]]
     columns = [(metric_name(key), [b.estimate(key, place) for b, place in places]) for key in keys]
     title = title_of(evaluation, model, "groups")
     if len(places) < (total := sum(map(len, model.breakdowns))):
         title = Message("charts.groups.weakest", title=title, shown=len(places), count=total)
-    rows, overall = [_row_name(*row) for row in places], [model.metrics[key].value for key in keys]
-    return _chart(evaluation, "groups", title, rows, columns, overall)
+    overall = [model.metrics[key].value for key in keys]
+    chart = _chart(evaluation, "groups", title, rows, columns, overall)
+    has_weak = any(breakdown.weak for breakdown in model.breakdowns)
+    return replace(chart, notes=[Message("result.groups.marked")] * has_weak)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypedDict
 
 from fourfold.base.arrays import Array
 from fourfold.language import Message, Phrase
+from fourfold.language.shortening import LONGEST, ShortName, short_names
 
 # Each is told from its neighbours with any colour vision, on white and on near black.
 # Right answers are cool and mistakes are warm. What is flagged is the darker of each.
@@ -13,8 +14,6 @@ CELL_COLOURS = {"tp": "#1f6fb8", "fp": "#cc4f14", "fn": "#f4b740", "tn": "#a3cde
 CELL_INKS = {"tp": "#ffffff", "fp": "#ffffff", "fn": "#1c2430", "tn": "#1c2430"}
 GUIDE = "#8a919c"
 INK = "#444b55"
-
-_LONGEST_NAME, _LONGEST_IN_FULL = 32, 100
 
 Coordinates = Sequence[float] | Array
 
@@ -84,10 +83,10 @@ LOOKS = (
     Look(colour="#3d9be0", dash=(5, 1.2, 1, 1.2), marker="triangle-up"),
     Look(colour="#cc6699", dash=(2.2, 2.2), marker="triangle-down"),
     Look(colour="#8f8a3c", dash=(8, 2), marker="cross"),
-    Look(colour="#b5342b", dash=(5, 1.2, 1, 1.2, 1, 1.2), marker="x"),
-    Look(colour="#24457a", dash=(1, 3), marker="star"),
-    Look(colour="#7a4b22", dash=(10, 1.5, 3, 1.5), marker="triangle-left"),
-    Look(colour="#2b2f36", dash=(1, 1, 1, 4), marker="triangle-right"),
+    Look(colour="#d0453a", dash=(5, 1.2, 1, 1.2, 1, 1.2), marker="x"),
+    Look(colour="#58a82f", dash=(1, 3), marker="star"),
+    Look(colour="#a0683a", dash=(10, 1.5, 3, 1.5), marker="triangle-left"),
+    Look(colour="#64789a", dash=(1, 1, 1, 4), marker="triangle-right"),
 )
 
 
@@ -98,14 +97,10 @@ def guide(
     return Series("line", x, y, name, dash=dash, width=1.2)
 
 
-class NameInFull(str):
-    """A name in a figure, which has room to break it into lines."""
-
-
 def chart_text(text: str) -> Message:
-    """A number or a user's name, without its middle if it would crowd out the chart."""
-    longest = _LONGEST_IN_FULL if isinstance(text, NameInFull) else _LONGEST_NAME
-    if len(text) > longest:
-        half = longest // 2
-        text = f"{text[:half]}…{text[1 - half :]}"
-    return Message("charts.plain", text=text)
+    """A number or a user's name, cut short if it would crowd out the chart.
+
+    Names that must stay distinct are shortened together beforehand.
+    """
+    is_settled = isinstance(text, ShortName) or len(text) <= LONGEST
+    return Message("charts.plain", text=text if is_settled else short_names([text])[0])

@@ -10,15 +10,17 @@ from fourfold.language import say
 from fourfold.present.document import Chapter, Document, Picture, Section
 from fourfold.present.figure_style import FigureStyle
 from fourfold.present.figures import plot
+from fourfold.present.names import full_names, with_short_names
 from fourfold.present.paper import counts
 from fourfold.present.paper.groups import groups
 from fourfold.present.paper.performance import performance, shown_keys
 from fourfold.present.paper.print_style import printed, with_printed_remarks
-from fourfold.present.summary import screen
+from fourfold.present.summary import screen, sentences
 from fourfold.present.summary.methods import Scope, methods_sections
 from fourfold.present.summary.parts import MAIN_METRICS, confidence_text
 
 _DOTS_PER_INCH = 300
+_LONGEST_NAME = 60  # a table can break a name into lines, but a sentence quotes no more
 # These notes are about figures that a paper has only if they were asked for.
 _CALIBRATION = ("calibration_error", "calibration_slope", "calibration_intercept")
 _NOTE_NEEDS = {
@@ -35,19 +37,26 @@ def paper(evaluation: Evaluation, figure: FigureStyle | None = None) -> Document
     """
     keys = shown_keys(evaluation)
     evaluation = _confined(evaluation, keys)
+    short = with_short_names(evaluation, _LONGEST_NAME)
+    evaluation = replace(evaluation, conclusions=short.conclusions, notes=short.notes)
     scope = Scope(keys, has_calibration=False, has_decision_curve=False)
     chapters = [
         _chapter("performance", [*performance(evaluation), *screen.in_use(evaluation)]),
         _chapter("matrices", counts.matrices(evaluation)),
         _chapter("comparisons", screen.compared(evaluation, every_test=True)),
         _chapter("groups", groups(evaluation)),
-        _chapter("flow", counts.flow(with_printed_remarks(evaluation))),
+        _chapter("flow", [*counts.flow(evaluation), _data(evaluation), full_names(short)]),
         _chapter("notes", [screen.notes(evaluation)._replace(heading="")]),
         _chapter("methods", methods_sections(evaluation, scope)),
         Chapter(say("paper.chapter.figure"), [], list(_roc(evaluation, figure)) if figure else []),
     ]
     filled = [printed(evaluation, c) for c in chapters if c.sections or c.pictures]
     return Document(say("report.title"), filled)
+
+
+def _data(evaluation: Evaluation) -> Section:
+    lines = sentences.about_data(with_printed_remarks(evaluation))
+    return Section.of(*lines, heading=say("paper.flow.data"))
 
 
 def _chapter(key: str, sections: Iterable[Section]) -> Chapter:

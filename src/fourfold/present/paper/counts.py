@@ -16,8 +16,7 @@ def matrices(evaluation: Evaluation) -> Iterator[Section]:
     for model in evaluation.models:
         if model.confusion:
             asides = [Text(text, "aside") for text in _about_threshold(evaluation, model)]
-            if model.counts.weighted:
-                asides.append(Text(say("paper.weighted_cells"), "aside"))
+            asides += sentences.about_weights(model)
             yield Section.of(_matrix(model), *asides, heading=printable(model.name))
 
 
@@ -73,7 +72,6 @@ def flow(evaluation: Evaluation) -> Iterator[Section]:
         yield Section.of(table, heading=say("paper.flow.derivation_rows"))
     if have_own_rows(evaluation) or data.in_derivation:
         yield Section.of(_own_rows(evaluation), heading=say("paper.flow.own"))
-    yield Section.of(*sentences.about_data(evaluation), heading=say("paper.flow.data"))
 
 
 def _steps(steps: Mapping[str, int]) -> Table:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from fourfold.analysis.breakdown import Breakdown
 from fourfold.analysis.coarse import POOL
 from fourfold.analysis.results import Evaluation, Model
-from fourfold.analysis.standings import worst_first
 from fourfold.language import Message, say
 from fourfold.language.messages import shown
 from fourfold.language.text import printable
@@ -18,7 +17,7 @@ from fourfold.present.paper.performance import (
     name_columns,
 )
 from fourfold.present.summary import sentences
-from fourfold.present.summary.groups import group_label, together
+from fourfold.present.summary.groups import group_label, listed_groups, together
 from fourfold.present.summary.parts import of_model, wanted_keys
 
 _MOST_GROUPS = 60  # of more, only the weakest are shown
@@ -41,8 +40,9 @@ def groups(evaluation: Evaluation) -> Iterator[Section]:
         ]
         further = further_tables(evaluation, lines, names, added)
         most = max(len(breakdown) for _, breakdown in found)
-        form = "result.groups.all" if most <= _MOST_GROUPS else "result.groups.worst"
-        heading = say(form, by=by, shown=_MOST_GROUPS, count=most)
+        listed = max(len(listed_groups(breakdown, _MOST_GROUPS)) for _, breakdown in found)
+        form = "result.groups.all" if listed == most else "result.groups.worst"
+        heading = say(form, by=by, shown=listed, count=most)
         yield Section.of(Table.without_empty(columns), *further, heading=heading)
         for model, breakdown in found:
             title = of_model(evaluation, model, Message("paper.between", by=by))
@@ -53,9 +53,8 @@ def groups(evaluation: Evaluation) -> Iterator[Section]:
 
 
 def _lines(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Iterator[Line]:
-    is_few = len(breakdown) <= _MOST_GROUPS
     of_scores = {metric.key for metric in evaluation.options.score_metrics}
-    for place in range(len(breakdown)) if is_few else worst_first(breakdown)[:_MOST_GROUPS]:
+    for place in listed_groups(breakdown, _MOST_GROUPS):
         group = breakdown[place]
         metrics = group.metrics
         if group.value is POOL:  # which has counts, but no scores

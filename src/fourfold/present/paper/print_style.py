@@ -19,7 +19,7 @@ from fourfold.present.summary.parts import (
 )
 from fourfold.stats.registry import metric_name
 
-_NUMBER = r"[+-]?(?:inf|[\d,.]+)"
+_NUMBER = r"[+-]?(?:∞|[\d,.]+)"
 _ESTIMATE = re.compile(rf"(?:({_NUMBER}%?) )?\[({_NUMBER}), ({_NUMBER})\]")
 # The headings of the screen's columns that hold a value with its interval.
 _WITH_INTERVALS = (
@@ -88,12 +88,12 @@ def _phrases(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
 def _cell(text: str) -> str:
     """With its interval as the main table has them.
 
-    >>> [_cell(text) for text in ("7.2% [3.1, 16.1]", "inf [8.4, inf]", "[-2.7, 0.8]", "a [1, 2]")]
+    >>> [_cell(text) for text in ("7.2% [3.1, 16.1]", "∞ [8.4, ∞]", "[-2.7, 0.8]", "a [1, 2]")]
     ['7.2% (3.1–16.1)', '∞ (8.4–∞)', '-2.7 to 0.8', 'a [1, 2]']
     """
     if not (found := _ESTIMATE.fullmatch(text)):
         return text
-    value, low, high = (part.replace("inf", "∞") for part in found.groups(""))
+    value, low, high = found.groups("")
     if not value:  # that of a difference, in a column where others may be negative
         return say("paper.range.signed", low=low, high=high)
     return f"{value} ({range_text(low, high)})"

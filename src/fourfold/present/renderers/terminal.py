@@ -1,5 +1,6 @@
 """A document as Rich prints it."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -50,8 +51,18 @@ def _ruled(table: Table) -> rich.table.Table:
     return drawn
 
 
+def _encodable(rows: list[list[Text]]) -> list[list[Text]]:
+    """Windows writes to a pipe in Windows-1252, where printing ∞ would raise an error."""
+    if "∞".encode(getattr(sys.stdout, "encoding", None) or "utf-8", errors="ignore"):
+        return rows
+    return [[cell._replace(text=cell.text.replace("∞", "inf")) for cell in row] for row in rows]
+
+
 def _open(table: Table) -> rich.table.Table:
-    drawn, rows = rich.table.Table(box=None, pad_edge=False, header_style="aside"), table.rows
+    drawn, rows = (
+        rich.table.Table(box=None, pad_edge=False, header_style="aside"),
+        _encodable(table.rows),
+    )
     for place, column in enumerate(table.columns):
         drawn.add_column(
             rich.text.Text(column.heading, overflow="fold"),

@@ -9,6 +9,7 @@ from fourfold.language.messages import shown
 from fourfold.language.numbers import given_percent, percent
 from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.summary.parts import confidence_text, count_text, with_interval
+from fourfold.present.summary.sentences import about_weights
 
 
 def range_of(band: Band) -> Message:
@@ -32,6 +33,7 @@ def bands(evaluation: Evaluation, model: Model) -> Section:
     blocks: list[Table | Text] = [
         Table([ranges, *(Column(say(key), cells, True) for key, cells in counts.items())])
     ]
+    blocks += about_weights(model)
     if shown().band_ratios:  # as one table, the two would be wider than the screen
         ratios = [with_interval(band.likelihood_ratio, "lr_positive") for band in found]
         after = [with_interval(band.post_test_probability, "precision") for band in found]

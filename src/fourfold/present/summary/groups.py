@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import chain
 
-from rich.cells import cell_len
-
 from fourfold.analysis.breakdown import BetweenGroups, Breakdown, Group
 from fourfold.analysis.coarse import POOL
-from fourfold.analysis.results import Evaluation, Model
-from fourfold.analysis.standings import worst_first
+from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.analysis.standings import weakest
 from fourfold.inputs.by import CROSS, MISSING_PART
 from fourfold.inputs.names import sounds_like
 from fourfold.inputs.periods import Timeline, period_called
@@ -19,13 +17,14 @@ from fourfold.language import Listing, Message, Phrase, say
 from fourfold.language.messages import shown
 from fourfold.language.numbers import decimals
 from fourfold.language.text import capitalised, printable
-from fourfold.present.console import WIDTH
-from fourfold.present.document import Column, Section, Table, Text
+from fourfold.present.document import Block, Column, Section, Table, Text
 from fourfold.present.summary.parts import (
     counts_text,
     figure_text,
+    fits,
     interval_heading,
     interval_text,
+    marked,
     metric_keys,
     of_model,
     p_text,
@@ -38,7 +37,9 @@ from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.registry import metric_name
 
 FLAGGED = "predicted_positive_rate"
-_MOST_GROUPS, _MOST_PERIODS, _WORST_GROUPS = 6, 12, 5  # of more, only the worst are shown
+_MOST_GROUPS, _MOST_PERIODS, _WORST_GROUPS = 6, 12, 5  # of more, a screen shows only the worst
+_MOST_WEAK = 20  # clearly worse groups on a screen
+MOST_LISTED = 200  # groups in a table that is asked to have them all
 
 
 def group_phrase(value: object, plain: Callable[[str], Phrase]) -> Phrase:
@@ -61,56 +62,83 @@ def flagged_or_name(key: str) -> Message:
     return Message("groups.flagged") if key == FLAGGED else metric_name(key)
 
 
-def _label(key: str) -> str:
+def heading_of(key: str) -> str:
     return capitalised(say("groups.flagged")) if key == FLAGGED else short_label(key)
 
 
-def section(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Section:
-    heading, blocks = each_group(evaluation, model, breakdown)
-    summary = together(evaluation, breakdown)
-    lead = [Text(summary.heading, "title")] if summary.blocks else []
-    return Section(heading, [*blocks, *lead, *summary.blocks])
+def listed_groups(breakdown: Breakdown, usual: int) -> Sequence[int]:
+    """All the groups if there is room. Otherwise the worst, with every clearly worse one."""
+    if len(breakdown) <= usual:
+        return range(len(breakdown))
+    return weakest(breakdown, usual, MOST_LISTED)
 
 
-def each_group(evaluation: Evaluation, model: Model, breakdown: Breakdown) -> Section:
+def table_title(breakdown: Breakdown, listed: int) -> Message:
+    form = "all" if listed == len(breakdown) else "worst"
+    return Message(f"result.groups.{form}", by=breakdown.by, shown=listed, count=len(breakdown))
+
+
+def table_keys(evaluation: Evaluation, breakdown: Breakdown) -> list[str]:
+    """The metrics of each group. The first three are the main ones."""
+    *rates, third = shown().rates
+    named = (*rates, "roc_auc", third, FLAGGED, *wanted_keys(evaluation), "cost")
+    return [key for key in dict.fromkeys(named) if key in breakdown.estimates]
+
+
+def estimate_of(evaluation: Evaluation, group: Group, key: str) -> Estimate | None:
+    """The pool of small groups has counts, but no scores."""
+    is_unknown = group.value is POOL and any(m.key == key for m in evaluation.options.score_metrics)
+    return None if is_unknown else group.metrics[key]
+
+
+def section(
+    evaluation: Evaluation, model: Model, breakdown: Breakdown, everything: bool = False
+) -> Section:
     if not len(breakdown):
         return Section.of()
+    places = listed_groups(breakdown, MOST_LISTED) if everything else _on_screen(breakdown)
+    listed, keys = [breakdown[place] for place in places], table_keys(evaluation, breakdown)
+    blocks: list[Block] = [_with_rows(evaluation, listed, keys[:3])]
+    blocks += [_compact(evaluation, listed, keys[i : i + 2]) for i in range(3, len(keys), 2)]
+    if breakdown.weak:
+        blocks.append(Text(say("result.groups.marked"), "aside"))
+    if len(places) < len(breakdown):
+        has_more = not everything and len(breakdown) <= MOST_LISTED
+        blocks.append(Text(say(f"result.groups.{'more' if has_more else 'in_json'}"), "aside"))
+    if (summary := together(evaluation, breakdown)).blocks:
+        blocks += [Text(summary.heading, "title"), *summary.blocks]
+    return Section(of_model(evaluation, model, table_title(breakdown, len(places))), blocks)
+
+
+def _on_screen(breakdown: Breakdown) -> Sequence[int]:
     timeline = Timeline.of(breakdown.by, breakdown.values)
-    every = len(timeline.places) <= _MOST_PERIODS if timeline else len(breakdown) <= _MOST_GROUPS
-    places = range(len(breakdown)) if every else worst_first(breakdown)[:_WORST_GROUPS]
-    listed = [breakdown[place] for place in places]
-    *rates, third = shown().rates
-    first = [*rates, "roc_auc" if "roc_auc" in breakdown.estimates else third]
-    named = (third, FLAGGED, *wanted_keys(evaluation), "cost")
-    held = [key for key in named if key in breakdown.estimates]
-    rest = [key for key in dict.fromkeys(held) if key not in first]
-    tables = [_with_rows(evaluation, listed, first)]
-    tables += [_compact(evaluation, listed, rest[i : i + 2]) for i in range(0, len(rest), 2)]
-    form = "result.groups.all" if every else "result.groups.worst"
-    title = Message(form, by=breakdown.by, shown=len(places), count=len(breakdown))
-    return Section.of(*tables, heading=of_model(evaluation, model, title))
+    if len(timeline.places) <= _MOST_PERIODS if timeline else len(breakdown) <= _MOST_GROUPS:
+        return range(len(breakdown))
+    return weakest(breakdown, _WORST_GROUPS, _MOST_WEAK)
 
 
 def _figures(evaluation: Evaluation, group: Group, key: str) -> list[str]:
-    """The value, any n/N, and the interval. The pool of small groups has counts, but no scores."""
-    is_unknown = group.value is POOL and any(m.key == key for m in evaluation.options.score_metrics)
-    estimate = None if is_unknown else group.metrics[key]
-    value = f"{value_text(estimate, key)} {counts_text(evaluation, group.confusion, key)}"
+    """The value with any n/N, and the interval."""
+    estimate, mark = estimate_of(evaluation, group, key), "*" * (key in group.clearly_worse)
+    value = f"{value_text(estimate, key)}{mark} {counts_text(evaluation, group.confusion, key)}"
     return [value.strip(), interval_text(estimate, key)]
+
+
+def positives_text(group: Group) -> str:
+    totals = group.confusion.row_totals  # which the first release did not save with weights
+    return say("result.rows.positives", count=totals.positives) if totals.rows else ""
 
 
 def _with_rows(evaluation: Evaluation, listed: Sequence[Group], keys: Sequence[str]) -> Table:
     """Two lines for each group: its values, and their intervals."""
     names, sizes = [], []
     for group in listed:
-        totals = group.confusion.row_totals  # which the first release did not save with weights
-        positives = say("result.rows.positives", count=totals.positives) if totals.rows else ""
         names += [group_label(group.value), ""]
-        sizes += [f"{group.rows:,}", positives]
+        sizes += [f"{group.rows:,}", positives_text(group)]
     columns = [Column("", names), Column(say("result.rows.heading"), sizes, is_numeric=True)]
     for key in keys:
         cells = [text for group in listed for text in _figures(evaluation, group, key)]
-        columns.append(Column(_label(key), cells))
+        columns.append(Column(marked(evaluation, key, heading_of(key)), cells))
     return Table(columns)
 
 
@@ -118,15 +146,22 @@ def _compact(evaluation: Evaluation, listed: Sequence[Group], keys: Sequence[str
     columns = [Column("", [group_label(group.value) for group in listed])]
     for key in keys:
         cells = [" ".join(_figures(evaluation, group, key)).strip() for group in listed]
-        columns.append(Column(_label(key), cells))
+        columns.append(Column(marked(evaluation, key, heading_of(key)), cells))
     return Table(columns)
+
+
+def between(evaluation: Evaluation, breakdown: Breakdown) -> list[BetweenGroups]:
+    keys = {*metric_keys(evaluation, everything=True), FLAGGED}
+    return [one for one in breakdown.between if one.groups > 1 and one.metric in keys]
+
+
+def ends_text(one: BetweenGroups) -> str:
+    return f"{group_label(one.highest)} - {group_label(one.lowest)}" if one.gap.value else ""
 
 
 def together(evaluation: Evaluation, breakdown: Breakdown) -> Section:
     """Each metric's mean and SD, largest gap and test, and how to read them."""
-    keys = {*metric_keys(evaluation, everything=True), FLAGGED}
-    found = [one for one in breakdown.between if one.groups > 1 and one.metric in keys]
-    if not found:
+    if not (found := between(evaluation, breakdown)):
         return Section.of()
     most = max(one.groups for one in found)
     caption = say("groups.across", by=printable(breakdown.by), count=most)
@@ -136,27 +171,22 @@ def together(evaluation: Evaluation, breakdown: Breakdown) -> Section:
     if breakdown.pooled or (breakdown.rows < FEWEST_ROWS).any():
         remarks.append(say("groups.small_left_out", fewest=FEWEST_ROWS))
     texts = [say("report.space").join(remarks), *_fairness(breakdown, found)]
-    return Section.of(_gaps(found), *(Text(text, "aside") for text in texts), heading=caption)
+    asides = (Text(text, "aside") for text in texts)
+    return Section.of(_gaps(found), *asides, heading=caption)
 
 
 def _gaps(found: Sequence[BetweenGroups]) -> Table:
     """The two groups stand beside their gap if there is room, and otherwise below it."""
     gaps = [with_interval(one.gap, one.metric) for one in found]
-    ends = [
-        f"{group_label(one.highest)} - {group_label(one.lowest)}" if one.gap.value else ""
-        for one in found
-    ]
+    ends = list(map(ends_text, found))
     columns = [
-        Column("", [_label(one.metric) for one in found]),
-        Column(say("groups.mean"), list(map(_mean_and_sd, found))),
+        Column("", [heading_of(one.metric) for one in found]),
+        Column(say("groups.mean"), list(map(mean_and_sd, found))),
         gap := Column(say("groups.gap"), gaps),
         Column(say("result.p"), [p_text(one.p_value) for one in found], is_numeric=True),
     ]
     wide = [*columns, Column(say("groups.ends"), ends)]
-    if (
-        sum(2 + max(cell_len(str(text)) for text in (c.heading, *c.cells)) for c in wide)
-        <= WIDTH + 2
-    ):
+    if fits(wide):
         return Table(wide)
 
     def doubled(column: Column) -> Column:
@@ -170,7 +200,7 @@ def _over(one: BetweenGroups) -> Message:
     return Message("groups.over", metric=flagged_or_name(one.metric), count=one.groups)
 
 
-def _mean_and_sd(one: BetweenGroups) -> str:
+def mean_and_sd(one: BetweenGroups) -> str:
     places = decimals(one.mean)
     mean = figure_text(one.mean, places, one.metric)
     return mean if math.isnan(one.sd) else f"{mean} ± {figure_text(one.sd, places, one.metric)}"

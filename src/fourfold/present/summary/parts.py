@@ -1,8 +1,12 @@
 """Which metrics are shown, and how their names and values are written."""
 
 import math
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
 
 from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.prevalence import follows_prevalence
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, say
@@ -16,7 +20,8 @@ from fourfold.language.numbers import (
     ratio_decimals,
 )
 from fourfold.language.text import capitalised
-from fourfold.present.document import Numeral
+from fourfold.present.console import WIDTH
+from fourfold.present.document import Column, Numeral
 from fourfold.stats.registry import METRICS, metric_name
 
 MAIN_RATES = ("recall", "specificity", "precision")
@@ -42,6 +47,18 @@ def short_label(key: str) -> str:
 
 def plain_label(key: str) -> str:
     return capitalised(metric_name(key).text())
+
+
+def is_rescaled(evaluation: Evaluation, key: str) -> bool:
+    """Whether the metric is for the given prevalence."""
+    if evaluation.options.methods.prevalence is None or evaluation.models[0].confusion is None:
+        return False
+    return follows_prevalence(key)
+
+
+def marked(evaluation: Evaluation, key: str, name: str = "") -> str:
+    """The metric's ``name``, by default its short label, with the mark of a rescaled one."""
+    return (name or short_label(key)) + "†" * is_rescaled(evaluation, key)
 
 
 def figure_text(value: float, places: int, key: str, unit: str = "%") -> str:
@@ -182,3 +199,13 @@ def have_own_rows(evaluation: Evaluation) -> bool:
 def allows_for_subjects(evaluation: Evaluation) -> bool:
     """Whether subjects are known, and some have several rows."""
     return any(model.inference.design.clustering for model in evaluation.models)
+
+
+def numbers(heading: str, cells: Iterable[str]) -> Column:
+    return Column(heading, list(cells), is_numeric=True)
+
+
+def fits(columns: Sequence[Column]) -> bool:
+    """Whether a table of these columns is no wider than the terminal."""
+    widths = (max(cell_len(str(text)) for text in (c.heading, *c.cells)) for c in columns)
+    return sum(widths) + 2 * (len(columns) - 1) <= WIDTH

@@ -6,7 +6,6 @@ from fourfold.analysis.flow import Data, Indeterminate
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.language import Listing, Message, Quoted, say
-from fourfold.language.terms import term_name
 from fourfold.present.summary.parts import (
     allows_for_subjects,
     have_own_rows,
@@ -95,18 +94,6 @@ def origin(model: Model) -> Message:
     if condition is None:
         return Message("rows.origin.elsewhere", count=count)
     return Message("rows.origin.where", count=count, condition=Quoted(condition))
-
-
-def derivation_figures(model: Model) -> Message | None:
-    if model.derivation is None:
-        return None
-    metrics = model.derivation.metrics
-    figures = [
-        Message("result.figure", name=term_name(key), value=with_interval(metrics[key], key))
-        for key in ("roc_auc", "recall", "specificity")
-        if key in metrics
-    ]
-    return Message("rows.derivation", count=model.derivation.rows, figures=Listing(figures))
 
 
 def about_requirements(model: Model) -> Iterator[Message]:

@@ -6,7 +6,17 @@ from fourfold.analysis.results import Evaluation
 from fourfold.language import say
 from fourfold.language.messages import shown
 from fourfold.present.document import Section, Text
-from fourfold.present.summary import clinical, groups, judge, money, sentences, tables
+from fourfold.present.names import full_names, with_short_names
+from fourfold.present.summary import (
+    answer,
+    clinical,
+    differences,
+    groups,
+    judge,
+    money,
+    sentences,
+    tables,
+)
 from fourfold.present.summary.bands import bands
 from fourfold.present.summary.baseline import other_differences
 from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, metric_keys, of_model
@@ -14,7 +24,8 @@ from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, metric_keys, of_
 
 def sections(evaluation: Evaluation, *, everything: bool = False) -> list[Section]:
     """What was read, the matrix, the metrics, what follows from them, and the notes."""
-    return [section for section in _sections(evaluation, everything) if section.blocks]
+    found = _sections(with_short_names(evaluation), everything)
+    return [section for section in found if section.blocks]
 
 
 def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
@@ -39,13 +50,14 @@ def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
     yield from compared(evaluation, everything)
     yield Section.of(*(Text(text, "aside") for text in sentences.about_pooling(evaluation)))
     for model in models if in_full else ():
-        yield from (groups.section(evaluation, model, breakdown) for breakdown in model.breakdowns)
+        yield from (groups.section(evaluation, model, one, everything) for one in model.breakdowns)
         if everything:
             yield tables.gains(evaluation, model)
             heading, blocks = tables.calibration(evaluation, model)
             certain = sentences.about_certain_rows(evaluation, model)
             yield Section.of(*blocks, *certain, heading=heading)
     yield notes(evaluation)
+    yield full_names(evaluation)
 
 
 # A paper has the sections below too.
@@ -54,6 +66,7 @@ def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
 def in_use(evaluation: Evaluation) -> Iterator[Section]:
     """What follows from the metrics for those who use the models."""
     models = evaluation.models
+    yield Section.of(*answer.about_poor_default(evaluation))
     yield money.totals(evaluation)
     yield clinical.post_test(evaluation)
     yield from (bands(evaluation, model) for model in models)
@@ -67,13 +80,15 @@ def compared(
     evaluation: Evaluation, everything: bool = False, *, every_test: bool = False
 ) -> Iterator[Section]:
     if evaluation.comparisons:
-        table = tables.comparisons(evaluation, everything or every_test, is_wide=every_test)
-        more = [] if everything or every_test else tables.about_unlisted(evaluation)
-        verdicts = (Text(conclusion.text(), "item") for conclusion in evaluation.conclusions)
-        yield Section.of(table, *more, *verdicts, heading=tables.comparison_title(evaluation))
+        table = differences.table(evaluation, everything or every_test, is_wide=every_test)
+        more = [] if everything or every_test else differences.about_unlisted(evaluation)
+        verdicts = (
+            Text(conclusion.text(), "item") for conclusion in differences.verdicts(evaluation)
+        )
+        yield Section.of(table, *more, *verdicts, heading=differences.title(evaluation))
     yield other_differences(evaluation, everything)
 
 
 def notes(evaluation: Evaluation) -> Section:
-    items = (Text(text, "item") for text in sentences.note_texts(evaluation))
+    items = (Text(text, "item") for text in sentences.note_texts(evaluation, evaluation.notes))
     return Section.of(*items, heading=say("result.notes"))

@@ -34,6 +34,23 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
         yield data.source.text()
     yield from (remark.text() for remark in data.remarks)
     yield from rows.about_flow(data)
+    yield from about_rows(evaluation)
+    yield from rows.about_own_rows(evaluation)
+    if data.negative_labels:
+        yield say("result.negative_labels", labels=Listing(data.negative_labels, 30))
+    for role in ("weight", "frequency"):
+        if role in data.columns:
+            yield say(f"result.{role}", name=Quoted(data.columns[role]))
+    if (prevalence := evaluation.options.methods.prevalence) and evaluation.models[0].confusion:
+        yield say("result.at_prevalence", prevalence=given_percent(prevalence))
+    yield from money.about_costs(evaluation)
+    yield from about_baseline(evaluation)
+    yield from clinical.caveats()
+
+
+def about_rows(evaluation: Evaluation) -> Iterator[str]:
+    """How many there are of each class, and of how many subjects."""
+    data = evaluation.data
     positive: object = ""
     if data.pos_label is not None:
         form = "column" if "label" in data.columns else "label"
@@ -46,17 +63,6 @@ def about_data(evaluation: Evaluation) -> Iterator[str]:
     elif positive:
         yield say("result.positive.alone", label=Quoted(data.pos_label))
     yield from rows.about_subjects(evaluation)
-    yield from rows.about_own_rows(evaluation)
-    if data.negative_labels:
-        yield say("result.negative_labels", labels=Listing(data.negative_labels, 30))
-    for role in ("weight", "frequency"):
-        if role in data.columns:
-            yield say(f"result.{role}", name=Quoted(data.columns[role]))
-    if (prevalence := evaluation.options.methods.prevalence) and evaluation.models[0].confusion:
-        yield say("result.at_prevalence", prevalence=given_percent(prevalence))
-    yield from money.about_costs(evaluation)
-    yield from about_baseline(evaluation)
-    yield from clinical.caveats()
 
 
 def about_threshold(evaluation: Evaluation, model: Model) -> Iterator[Text]:
@@ -81,6 +87,16 @@ def about_threshold(evaluation: Evaluation, model: Model) -> Iterator[Text]:
         yield Text("  " + text, "aside")
 
 
+def about_thresholds(models: Iterable[Model]) -> list[str]:
+    """Below a table of the models' thresholds: each reason once."""
+    reasons = (
+        say(f"result.overview.{'chosen' if found.held_out else 'fixed'}", reason=found.reason)
+        for model in models
+        if (found := model.threshold)
+    )
+    return list(dict.fromkeys(reasons))
+
+
 def _figures(values: dict[str, str]) -> Listing:
     """Each metric's name with its value."""
     return Listing(
@@ -98,6 +114,16 @@ def about_undefined(metrics: Mapping[str, Estimate], keys: Iterable[str]) -> Ite
         yield Message("result.undefined", names=Listing(names, 30), reason=reason)
 
 
+def about_rescaling(evaluation: Evaluation) -> Iterator[str]:
+    if (prevalence := evaluation.options.methods.prevalence) and evaluation.models[0].confusion:
+        yield say("result.rescaled", prevalence=given_percent(prevalence))
+
+
+def about_weights(model: Model) -> list[Text]:
+    """Below a table whose counts are not of cases."""
+    return [Text(say("paper.weighted_cells"), "aside")] * model.counts.weighted
+
+
 def footnotes(evaluation: Evaluation, everything: bool) -> Iterator[str]:
     models, keys = evaluation.models, metric_keys(evaluation, everything)
     in_full = models if everything or len(models) <= MOST_MODELS_IN_FULL else ()
@@ -113,6 +139,7 @@ def footnotes(evaluation: Evaluation, everything: bool) -> Iterator[str]:
             yield of_model(evaluation, model, indeterminate)
         if not in_full:
             yield from (of_model(evaluation, model, r) for r in rows.about_requirements(model))
+    yield from about_rescaling(evaluation)
     if any(model.optimism is not None for model in in_full):
         yield say("result.held_out_means")
     yield from clinical.about_chance(models)
@@ -166,10 +193,10 @@ def _is_words(value: object) -> bool:
     return isinstance(value, Phrase) and not (isinstance(value, Message) and value.key == SHARE)
 
 
-def note_texts(evaluation: Evaluation) -> Iterator[str]:
+def note_texts(evaluation: Evaluation, notes: Iterable[Note]) -> Iterator[str]:
     """The notes. One that applies to several models is given in full for the first only."""
     alike: dict[object, list[Note]] = {}
-    for note in evaluation.notes:
+    for note in notes:
         # Notes are alike if only their figures differ.
         words = [str(value) for value in note.message.values.values() if _is_words(value)]
         alike.setdefault((note.message.key, *words), []).append(note)

@@ -1,18 +1,15 @@
 """A summary's tables. One that does not apply to a result is an empty section."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 from rich.cells import cell_len
 
-from fourfold.analysis.baseline import NOT_TESTED
 from fourfold.analysis.derivation import Derivation
-from fourfold.analysis.margins import WITH_MARGIN
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import (
-    Comparison,
     Estimate,
     Evaluation,
     Model,
@@ -21,42 +18,34 @@ from fourfold.language import Message, say
 from fourfold.language.messages import shown, wording
 from fourfold.language.numbers import count, given_percent, number
 from fourfold.language.text import printable
-from fourfold.present.console import WIDTH
 from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.summary.parts import (
-    MAIN_METRICS,
-    MOST_MODELS_IN_FULL,
     counted,
     counts_text,
+    fits,
     have_own_rows,
     held_out_text,
     interval_heading,
     interval_text,
     label,
+    marked,
+    numbers,
     of_model,
-    p_text,
     plain_label,
     short_label,
-    signed_text,
     value_text,
     wanted_keys,
 )
+from fourfold.present.summary.sentences import about_thresholds, about_weights
 
-
-def _numbers(heading: str, cells: Iterable[str]) -> Column:
-    return Column(heading, list(cells), is_numeric=True)
+_LONGEST_BESIDE = 16  # a longer name goes above its matrix, or it would push the totals out
 
 
 def _with_intervals(
     heading: str, estimates: Sequence[Estimate | None], second_heading: str = "", key: str = ""
 ) -> list[Column]:
     intervals = Column(second_heading, [interval_text(estimate, key) for estimate in estimates])
-    return [_numbers(heading, (value_text(estimate, key) for estimate in estimates)), intervals]
-
-
-def _fits(columns: Sequence[Column]) -> bool:
-    widths = (max(cell_len(str(text)) for text in (c.heading, *c.cells)) for c in columns)
-    return sum(widths) + 2 * (len(columns) - 1) <= WIDTH
+    return [numbers(heading, (value_text(estimate, key) for estimate in estimates)), intervals]
 
 
 def _rows(rows: int | None) -> str:
@@ -68,6 +57,9 @@ def matrices(models: Sequence[Model]) -> Section:
     found = {model.name: model.confusion for model in models if model.confusion}
     if not found:
         return Section.of()
+    if len(found) > 1 and max(map(cell_len, found)) > _LONGEST_BESIDE:
+        alone = ((m.name, table) for m in models for table in matrices([m]).blocks)
+        return Section.of(*(block for name, table in alone for block in (printable(name), table)))
     width = max(len(count(cell)) for matrix in found.values() for cell in matrix.cells.numbers)
 
     def cell(matrix: ConfusionMatrix, key: str) -> Text:
@@ -77,12 +69,13 @@ def matrices(models: Sequence[Model]) -> Section:
     names = [text for name in found for text in (printable(name), "")]
     classes = [say("result.actual.positive"), say("result.actual.negative")] * len(found)
     columns = [Column("", names)] if len(models) > 1 else []
-    columns.append(Column("", classes))
+    is_weighted = any(model.counts.weighted for model in models)
+    columns.append(Column(say("result.weighted") if is_weighted else "", classes))
     for side, keys in {"positive": ("tp", "fp"), "negative": ("fn", "tn")}.items():
         cells = [cell(matrix, key) for matrix in found.values() for key in keys]
         columns.append(Column(say(f"result.predicted.{side}"), cells, is_numeric=True))
     totals = (count(total) for m in found.values() for total in (m.tp + m.fn, m.fp + m.tn))
-    return Section.of(Table([*columns, _numbers(say("result.total"), totals)]))
+    return Section.of(Table([*columns, numbers(say("result.total"), totals)]))
 
 
 def metrics(evaluation: Evaluation, models: Sequence[Model], keys: Sequence[str]) -> Table:
@@ -90,20 +83,21 @@ def metrics(evaluation: Evaluation, models: Sequence[Model], keys: Sequence[str]
     alone = len(evaluation.models) == 1
     keys = [key for key in keys if any(key in model.metrics for model in models)]
     has_room = alone or shown().side_by_side == 1
-    columns = [Column("", list(map(label if has_room else short_label, keys)))]
+    name = label if has_room else short_label
+    columns = [Column("", [marked(evaluation, key, name(key)) for key in keys])]
     for model in models:
         heading = say("result.value") if alone else printable(model.name)
         estimates = [model.metrics.get(key) for key in keys]
         columns += [
-            _numbers(heading, map(value_text, estimates, keys)),
+            numbers(heading, map(value_text, estimates, keys)),
             Column("", [counts_text(evaluation, model.confusion, key) for key in keys]),
             Column(interval_heading(evaluation), list(map(interval_text, estimates, keys))),
         ]
     if alone and model.optimism:
-        columns.append(_numbers(say("result.held_out"), (held_out_text(model, k) for k in keys)))
+        columns.append(numbers(say("result.held_out"), (held_out_text(model, k) for k in keys)))
     elif alone:
         words = Column("", [_in_words(evaluation, model, key) for key in keys])
-        if _fits([*Table.without_empty(columns).columns, words]):
+        if fits([*Table.without_empty(columns).columns, words]):
             columns.append(words)
     elif have_own_rows(evaluation):
         sizes = [
@@ -135,22 +129,18 @@ def overview(evaluation: Evaluation) -> Section:
         *_with_intervals(short_label(first), [m.metrics.get(first) for m in models], key=first),
     ]
     if have_own_rows(evaluation):
-        columns.insert(1, _numbers(say("result.rows.heading"), (_rows(m.rows) for m in models)))
+        columns.insert(1, numbers(say("result.rows.heading"), (_rows(m.rows) for m in models)))
     values = {key: [value_text(m.metrics.get(key), key) for m in models] for key in others}
-    rates = [_numbers(short_label(key), cells) for key, cells in values.items()]
-    if not _fits(columns + rates):
+    rates = [numbers(marked(evaluation, key), cells) for key, cells in values.items()]
+    if not fits(columns + rates):
         rates = [
-            _numbers(min(short_label(key), plain_label(key), key=cell_len), cells)
+            numbers(
+                marked(evaluation, key, min(short_label(key), plain_label(key), key=cell_len)),
+                cells,
+            )
             for key, cells in values.items()
         ]
-    reasons = dict.fromkeys(
-        say(
-            f"result.overview.{'chosen' if threshold.held_out else 'fixed'}",
-            reason=threshold.reason,
-        )
-        for threshold in filter(None, thresholds)
-    )
-    if _fits(columns + rates) or not rates:
+    if fits(columns + rates) or not rates:
         tables = [_with_counts_below(evaluation, columns + rates, [first, "", *others])]
     else:  # or headings and intervals would be broken across lines
         *named, threshold, value, interval = columns
@@ -161,9 +151,11 @@ def overview(evaluation: Evaluation) -> Section:
         ]
     for key in (key for key in wanted_keys(evaluation) if key not in (first, *others)):
         estimates = [model.metrics.get(key) for model in models]
-        figures = _with_intervals(short_label(key), estimates, interval_heading(evaluation), key)
+        figures = _with_intervals(
+            marked(evaluation, key), estimates, interval_heading(evaluation), key
+        )
         tables.append(Table.without_empty([columns[0], *figures]))
-    return Section.of(*tables, *(Text(reason, "aside") for reason in reasons))
+    return Section.of(*tables, *(Text(reason, "aside") for reason in about_thresholds(models)))
 
 
 def _with_counts_below(evaluation: Evaluation, columns: list[Column], keys: Sequence[str]) -> Table:
@@ -203,74 +195,10 @@ def derivation(evaluation: Evaluation, with_intervals: bool = True) -> Section:
             if with_intervals:
                 lines.append(["", "", *map(interval_text, estimates, keys)])
     names, sizes, *figures = zip(*lines, strict=True)
-    columns = [Column("", names), _numbers(say("result.rows.heading"), sizes)]
+    columns = [Column("", names), numbers(say("result.rows.heading"), sizes)]
     columns += [Column(short_label(key), cells) for key, cells in zip(keys, figures, strict=True)]
     reading = Text(say("rows.table.reading"), "aside")
     return Section.of(Table(columns), reading, heading=say("rows.table.title"))
-
-
-def comparison_title(evaluation: Evaluation) -> str:
-    if evaluation.comparisons[0].test == NOT_TESTED:
-        return say("baseline.untested")
-    if have_own_rows(evaluation) and evaluation.comparisons[0].paired:
-        return say("rows.compared")
-    return say("result.compared." + ("paired" if evaluation.comparisons[0].paired else "unpaired"))
-
-
-def comparisons(evaluation: Evaluation, everything: bool, *, is_wide: bool = False) -> Table:
-    """A screen has room for the unadjusted p only if there is one pair. A page ``is_wide``."""
-    is_one_pair = _is_one_pair(evaluation)
-    listed = evaluation.comparisons if everything else _main_comparisons(evaluation)
-    pairs = list(map(_pair_name, listed))
-    names = [short_label(c.metric) for c in listed]
-    if is_one_pair:
-        columns = [Column(pairs[0], names)]
-    else:
-        above = ["", *pairs[:-1]]
-        once = [pair if pair != last else "" for pair, last in zip(pairs, above, strict=True)]
-        columns = [Column("", once), Column("", names)]
-    columns.append(
-        _numbers(say("result.difference"), (signed_text(c.difference, c.metric) for c in listed))
-    )
-    if evaluation.comparisons[0].test == NOT_TESTED:
-        return Table(columns)
-    columns.append(
-        Column(
-            interval_heading(evaluation), [interval_text(c.difference, c.metric) for c in listed]
-        )
-    )
-    if is_one_pair or is_wide:
-        columns.append(_numbers(say("result.p"), (p_text(c.p_value) for c in listed)))
-    columns.append(_numbers(say("result.p_adjusted"), (p_text(c.p_adjusted) for c in listed)))
-    tests = [say(f"result.test.{c.base_test}") for c in listed]
-    return Table([*columns, Column(say("result.test.heading"), tests)])
-
-
-def _is_one_pair(evaluation: Evaluation) -> bool:
-    return len({(c.a, c.b) for c in evaluation.comparisons}) == 1
-
-
-def _main_comparisons(evaluation: Evaluation) -> list[Comparison]:
-    """One pair in the main metrics, or several in one metric. Among few models, every win too."""
-    keys = [*(MAIN_METRICS if _is_one_pair(evaluation) else ["roc_auc"]), *wanted_keys(evaluation)]
-    keys += WITH_MARGIN if evaluation.options.margin else ()
-    if not any(c.metric in keys for c in evaluation.comparisons):
-        keys = ["recall"]
-    are_few = len(evaluation.models) <= MOST_MODELS_IN_FULL
-    return [c for c in evaluation.comparisons if c.metric in keys or (are_few and c.winner)]
-
-
-def about_unlisted(evaluation: Evaluation) -> list[Text]:
-    """Where to find the figures behind a verdict that the short table lacks."""
-    listed = {(c.a, c.b, c.metric) for c in _main_comparisons(evaluation)}
-    spoken_of = (c for c in evaluation.comparisons if c.metric in MAIN_METRICS or c.winner)
-    is_whole = all((c.a, c.b, c.metric) in listed for c in spoken_of)
-    return [] if is_whole else [Text(say("rows.unlisted"), "aside")]
-
-
-def _pair_name(comparison: Comparison) -> str:
-    name = printable(f"{comparison.a} - {comparison.b}")
-    return name if comparison.rows is None else say("rows.pair", pair=name, count=comparison.rows)
 
 
 def gains(evaluation: Evaluation, model: Model) -> Section:
@@ -283,7 +211,7 @@ def gains(evaluation: Evaluation, model: Model) -> Section:
         "lift": np.where(is_tenth, [number(lift, 2) for lift in found.lift], "").tolist(),
         "cumulative_lift": (number(lift, 2) for lift in found.cumulative_lift),
     }
-    table = Table.without_empty(_numbers(say(f"result.gains.{k}"), v) for k, v in columns.items())
+    table = Table.without_empty(numbers(say(f"result.gains.{k}"), v) for k, v in columns.items())
     return Section.of(table, heading=of_model(evaluation, model, Message("result.gains.title")))
 
 
@@ -294,14 +222,15 @@ def calibration(evaluation: Evaluation, model: Model) -> Section:
     predicted = (number(round(mean, 7)) for mean in curve.predicted)
     observed = list(map(Estimate, shares.value, shares.low, shares.high))
     columns = [
-        _numbers(say("result.rows.heading"), map(count, curve.rows)),
-        _numbers(say("result.calibration.predicted"), predicted),
+        numbers(say("result.rows.heading"), map(count, curve.rows)),
+        numbers(say("result.calibration.predicted"), predicted),
         *_with_intervals(say("result.calibration.observed"), observed),
     ]
     line = {"intercept": _coefficient(fit.intercept), "slope": _coefficient(fit.slope)}
     figures = say("result.calibration.figures", error=number(round(fit.error, 7)), **line)
     title = of_model(evaluation, model, Message("result.calibration.title"))
-    return Section.of(*([Table(columns)] if observed else []), figures, heading=title)
+    table: list[Table | Text] = [Table(columns), *about_weights(model)] if observed else []
+    return Section.of(*table, figures, heading=title)
 
 
 def _coefficient(estimate: Estimate) -> str:

@@ -11,7 +11,13 @@ from fourfold.language.messages import current_language
 from fourfold.language.numbers import given_percent
 from fourfold.present.summary import clinical
 from fourfold.present.summary.baseline import baseline_methods
-from fourfold.present.summary.methods.wording import Scope, every, named, sentence
+from fourfold.present.summary.methods.wording import (
+    Scope,
+    every,
+    has_effective_counts,
+    named,
+    sentence,
+)
 from fourfold.present.summary.parts import allows_for_subjects, confidence_text, have_own_rows
 from fourfold.stats.registry import metric_of
 from fourfold.stats.scores.operating_point import OperatingPoint
@@ -125,8 +131,10 @@ def _comparisons(evaluation: Evaluation) -> Iterator[str]:
     else:
         yield sentence("paired" if comparisons[0].paired else "unpaired")
     for test, keys in tests.items():
-        is_inexact = test == "mcnemar" and allows_for_subjects(evaluation)
-        yield sentence(f"test.{'mcnemar_clusters' if is_inexact else test}", names=named(keys))
+        is_inexact = test in ("mcnemar", "fisher") and has_effective_counts(evaluation)
+        yield sentence(f"test.{test}{'_effective' * is_inexact}", names=named(keys))
+    if evaluation.options.methods.bootstrap:
+        yield sentence("not_bootstrapped")
     if tests.keys() & {"mcnemar", "fisher"}:
         yield sentence("mover")
     aucs = (c for c in comparisons if c.metric == "roc_auc" and c.base_test == "delong")

@@ -8,7 +8,7 @@ from fourfold.language import Listing, Message, Quoted
 from fourfold.language.numbers import given_percent
 from fourfold.language.terms import term_name
 from fourfold.present.summary import rows
-from fourfold.present.summary.methods.wording import every, sentence
+from fourfold.present.summary.methods.wording import every, has_effective_counts, sentence
 from fourfold.present.summary.parts import SIGNS, have_own_rows
 from fourfold.stats.resampling import FOLDS, REPEATS
 
@@ -41,6 +41,8 @@ def _rows(evaluation: Evaluation) -> Iterator[str]:
         yield sentence("rates")
     if data.clusters is not None:
         yield sentence("subjects", count=data.clusters)
+    elif evaluation.options.independent and data.rows is not None:
+        yield sentence("independent")
     if where := evaluation.options.where:
         yield sentence("selected", conditions=every(list(where)))
     if (flow := data.flow) is None:
@@ -105,6 +107,8 @@ def _results(evaluation: Evaluation) -> Iterator[str]:
         yield sentence("weights")
     if prevalence := evaluation.options.methods.prevalence:
         yield sentence("prevalence", prevalence=given_percent(prevalence))
+        if any("average_precision" in model.metrics for model in evaluation.models):
+            yield sentence("prevalence_of_scores")
 
 
 def as_reported(evaluation: Evaluation, remark: Message) -> Message:
@@ -121,7 +125,8 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
     alike = defaultdict(list)
     for model in evaluation.models:
         if threshold := model.threshold:
-            name, sign = Quoted(model.name), SIGNS[threshold.rule]
+            name = Message("input.quoted", text=model.name)  # however long
+            sign = SIGNS[threshold.rule]
             rule = Message("report.methods.rule", name=name, rule=sign, value=threshold.shown)
             form = "chosen" if model.optimism else "fixed"
             if threshold.chosen_by == "given" and not (model.optimism or model.derivation):
@@ -133,7 +138,7 @@ def _thresholds(evaluation: Evaluation) -> Iterator[str]:
     for (form, reason), rules in alike.items():
         yield sentence(f"threshold.{form}", rules=every(rules), reason=reason)
     if (goal := evaluation.options.goal) and goal.risk and alike:
-        yield sentence("promise")
+        yield sentence("promise_effective" if has_effective_counts(evaluation) else "promise")
     if any(model.optimism for model in evaluation.models):
         yield sentence("held_out", folds=FOLDS, repeats=REPEATS)
 

@@ -37,3 +37,8 @@ def every(items: Collection[object]) -> Listing:
 
 def named(keys: Collection[str]) -> Listing:
     return every([metric_name(key) for key in dict.fromkeys(keys)])
+
+
+def has_effective_counts(evaluation: Evaluation) -> bool:
+    """With weights or subjects, an exact method is given effective counts, and is exact no more."""
+    return any(m.counts.weighted or m.inference.design.clustering for m in evaluation.models)

@@ -1,0 +1,202 @@
+"""The report's tables of figures. A cell holds a value above its interval, so they fit a phone."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from fourfold.analysis.baseline import NOT_TESTED
+from fourfold.analysis.breakdown import Breakdown
+from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.results import Comparison, Estimate, Evaluation, Model
+from fourfold.analysis.standings import best_first, criterion, worst_first
+from fourfold.inputs.periods import Timeline
+from fourfold.language import say
+from fourfold.language.messages import shown
+from fourfold.language.numbers import count
+from fourfold.language.text import printable
+from fourfold.present.summary import differences, groups
+from fourfold.present.summary.parts import (
+    SIGNS,
+    counts_text,
+    have_own_rows,
+    interval_text,
+    marked,
+    p_text,
+    signed_text,
+    value_text,
+    wanted_keys,
+)
+
+T = TypeVar("T")
+
+_MOST_ABREAST = 5  # columns of figures, which is what A4 holds beside the names
+_MOST_IN_OWN_ORDER = 12  # groups. Of more, the weakest come first
+
+
+class Cell(NamedTuple):
+    value: str
+    detail: str = ""
+    is_marked: bool = False
+
+
+class Row(NamedTuple):
+    """One without cells is a heading."""
+
+    name: Cell
+    cells: Sequence[Cell] = ()
+
+
+class Grid(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Row]
+
+
+def batches(items: Sequence[T], most: int = _MOST_ABREAST) -> list[Sequence[T]]:
+    """As few as hold the items, and about equally large."""
+    size = math.ceil(len(items) / math.ceil(len(items) / most)) if items else 1
+    return [items[first : first + size] for first in range(0, len(items), size)]
+
+
+def figure(
+    evaluation: Evaluation, estimate: Estimate | None, matrix: ConfusionMatrix | None, key: str
+) -> Cell:
+    counts = counts_text(evaluation, matrix, key) if estimate else ""
+    return Cell(value_text(estimate, key), f"{counts} {interval_text(estimate, key)}".strip())
+
+
+def _figures(
+    evaluation: Evaluation,
+    metrics: Mapping[str, Estimate],
+    matrix: ConfusionMatrix | None,
+    keys: Sequence[str],
+) -> list[Cell]:
+    return [figure(evaluation, metrics.get(key), matrix, key) for key in keys]
+
+
+def standings(evaluation: Evaluation) -> Iterator[Grid]:
+    """Every model, the best first: its main figures, and then those that the user named."""
+    ranked = best_first(evaluation.models)
+    usual = list(dict.fromkeys([criterion(ranked), *shown().rates]))
+    usual = [key for key in usual if any(key in model.metrics for model in ranked)]
+    mistakes = say("report.mistakes." + ("weighted" if ranked[0].counts.weighted else "counted"))
+    rows = [
+        Row(
+            _model_cell(evaluation, model),
+            [*_figures(evaluation, model.metrics, model.confusion, usual), _mistakes(model)],
+        )
+        for model in ranked
+    ]
+    yield Grid([*(marked(evaluation, key) for key in usual), mistakes], rows)
+    for keys in batches([key for key in wanted_keys(evaluation) if key not in usual]):
+        rows = [
+            Row(Cell(printable(m.name)), _figures(evaluation, m.metrics, m.confusion, keys))
+            for m in ranked
+        ]
+        yield Grid([marked(evaluation, key) for key in keys], rows)
+
+
+def _model_cell(evaluation: Evaluation, model: Model) -> Cell:
+    about = []
+    if threshold := model.threshold:
+        chosen = "*" if threshold.held_out else ""
+        about.append(f"{SIGNS[threshold.rule]} {printable(threshold.shown)}{chosen}")
+    if have_own_rows(evaluation):
+        about.append(f"n = {model.rows:,}")
+    if evaluation.baseline and evaluation.baseline.name == model.name:
+        about.append(say("report.baseline"))
+    return Cell(printable(model.name), " · ".join(about))
+
+
+def _mistakes(model: Model) -> Cell:
+    matrix = model.confusion
+    return Cell(f"{count(matrix.fn)} / {count(matrix.fp)}" if matrix else "")
+
+
+def main_differences(evaluation: Evaluation) -> Grid:
+    return _differences(evaluation, differences.main_comparisons(evaluation))
+
+
+def other_differences(evaluation: Evaluation) -> Grid:
+    main = {id(comparison) for comparison in differences.main_comparisons(evaluation)}
+    return _differences(evaluation, [c for c in evaluation.comparisons if id(c) not in main])
+
+
+def _differences(evaluation: Evaluation, listed: Sequence[Comparison]) -> Grid:
+    """Under each metric its pairs, or under the only pair its metrics. A win is marked."""
+    is_tested = evaluation.comparisons[0].test != NOT_TESTED
+    has_one_pair = differences.has_one_pair(evaluation)
+    under: dict[str, list[Row]] = {}
+    for c in listed:
+        pair, metric = differences.pair_name(c), marked(evaluation, c.metric)
+        heading, name = (pair, metric) if has_one_pair else (metric, pair)
+        figures = signed_text(c.difference, c.metric), interval_text(c.difference, c.metric)
+        cells = [Cell(*figures, is_marked=c.winner is not None)]
+        if is_tested:
+            test = say(f"result.test.{c.base_test}")
+            cells += [Cell(p_text(c.p_value), test), Cell(p_text(c.p_adjusted))]
+        under.setdefault(heading, []).append(Row(Cell(name), cells))
+    headings = ("difference", "p", "p_adjusted") if is_tested else ("difference",)
+    rows = [row for heading, own in under.items() for row in (Row(Cell(heading)), *own)]
+    return Grid([say(f"result.{heading}") for heading in headings], rows)
+
+
+def derivation(evaluation: Evaluation) -> Grid:
+    """Each metric on the rows that chose the threshold, beside the same on the others."""
+    rows = []
+    for model in best_first(evaluation.models):
+        if (found := model.derivation) is None:
+            continue
+        rows += [Row(Cell(printable(model.name)))] * (len(evaluation.models) > 1)
+        sides = found, model
+        rows.append(Row(Cell(say("result.rows.heading")), [Cell(f"{s.rows:,}") for s in sides]))
+        for key in dict.fromkeys(["roc_auc", *shown().rates, *wanted_keys(evaluation)]):
+            if key in found.metrics:
+                cells = [figure(evaluation, s.metrics.get(key), s.confusion, key) for s in sides]
+                rows.append(Row(Cell(marked(evaluation, key)), cells))
+    return Grid([say("rows.table.derivation"), say("rows.table.validation")], rows)
+
+
+def group_places(breakdown: Breakdown, most: int) -> Sequence[int]:
+    is_in_order = len(breakdown) <= _MOST_IN_OWN_ORDER or Timeline.of(
+        breakdown.by, breakdown.values
+    )
+    if len(breakdown) <= most and not is_in_order:
+        return worst_first(breakdown)
+    return groups.listed_groups(breakdown, most)
+
+
+def each_group(
+    evaluation: Evaluation, breakdown: Breakdown, places: Sequence[int]
+) -> Iterator[Grid]:
+    """Names are in full here. A value that is clearly worse than the others' is marked."""
+    listed = [breakdown[place] for place in places]
+    for keys in batches(groups.table_keys(evaluation, breakdown)):
+        rows = []
+        for group in listed:
+            size = f"n = {group.rows:,} {groups.positives_text(group)}"
+            cells = [
+                figure(
+                    evaluation, groups.estimate_of(evaluation, group, key), group.confusion, key
+                )._replace(is_marked=key in group.clearly_worse)
+                for key in keys
+            ]
+            rows.append(Row(Cell(groups.group_label(group.value), size.strip()), cells))
+        yield Grid([marked(evaluation, key, groups.heading_of(key)) for key in keys], rows)
+
+
+def gaps(evaluation: Evaluation, breakdown: Breakdown) -> Grid:
+    """Each metric across the groups, with the two whose gap is largest."""
+    rows = [
+        Row(
+            Cell(
+                marked(evaluation, one.metric, groups.heading_of(one.metric)), groups.ends_text(one)
+            ),
+            [
+                Cell(groups.mean_and_sd(one)),
+                figure(evaluation, one.gap, None, one.metric),
+                Cell(p_text(one.p_value)),
+            ],
+        )
+        for one in groups.between(evaluation, breakdown)
+    ]
+    return Grid([say("groups.mean"), say("groups.gap"), say("result.p")], rows)

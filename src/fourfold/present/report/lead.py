@@ -1,0 +1,128 @@
+"""The report's first screen, in the current language."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fourfold.analysis.results import Evaluation, Model
+from fourfold.analysis.standings import criterion
+from fourfold.language import Message, Quoted, say
+from fourfold.language.messages import shown
+from fourfold.language.numbers import count, given_percent
+from fourfold.language.text import capitalised
+from fourfold.present.summary import answer, sentences
+from fourfold.present.summary.parts import (
+    counts_text,
+    interval_text,
+    is_rescaled,
+    short_label,
+    signed_text,
+    value_text,
+    wanted_keys,
+)
+from fourfold.stats.registry import metric_name
+
+_USUAL_TILES, _MOST_TILES = 4, 8
+_MOST_NOTES = 4  # of more, those on other models than the best are folded
+_RATE_OF = {"fn": "recall", "fp": "specificity"}
+
+
+class Verdict(NamedTuple):
+    headline: str
+    details: list[str]
+
+
+class Tile(NamedTuple):
+    label: str
+    value: str
+    lines: list[str]
+    basis: str  # observed, weighted or rescaled, wherever a result has more than one of these
+    cell: str = ""  # of the matrix, if it counts one
+
+
+class Notes(NamedTuple):
+    shown: list[str]
+    folded: list[str]
+
+
+def verdict(evaluation: Evaluation, best: Model) -> Verdict:
+    if len(evaluation.models) > 1:
+        standing = answer.Standing(evaluation)
+        grade = answer.grade(best, Message("answer.the_model"))
+        said = [standing.headline(), *standing.details(), grade]
+    else:
+        name = Message("answer.the_model") if best.name == "model" else Quoted(best.name)
+        first = answer.grade(best, name) or answer.about_rates(best)
+        said = [first or Message("answer.one_class"), answer.about_ranking(best)]
+    said += _against_baseline(evaluation, best)
+    headline, *details = (capitalised(text.text()) for text in said if text)
+    return Verdict(headline, details)
+
+
+def _against_baseline(evaluation: Evaluation, best: Model) -> Iterator[Message]:
+    if (baseline := evaluation.baseline) is None:
+        return
+    key = criterion(evaluation.models)
+    if (found := baseline.difference(best.name, key)) and not math.isnan(found.difference.value):
+        figures = f"{signed_text(found.difference, key)} {interval_text(found.difference, key)}"
+        names = {"baseline": Quoted(baseline.name), "metric": metric_name(key)}
+        yield Message("answer.baseline", difference=figures.strip(), **names)
+
+
+def margin_verdicts(evaluation: Evaluation) -> list[str]:
+    """Whoever gives a margin asks first whether it was met."""
+    on_margin = (one for one in evaluation.conclusions if one.key.startswith("baseline.margin."))
+    return [one.text() for one in on_margin if one.key != "baseline.margin.rate"]
+
+
+def tiles(evaluation: Evaluation, model: Model) -> list[Tile]:
+    """The misses and false alarms stand for recall and specificity. Named metrics follow."""
+    usual = dict.fromkeys(key for key in ("roc_auc", *shown().tiles) if key in model.metrics)
+    keys = dict.fromkeys([*list(usual)[:_USUAL_TILES], *wanted_keys(evaluation)])
+    counted = {rate: cell for cell, rate in _RATE_OF.items() if model.confusion}
+    return [
+        _count_tile(evaluation, model, counted[key])
+        if key in counted
+        else _metric_tile(evaluation, model, key)
+        for key in keys
+        if key in model.metrics
+    ][:_MOST_TILES]
+
+
+def _metric_tile(evaluation: Evaluation, model: Model, key: str) -> Tile:
+    estimate = model.metrics[key]
+    lines = [counts_text(evaluation, model.confusion, key), interval_text(estimate, key)]
+    basis = _basis(evaluation, model, is_rescaled(evaluation, key))
+    return Tile(short_label(key), value_text(estimate, key), list(filter(None, lines)), basis)
+
+
+def _count_tile(evaluation: Evaluation, model: Model, cell: str) -> Tile:
+    tp, fp, fn, tn = model.counts.cells.numbers
+    wrong, right = (fn, tp) if cell == "fn" else (fp, tn)
+    key = _RATE_OF[cell]
+    lines = [
+        say(f"answer.tile.of.{cell}", total=count(wrong + right)),
+        say("result.figure", name=short_label(key), value=value_text(model.metrics[key], key)),
+        interval_text(model.metrics[key], key),
+    ]
+    basis = _basis(evaluation, model, rescaled=False)
+    return Tile(say(f"answer.tile.{cell}"), count(wrong), lines, basis, cell)
+
+
+def _basis(evaluation: Evaluation, model: Model, rescaled: bool) -> str:
+    prevalence = evaluation.options.methods.prevalence
+    words = [say("answer.tile.weighted")] * model.counts.weighted
+    if rescaled and prevalence:
+        words.append(say("answer.tile.rescaled", prevalence=given_percent(prevalence)))
+    elif prevalence and model.confusion and not words:
+        words.append(say("answer.tile.observed"))
+    return say("input.listing.comma").join(words)
+
+
+def notes(evaluation: Evaluation, best: Model) -> Notes:
+    first = [note for note in evaluation.notes if note.model in (None, best.name)]
+    rest = [note for note in evaluation.notes if note.model not in (None, best.name)]
+    together = list(sentences.note_texts(evaluation, [*first, *rest]))
+    if len(together) <= _MOST_NOTES:
+        return Notes(together, [])
+    return Notes(*(list(sentences.note_texts(evaluation, some)) for some in (first, rest)))

@@ -1,0 +1,157 @@
+"""The answer that a reader came for: which model is best, how good it is, and its threshold.
+
+Every claim that one model is ahead rests on a comparison's ``winner``.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from fourfold.analysis.baseline import NOT_TESTED
+from fourfold.analysis.notes import looks_reversed
+from fourfold.analysis.other_threshold import other_threshold
+from fourfold.analysis.results import Comparison, Evaluation, Model
+from fourfold.analysis.standings import best_first, criterion
+from fourfold.language import Listing, Message, Phrase, Quoted
+from fourfold.language.numbers import count, percent, percents
+from fourfold.present.summary.parts import SIGNS, of_model
+from fourfold.stats.registry import metric_name
+
+# The words for an AUC whose whole interval lies above each of these.
+_GRADES = {"very_well": 0.9, "well": 0.8, "fairly": 0.7, "above_chance": 0.5}
+_MOST_NAMED = 3
+
+
+class Standing:
+    """The first of several models, and what the tests showed of it against each other one."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.best, *self.others = best_first(evaluation.models)
+        self.key = criterion(evaluation.models)
+        # Balanced accuracy is not tested, but is higher wherever both its parts are.
+        deciding = {"roc_auc"} if self.key == "roc_auc" else {"recall", "specificity"}
+        self.ahead: list[str] = []
+        self.unclear: list[str] = []
+        self.untested: list[str] = []
+        for other in self.others:
+            tests = [c for c in self._tests(other) if c.metric in deciding]
+            if len(tests) < len(deciding):
+                self.untested.append(other.name)
+            elif all(c.winner == self.best.name for c in tests):
+                self.ahead.append(other.name)
+            else:
+                self.unclear.append(other.name)
+
+    def _tests(self, other: Model) -> list[Comparison]:
+        pair = {self.best.name, other.name}
+        own = (c for c in self.evaluation.comparisons if {c.a, c.b} == pair)
+        return [c for c in own if c.test != NOT_TESTED and not math.isnan(c.p_adjusted)]
+
+    def _won(self, winner: Model, other: Model) -> list[str]:
+        """The metrics in which ``winner`` wins the comparison of the best with ``other``."""
+        return [c.metric for c in self._tests(other) if c.winner == winner.name]
+
+    def headline(self) -> Message:
+        values = {"best": Quoted(self.best.name), "metric": metric_name(self.key)}
+        value, second = (model.metrics[self.key].value for model in (self.best, self.others[0]))
+        baseline = self.evaluation.baseline
+        if math.isnan(value):
+            return Message("answer.best.undefined", **values)
+        if math.isclose(value, second, abs_tol=1e-9):
+            return Message("answer.best.tied", **values, other=Quoted(self.others[0].name))
+        if not (self.unclear or self.untested):
+            return Message("answer.best.clear", **values, others=self._names(self.ahead))
+        if baseline and baseline.name in self.ahead:
+            return Message("answer.best.over_baseline", **values, baseline=Quoted(baseline.name))
+        return Message(f"answer.best.{'unclear' if self.unclear else 'untested'}", **values)
+
+    def details(self) -> Iterator[Message]:
+        """Whom it beat and whom not, what else it wins against all, and where it loses."""
+        what = Message(f"answer.in.{self.key}", metric=metric_name(self.key))
+        if self.unclear:
+            form = "partly" if self.ahead else "none"
+            names = {"ahead": self._names(self.ahead), "others": self._names(self.unclear)}
+            yield Message(f"answer.lead.{form}", what=what, **names)
+        if self.untested:
+            yield Message("answer.lead.untested", what=what, others=self._names(self.untested))
+        tested = [other for other in self.others if self._tests(other)]
+        wins = [self._won(self.best, other) for other in tested]
+        everywhere = [k for k in (wins[0] if wins else ()) if all(k in won for won in wins)]
+        if everywhere := [key for key in everywhere if key != self.key]:
+            others = self._names([other.name for other in tested])
+            yield Message("answer.lead.also", others=others, metrics=_metrics(everywhere))
+        losses = {other.name: lost for other in tested if (lost := self._won(other, other))}
+        for name in list(losses)[:_MOST_NAMED]:
+            yield Message("answer.lead.behind", other=Quoted(name), metrics=_metrics(losses[name]))
+        if rest := list(losses)[_MOST_NAMED:]:
+            yield Message("answer.lead.more_behind", others=self._names(rest))
+        if len(self.others) > 3:
+            yield Message("answer.lead.luck", count=len(self.others) + 1)
+
+    def _names(self, names: Sequence[str]) -> Message | Listing:
+        if len(names) <= _MOST_NAMED:
+            return Listing(names)
+        form = "all" if len(names) == len(self.others) else "some"
+        return Message(f"answer.others.{form}", count=len(names))
+
+
+def _metrics(keys: Sequence[str]) -> Listing:
+    return Listing([metric_name(key) for key in keys], len(keys))
+
+
+def grade(model: Model, name: Phrase) -> Message | None:
+    """How well the scores tell the classes apart, as far as the interval bears it out."""
+    if (auc := model.metrics.get("roc_auc")) is None or math.isnan(auc.low):
+        return None
+    if looks_reversed(model):
+        return Message("answer.grade.reversed", name=name)
+    word = next((word for word, least in _GRADES.items() if auc.low > least), "unshown")
+    return Message(f"answer.grade.{word}", name=name)
+
+
+def about_ranking(model: Model) -> Message | None:
+    if (auc := model.metrics.get("roc_auc")) is None or math.isnan(auc.low):
+        return None
+    return Message("answer.ranks", share=percents(auc.value, auc.low, auc.high)[0])
+
+
+def about_rates(model: Model) -> Message | None:
+    """The headline of a model that has no ranking to speak of."""
+    recall, fpr = (model.metrics[key].value for key in ("recall", "fpr"))
+    if math.isnan(recall + fpr):
+        return None
+    return Message("answer.rates", missed=percent(1 - recall), alarms=percent(fpr))
+
+
+def about_other_threshold(model: Model, *, as_typed: bool = False) -> Message | None:
+    """What the best threshold in hindsight gives, where the one in use was not chosen."""
+    if (found := other_threshold(model)) is None:
+        return None
+    if found.gain != "large":
+        return Message(f"answer.threshold.{found.gain}")
+    sign = found.point.decision_rule.sign
+    now, then = model.counts.cells, found.point.counts.cells
+    figures = {"fn": then.fn, "fp": then.fp, "fn_now": now.fn, "fp_now": now.fp}
+    text = Message(
+        f"answer.threshold.{'fewer_misses' if then.fn < now.fn else 'fewer_alarms'}",
+        rule=sign if as_typed else SIGNS[sign],
+        value=found.shown,
+        **{name: count(float(figure)) for name, figure in figures.items()},
+    )
+    if model.counts.weighted:
+        text = Message("answer.threshold.weighted", text=text)
+    elif model.inference.prevalence:
+        text = Message("answer.threshold.observed", text=text)
+    return Message("answer.threshold.large", text=text)
+
+
+def about_poor_default(evaluation: Evaluation) -> Iterator[str]:
+    """A summary is short: only if the best model's default gets most of a class wrong."""
+    best = best_first(evaluation.models)[0]
+    is_poor = any(best.metrics[key].value < 0.5 for key in ("recall", "specificity"))
+    if not (is_poor and best.threshold and best.threshold.chosen_by == "default"):
+        return
+    if (
+        text := about_other_threshold(best, as_typed=True)
+    ) and text.key == "answer.threshold.large":
+        yield of_model(evaluation, best, text)

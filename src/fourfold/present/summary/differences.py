@@ -1,0 +1,111 @@
+"""The differences between models: their table, and the verdicts in words."""
+
+from collections.abc import Iterator, Sequence
+
+from fourfold.analysis.baseline import NOT_TESTED
+from fourfold.analysis.margins import WITH_MARGIN
+from fourfold.analysis.results import (
+    Comparison,
+    Evaluation,
+)
+from fourfold.language import Listing, Message, say
+from fourfold.language.text import printable
+from fourfold.present.document import Column, Table, Text
+from fourfold.present.summary.parts import (
+    MAIN_METRICS,
+    MOST_MODELS_IN_FULL,
+    have_own_rows,
+    interval_heading,
+    interval_text,
+    numbers,
+    p_text,
+    short_label,
+    signed_text,
+    wanted_keys,
+)
+
+
+def title(evaluation: Evaluation) -> str:
+    if evaluation.comparisons[0].test == NOT_TESTED:
+        return say("baseline.untested")
+    if have_own_rows(evaluation) and evaluation.comparisons[0].paired:
+        return say("rows.compared")
+    return say("result.compared." + ("paired" if evaluation.comparisons[0].paired else "unpaired"))
+
+
+def table(evaluation: Evaluation, everything: bool, *, is_wide: bool = False) -> Table:
+    """A screen has room for the unadjusted p only if there is one pair. A page ``is_wide``."""
+    is_one_pair = has_one_pair(evaluation)
+    listed = evaluation.comparisons if everything else main_comparisons(evaluation)
+    pairs = list(map(pair_name, listed))
+    names = [short_label(c.metric) for c in listed]
+    if is_one_pair:
+        columns = [Column(pairs[0], names)]
+    else:
+        above = ["", *pairs[:-1]]
+        once = [pair if pair != last else "" for pair, last in zip(pairs, above, strict=True)]
+        columns = [Column("", once), Column("", names)]
+    columns.append(
+        numbers(say("result.difference"), (signed_text(c.difference, c.metric) for c in listed))
+    )
+    if evaluation.comparisons[0].test == NOT_TESTED:
+        return Table(columns)
+    columns.append(
+        Column(
+            interval_heading(evaluation), [interval_text(c.difference, c.metric) for c in listed]
+        )
+    )
+    if is_one_pair or is_wide:
+        columns.append(numbers(say("result.p"), (p_text(c.p_value) for c in listed)))
+    columns.append(numbers(say("result.p_adjusted"), (p_text(c.p_adjusted) for c in listed)))
+    tests = [say(f"result.test.{c.base_test}") for c in listed]
+    return Table([*columns, Column(say("result.test.heading"), tests)])
+
+
+def has_one_pair(evaluation: Evaluation) -> bool:
+    return len({(c.a, c.b) for c in evaluation.comparisons}) == 1
+
+
+def main_comparisons(evaluation: Evaluation) -> list[Comparison]:
+    """One pair in the main metrics, or several in one metric. Among few models, every win too."""
+    keys = [*(MAIN_METRICS if has_one_pair(evaluation) else ["roc_auc"]), *wanted_keys(evaluation)]
+    keys += WITH_MARGIN if evaluation.options.margin else ()
+    if not any(c.metric in keys for c in evaluation.comparisons):
+        keys = ["recall"]
+    are_few = len(evaluation.models) <= MOST_MODELS_IN_FULL
+    return [c for c in evaluation.comparisons if c.metric in keys or (are_few and c.winner)]
+
+
+def about_unlisted(evaluation: Evaluation) -> list[Text]:
+    """Where to find the figures behind a verdict that the short table lacks."""
+    listed = {(c.a, c.b, c.metric) for c in main_comparisons(evaluation)}
+    spoken_of = (c for c in evaluation.comparisons if c.metric in MAIN_METRICS or c.winner)
+    is_whole = all((c.a, c.b, c.metric) in listed for c in spoken_of)
+    return [] if is_whole else [Text(say("rows.unlisted"), "aside")]
+
+
+def pair_name(comparison: Comparison) -> str:
+    name = printable(f"{comparison.a} - {comparison.b}")
+    return name if comparison.rows is None else say("rows.pair", pair=name, count=comparison.rows)
+
+
+def verdicts(evaluation: Evaluation) -> Iterator[Message]:
+    """The conclusions, with one sentence for three or more that name the same winner and losers."""
+    wins: dict[object, list[Message]] = {}
+    for place, one in enumerate(evaluation.conclusions):
+        is_win = one.key.startswith("verdicts.better.") and not one.key.endswith("nearer")
+        wins.setdefault((str(one.values["a"]), *_items(one, "b")) if is_win else place, []).append(
+            one
+        )
+    for alike in wins.values():
+        if len(alike) < 3:
+            yield from alike
+        else:
+            names = [name for one in alike for name in _items(one, "metrics")]
+            values = alike[0].values | {"metrics": Listing(names, len(names))}
+            yield Message("verdicts.better.other", **values)
+
+
+def _items(message: Message, field: str) -> Sequence[object]:
+    listing = message.values[field]
+    return listing.items if isinstance(listing, Listing) else [listing]
