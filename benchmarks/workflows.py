@@ -78,8 +78,8 @@ def startup(folder):
         compare(
             f"`fourfold {words.split()[0]}`",
             lambda words=words: python("-m", "fourfold", *words.split()),
-            "importing numpy, typer, rich.table",
-            lambda: python("-c", "import numpy, typer, rich.table"),
+            "importing numpy, click, rich.table",
+            lambda: python("-c", "import numpy, click, rich.table"),
         )
 
 

@@ -8,11 +8,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 
 import fourfold as ff
 from fourfold.cli import evaluating
-from fourfold.cli.app import app
+from fourfold.cli.commands import COMMANDS
 from fourfold.language import catalogue
 from fourfold.stats.registry import METRICS
 
@@ -96,9 +95,7 @@ def test_the_japanese_clinical_guide_links_to_japanese_pages():
 def test_the_reference_names_every_option_metric_and_note():
     reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
     names = [*inspect.signature(ff.evaluate).parameters, *METRICS, *ff.__all__]
-    commands = typer.main.get_command(app).commands
-    del commands["sample-size"]  # which has its own page
-    flags = (flag for one in commands.values() for option in one.params for flag in option.opts)
-    names += [flag for flag in flags if flag.startswith("--")]
+    commands = [one for one in COMMANDS if one.name != "sample-size"]  # which has its own page
+    names += [flag.spellings[0] for one in commands for flag in one.flags]
     names += catalogue("notes", "en").keys() - {"group", "group_errors", "fault", "keep_more"}
     assert [name for name in names if not re.search(rf"`(ff\.)?{name}\b", reference)] == []

@@ -4,18 +4,17 @@ import inspect
 from dataclasses import fields
 
 import pytest
-from typer.main import get_command
 
 import fourfold as ff
 from fourfold.analysis.options import Options
-from fourfold.cli import evaluating
-from fourfold.cli.app import app
+from fourfold.cli.commands import COMMANDS
 from fourfold.cli.delivery import Delivery
 from fourfold.inputs.roles import ROLES
 from fourfold.language import Option, speaking
 
 EVERYTHING = {*Options.names(), *(role.option for role in ROLES), "data", "lang", "terms"}
-OF_THE_COMMAND = {"drop_missing_each", *(field.name for field in fields(Delivery))}
+OF_THE_COMMAND = {"drop_missing_each", "no_roc_band", *(field.name for field in fields(Delivery))}
+FLAGS = {flag.argument: flag for one in COMMANDS if one.name == "evaluate" for flag in one.flags}
 
 
 def parameters(function):
@@ -24,22 +23,19 @@ def parameters(function):
 
 def test_evaluate_and_the_command_take_every_option_and_role():
     assert set(parameters(ff.evaluate)) == EVERYTHING
-    assert set(parameters(evaluating.evaluate)) == EVERYTHING | OF_THE_COMMAND
+    assert {"data", *FLAGS} == EVERYTHING | OF_THE_COMMAND
 
 
-@pytest.mark.parametrize(
-    "function", [ff.evaluate, ff.evaluate_counts, ff.choose_threshold, evaluating.evaluate]
-)
+@pytest.mark.parametrize("function", [ff.evaluate, ff.evaluate_counts, ff.choose_threshold])
 def test_every_signature_has_the_declared_defaults(function):
     defaults = {name: parameter.default for name, parameter in parameters(function).items()}
-    assert set(defaults) - EVERYTHING <= {"counts", *OF_THE_COMMAND}
+    assert set(defaults) - EVERYTHING <= {"counts"}
     assert Options.of(defaults).given() == {}
 
 
 def test_a_message_spells_each_option_as_the_command_does():
-    flags = {p.name: p.opts[0] for p in get_command(app).commands["evaluate"].params}
     with speaking("en", command_line=True):
-        assert all(str(Option(name)) == flags[name] for name in EVERYTHING - {"data"})
+        assert all(str(Option(name)) == FLAGS[name].spellings[0] for name in EVERYTHING - {"data"})
 
 
 def test_a_misspelt_option_is_named_with_its_function():

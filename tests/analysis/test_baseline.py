@@ -7,8 +7,8 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from scipy.special import expit
-from typer.testing import CliRunner
 
 import fourfold as ff
 from fourfold.cli.app import app

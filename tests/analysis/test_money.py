@@ -5,8 +5,8 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from scipy.stats import gamma
-from typer.testing import CliRunner
 
 import fourfold as ff
 from fourfold.cli.app import app

@@ -3,8 +3,8 @@ import math
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.stats import binomtest
-from typer.testing import CliRunner
 
 import fourfold as ff
 from fourfold.cli.app import app

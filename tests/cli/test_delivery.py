@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
 from fourfold.cli.evaluating import SAMPLE
 from fourfold.cli.shared import running
@@ -120,9 +119,9 @@ def test_a_reader_that_stops_early_still_gets_the_files(folder):
 
 
 def test_running_out_of_memory_is_not_a_failed_condition(capsys):
-    with pytest.raises(typer.Exit) as ended, speaking("en", command_line=True), running(None):
+    with pytest.raises(SystemExit) as ended, speaking("en", command_line=True), running(None):
         bytearray(1 << 60)
-    assert ended.value.exit_code == 2
+    assert ended.value.code == 2
     assert "--memory" in capsys.readouterr().err
 
 

@@ -381,7 +381,7 @@ def test_the_import_is_light():
         "polars",
         "pandas",
         "rich",
-        "typer",
+        "click",
         "narwhals",
         "jinja2",
     } & set(loaded)

@@ -28,7 +28,7 @@ def main() -> None:
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
     with contextlib.suppress(AttributeError):  # Windows has no SIGPIPE
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when the reader has gone
-    # The help is worded as the commands are defined, before any option is parsed.
+    # The help and the usage errors need the language before any option is parsed.
     asked = re.findall(rf"--lang[ =]({'|'.join(LANGUAGES)})\b", " ".join(sys.argv))
     with speaking(asked[-1] if asked else system_language(), command_line=True):
         try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from fourfold.cli.flagged import verdicts_in
 from fourfold.cli.named import new_names_in
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
-    everything: bool
-    as_json: bool
-    report: Sequence[Path] | None
-    figures: Path | None
-    figure_format: str
+    everything: bool = False
+    as_json: bool = False
+    report: Sequence[Path] | None = None
+    figures: Path | None = None
+    figure_format: str = "png"
     no_title: bool = False
     monochrome: bool = False
     rename: Sequence[str] | None = None
@@ -64,9 +64,9 @@ class Delivery:
             written = self._save(result)
             self._print(result)
         for line in [*written, *result.unchecked(self.fail_unless or ()), *failures]:
-            typer.echo(line, err=True)
+            click.echo(line, err=True)
         if failures:
-            raise typer.Exit(1)
+            sys.exit(1)
 
     def _check(self) -> None:
         """A mistake here should not wait for a long read."""
@@ -131,6 +131,6 @@ def _echo(text: str) -> None:
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     try:
-        typer.echo(text)
+        click.echo(text)
     except BrokenPipeError:
         discard_output()

@@ -28,6 +28,11 @@ def as_flag(name: str, value: object) -> str:
     return f"{flag} {shell_word(str(value))}"
 
 
+def name_of_flag(flag: str) -> str:
+    """The option that a flag, without its dashes, stands for."""
+    return _NAMES.get(flag, flag.replace("-", "_"))
+
+
 def shell_word(text: str) -> str:
     """``text`` as one argument of a command that the user can paste."""
     text = printable(text)
@@ -56,7 +61,6 @@ def in_form_words(key: str, entry: str, lang: str, terms: str) -> str:
         entry += form["full_stop"]
 
     def label(found: re.Match[str]) -> str:
-        flag = found[1] or found[2]
-        return as_label(_NAMES.get(flag, flag.replace("-", "_")), None, lang, terms)
+        return as_label(name_of_flag(found[1] or found[2]), None, lang, terms)
 
     return _BOTH_WAYS.sub(label, entry)

@@ -43,7 +43,7 @@ def plain_text(content: RenderableType) -> str:
 # these pieces: they keep a word of kanji, katakana or letters whole, and punctuation in its place.
 _PIECE = re.compile(
     r"[「（]*(?:[^\s\u3000-\u9fff\uff00-\uff5d]+[ァ-ヺー一-鿿]*|[ァ-ヺー一-鿿々]+|\S)"
-    r"[、。・」）？！:,.)ぁぃぅぇぉっゃゅょ]* *"
+    r"(?:[、。・」）？！:,)ぁぃぅぇぉっゃゅょ]|\.(?![a-z]))* *"
 )
 
 
