@@ -235,3 +235,10 @@ def test_two_files(write, tmp_path):
     for own, scores in zip(paths, (SCORE[:6], SCORE[6:]), strict=True):
         own.write_text("\n".join(map(str, ["score", *scores])))
     assert auc(answered(paths, "each file", "genuine", y_score="score")) == AUC
+
+
+def test_settings_that_cannot_be_right_are_cleared(write):
+    path = write(ill=TRUTH, y_pred=FLAGGED, score=SCORE)
+    wrong = {"delimiter": ";;", "y_true": "y_pred", "baseline": "gone"}
+    answers = ("Clear “Delimiter”", "Clear “True label”", "ill", "Clear “Baseline”")
+    assert auc(answered(path, *answers, **wrong)) == AUC

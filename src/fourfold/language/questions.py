@@ -189,7 +189,10 @@ _ASKED: dict[str, tuple[str, Sequence[_Offer]]] = {
     "files.no_such_sheet": ("sheet", [_sheets]),
     "files.no_sheets": ("stale", [_clearing("option")]),
     "files.no_such_header": ("stale", [_clearing("option")]),
-    "files.bad_option.encoding": ("stale", [_clearing("option")]),
+    **{
+        f"files.bad_option.{name}": ("stale", [_clearing("option")])
+        for name in ("encoding", "delimiter", "decimal", "header")
+    },
     "files.header_or_data": ("header", [_advised("is_header", "yes"), _advised("is_data", "no")]),
     "files.if_no_header": ("no_header", [_advised("is_data")]),
     "files.two_tables": ("table", [_advised("lower_table")]),
@@ -204,6 +207,7 @@ _ASKED: dict[str, tuple[str, Sequence[_Offer]]] = {
     "columns.which.class": ("class", [_each("candidates", "add")]),
     "input.which_is_truth": ("truth", [_each("candidates", "y_true")]),
     "input.label_may_be_prediction": ("is_truth", [_confirming_label]),
+    "input.label_is_prediction": ("stale", [_clearing("option")]),
     "input.score_is_confidence": ("confidence", [_predictions_instead]),
     "input.scores_as_predictions": ("kind", [_to_scores]),
     "laboratory.may_be_predictions": ("kind", [_to_predictions]),
@@ -242,6 +246,7 @@ _ASKED: dict[str, tuple[str, Sequence[_Offer]]] = {
     # Options that no longer fit the others
     "choice.not_both": ("either", [_clearing("a"), _clearing("b")]),
     "choice.needs": ("stale", [_clearing("a")]),
+    "baseline.no_such_model": ("stale", [_clearing("option")]),
     "input.not_in_use": ("stale", [_forgetting("name")]),
     "input.no_such_model": ("stale", [_forgetting("name")]),
     "laboratory.order_of_no_score": ("stale", [_forgetting("name")]),
