@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion
@@ -32,6 +33,7 @@ from fourfold.present.summary.methods import Scope, methods
 from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.registry import metric_name
 
+_STYLE = Path(__file__).parent / "assets" / "report.css"
 # The modules whose functions the templates call, by their own names.
 _MODULES = [bands, baseline, clinical, differences, glossary, grids, groups, lead, money, parts]
 _MODULES += [answer, prose, sentences, tables]
@@ -75,7 +77,8 @@ def report_html(evaluation: Evaluation, lang: str) -> str:
     """The whole file, which opens in ``lang``."""
     short = with_short_names(evaluation)
     charts = report_charts(short)
-    return document_html(short, lang, partial(_page, evaluation, short, charts), charts=charts)
+    body = partial(_page, evaluation, short, charts)
+    return document_html(short, lang, body, charts=charts, style=_STYLE.read_text(encoding="utf-8"))
 
 
 def _page(whole: Evaluation, evaluation: Evaluation, charts: Charts, explorer: str) -> str:

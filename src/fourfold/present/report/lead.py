@@ -48,8 +48,8 @@ class Notes(NamedTuple):
 def verdict(evaluation: Evaluation, best: Model) -> Verdict:
     if len(evaluation.models) > 1:
         standing = answer.Standing(evaluation)
-        grade = answer.grade(best, Message("answer.the_model"))
-        said = [standing.headline(), *standing.details(), grade]
+        grade = answer.grade(best, Message("answer.it"))
+        said = [standing.headline(), grade, *standing.details()]
     else:
         name = Message("answer.the_model") if best.name == "model" else Quoted(best.name)
         first = answer.grade(best, name) or answer.about_rates(best)

@@ -13,7 +13,7 @@ from fourfold.analysis.results import Comparison, Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion
 from fourfold.language import Listing, Message, Phrase, Quoted
 from fourfold.language.numbers import count, percent, percents
-from fourfold.present.summary.parts import SIGNS, of_model
+from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, SIGNS, of_model
 from fourfold.stats.registry import metric_name
 
 # The words for an AUC whose whole interval lies above each of these.
@@ -85,7 +85,9 @@ class Standing:
             yield Message("answer.lead.behind", other=Quoted(name), metrics=_metrics(losses[name]))
         if rest := list(losses)[_MOST_NAMED:]:
             yield Message("answer.lead.more_behind", others=self._names(rest))
-        if len(self.others) > 3:
+        if self.key != "roc_auc" and any(model.optimism for model in self.evaluation.models):
+            yield Message("answer.lead.held_out")
+        if len(self.others) >= MOST_MODELS_IN_FULL:
             yield Message("answer.lead.luck", count=len(self.others) + 1)
 
     def _names(self, names: Sequence[str]) -> Message | Listing:
