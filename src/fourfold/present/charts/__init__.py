@@ -44,9 +44,10 @@ def charts_of(
 ) -> list[Chart]:
     """The charts of one kind that apply: one for all the models, or one for each."""
     models = [model] if model else models or overlaid(evaluation)
+    charts: list[Chart | None]
     if kind == "trend":  # and for each breakdown by date
-        return [chart for one in models for chart in trend.trends(evaluation, one)]
-    if kind in OF_SEVERAL:
+        charts = [chart for one in models for chart in trend.trends(evaluation, one)]
+    elif kind in OF_SEVERAL:
         charts = [OF_SEVERAL[kind](evaluation, models)]
     else:
         charts = [OF_ONE[kind](evaluation, one) for one in models]
@@ -54,11 +55,15 @@ def charts_of(
 
 
 def _with_basis(evaluation: Evaluation, chart: Chart) -> Chart:
-    """The title says so where the figures are not as observed."""
+    """The title or a note says so where the figures are not as observed."""
     prevalence = evaluation.options.methods.prevalence
     if prevalence and chart.kind in _RESCALED:
         title = Message("charts.rescaled", title=chart.title, prevalence=given_percent(prevalence))
         return replace(chart, title=title)
+    names = [*(chart.y.ticks or {}).values(), *(series.name for series in chart.series)]
+    if prevalence and any(isinstance(n, Message) and n.key == "charts.marked" for n in names):
+        note = Message("result.rescaled", prevalence=given_percent(prevalence))
+        return replace(chart, notes=[*chart.notes, note])
     if chart.kind == "matrix" and evaluation.models[0].counts.weighted:
         return replace(chart, title=Message("charts.weighted", title=chart.title))
     return chart

@@ -14,7 +14,7 @@ from fourfold.language.shortening import short_names
 from fourfold.present.charts.outcomes import title_of
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.groups import MOST_LISTED, group_phrase
-from fourfold.present.summary.parts import confidence_text, metric_keys
+from fourfold.present.summary.parts import confidence_text, marked_phrase, metric_keys
 from fourfold.stats.registry import TERMS, metric_name, metric_of
 
 _USUAL_ROWS = 12
@@ -63,7 +63,7 @@ def metrics(evaluation: Evaluation, models: Sequence[Model]) -> Chart | None:
         and any(key in m.metrics for m in models)
     ]
     columns = [(chart_text(m.name), [m.metrics.get(key) for key in keys]) for m in models]
-    rows = [metric_name(key) for key in keys]
+    rows = [marked_phrase(evaluation, key, metric_name(key)) for key in keys]
     return _chart(evaluation, "metrics", Message("charts.metrics.title"), rows, columns)
 
 
@@ -97,7 +97,8 @@ def groups(evaluation: Evaluation, model: Model) -> Chart | None:
         rows += _row_names(breakdown, own)
     scored = "roc_auc" in model.breakdowns[0].estimates
     keys = ["recall", "specificity", "roc_auc" if scored else shown().rates[-1]]
-    columns = [(metric_name(key), [b.estimate(key, place) for b, place in places]) for key in keys]
+    names = {key: marked_phrase(evaluation, key, metric_name(key)) for key in keys}
+    columns = [(names[key], [b.estimate(key, place) for b, place in places]) for key in keys]
     title = title_of(evaluation, model, "groups")
     if len(places) < (total := sum(map(len, model.breakdowns))):
         title = Message("charts.groups.weakest", title=title, shown=len(places), count=total)

@@ -13,7 +13,7 @@ from fourfold.language import Message, Phrase
 from fourfold.language.numbers import number
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.groups import FLAGGED, flagged_or_name
-from fourfold.present.summary.parts import confidence_text
+from fourfold.present.summary.parts import confidence_text, marked_phrase
 
 # Each metric with its place among the looks, which is the same as in the chart of groups.
 _LANES = {"recall": 3, "specificity": 4, "precision": 1, FLAGGED: 0, "roc_auc": 5}
@@ -47,7 +47,7 @@ def _chart(evaluation: Evaluation, model: Model, breakdown: Breakdown, timeline:
         least, most = _round_range([overall, *found.ravel()])
         floor, stretch = -lane - _LANE / 2, _LANE / (most - least)
         ticks[floor], ticks[floor + _LANE] = (chart_text(f"{end:g}") for end in (least, most))
-        ticks[-lane] = flagged_or_name(key)
+        ticks[-lane] = marked_phrase(evaluation, key, flagged_or_name(key))
         level = [floor + (overall - least) * stretch] * 2
         left, right, top = *span, floor + _LANE
         series.append(

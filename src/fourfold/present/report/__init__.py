@@ -48,6 +48,8 @@ def report_charts(evaluation: Evaluation) -> Charts:
         kinds += ["pr", "metrics"] if are_few else ["pr"]
     models = {"groups": drawn[:1], "trend": drawn if are_few else drawn[:1]}
     charts = {k: charts_of(evaluation, k, models=models.get(k, drawn)) for k in shown_charts(kinds)}
+    if len(charts_of(evaluation, "trend", drawn[0])) == len(drawn[0].breakdowns):
+        charts["groups"] = []  # the trends show them all
     charts["roc"] = [_with_band(roc, evaluation, drawn) for roc in charts.get("roc", ())]
     return {kind: found for kind, found in charts.items() if found}
 

@@ -37,6 +37,7 @@ class Cell(NamedTuple):
     value: str
     detail: str = ""
     is_marked: bool = False
+    counts: str = ""  # the n/N of a percentage
 
 
 class Row(NamedTuple):
@@ -61,7 +62,7 @@ def figure(
     evaluation: Evaluation, estimate: Estimate | None, matrix: ConfusionMatrix | None, key: str
 ) -> Cell:
     counts = counts_text(evaluation, matrix, key) if estimate else ""
-    return Cell(value_text(estimate, key), f"{counts} {interval_text(estimate, key)}".strip())
+    return Cell(value_text(estimate, key), interval_text(estimate, key), counts=counts)
 
 
 def _figures(
@@ -126,7 +127,8 @@ def _differences(evaluation: Evaluation, listed: Sequence[Comparison]) -> Grid:
     is_tested = evaluation.comparisons[0].test != NOT_TESTED
     has_one_pair = differences.has_one_pair(evaluation)
     under: dict[str, list[Row]] = {}
-    for c in listed:
+    order = list(dict.fromkeys(c.metric for c in evaluation.comparisons))
+    for c in sorted(listed, key=lambda c: order.index(c.metric)):
         pair, metric = differences.pair_name(c), marked(evaluation, c.metric)
         heading, name = (pair, metric) if has_one_pair else (metric, pair)
         figures = signed_text(c.difference, c.metric), interval_text(c.difference, c.metric)

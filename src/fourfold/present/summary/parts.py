@@ -61,6 +61,11 @@ def marked(evaluation: Evaluation, key: str, name: str = "") -> str:
     return (name or short_label(key)) + "†" * is_rescaled(evaluation, key)
 
 
+def marked_phrase(evaluation: Evaluation, key: str, name: Message) -> Message:
+    """The same for a chart, which is worded later."""
+    return Message("charts.marked", name=name) if is_rescaled(evaluation, key) else name
+
+
 def figure_text(value: float, places: int, key: str, unit: str = "%") -> str:
     """As a fraction or, if the vocabulary has it so, as a ratio or a percentage.
 
