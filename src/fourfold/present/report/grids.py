@@ -16,12 +16,12 @@ from fourfold.language.numbers import count
 from fourfold.language.text import printable
 from fourfold.present.summary import differences, groups
 from fourfold.present.summary.parts import (
-    SIGNS,
     counts_text,
     have_own_rows,
     interval_text,
     marked,
     p_text,
+    rule_text,
     signed_text,
     value_text,
     wanted_keys,
@@ -100,7 +100,7 @@ def _model_cell(evaluation: Evaluation, model: Model) -> Cell:
     about = []
     if threshold := model.threshold:
         chosen = "*" if threshold.held_out else ""
-        about.append(f"{SIGNS[threshold.rule]} {printable(threshold.shown)}{chosen}")
+        about.append(rule_text(threshold) + chosen)
     if have_own_rows(evaluation):
         about.append(f"n = {model.rows:,}")
     if evaluation.baseline and evaluation.baseline.name == model.name:

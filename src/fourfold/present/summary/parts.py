@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.prevalence import follows_prevalence
-from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.analysis.results import Estimate, Evaluation, Model, Threshold
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, say
 from fourfold.language.messages import shown, wording
@@ -19,7 +19,7 @@ from fourfold.language.numbers import (
     p_value,
     ratio_decimals,
 )
-from fourfold.language.text import capitalised
+from fourfold.language.text import capitalised, printable
 from fourfold.present.console import WIDTH
 from fourfold.present.document import Column, Numeral
 from fourfold.stats.registry import METRICS, metric_name
@@ -134,6 +134,12 @@ def interval_text(estimate: Estimate | None, key: str = "") -> str:
 
 def with_interval(estimate: Estimate, key: str = "") -> str:
     return f"{value_text(estimate, key)} {interval_text(estimate, key)}".strip()
+
+
+def rule_text(threshold: Threshold) -> str:
+    """Such as "≥ 0.5", in a page's signs, and never broken across lines."""
+    value = {"inf": "∞", "-inf": "-∞"}.get(threshold.shown, threshold.shown)
+    return f"{SIGNS[threshold.rule]}\N{NO-BREAK SPACE}{printable(value)}"
 
 
 def counted(
