@@ -71,6 +71,10 @@ def check_slider(model, y, scores, times, mass):
     return flagged
 
 
+def model_stop(chart, edge):
+    return chart["cuts"].index(edge)
+
+
 def check_histogram(data, model, scores, times):
     chart = model["charts"]["scores"]
     title = data["words"]["en"][chart["x"]["title"]]
@@ -78,8 +82,8 @@ def check_histogram(data, model, scores, times):
         return
     # The outermost bars take in whatever lies beyond them.
     edges = np.unique(chart["series"][0]["x"])[1:-1]
-    if "log scale" in title:
-        edges = [float(f"{10**edge:.4g}") for edge in edges]
+    if "log" in title:  # each edge is a stop of the slider, whose number has all the digits
+        edges = [float(model["thresholds"][model_stop(chart, edge)].lstrip("<>")) for edge in edges]
     rules = [DecisionRule(float(edge), "<=" if model["lower"] else ">=") for edge in edges]
     flagged = sorted([0, times.sum(), *(times[rule.flags(scores)].sum() for rule in rules)])
     assert min(np.diff(flagged)) >= 5
@@ -276,3 +280,24 @@ def test_no_bar_is_so_narrow_that_a_few_rows_make_a_spike(seed, tmp_path):
     (model,) = payload(saved(ff.evaluate(y, scores), tmp_path / "report.html"))["models"]
     widths = np.diff(np.unique(model["charts"]["scores"]["series"][0]["x"]))
     assert len(widths) >= 15 and widths.min() > np.median(widths) / 2
+
+
+@pytest.mark.parametrize("rows", [12, 37, 100, 569, 5003])
+@pytest.mark.parametrize("kind", ["probabilities", "two decimals"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_subtracting_bins_from_steps_singles_nobody_out(kind, rows, weighted):
+    y, x, random = sample(rows)
+    scores, mass = SCORES[kind](x), random.lognormal(size=rows) if weighted else np.ones(rows)
+    result = ff.evaluate(y, scores, sample_weight=mass if weighted else None)
+    (model,) = result.to_dict()["models"]
+    # The threshold in use and the landmarks stay exact, whatever they reveal.
+    exact = {p.decision_rule.flags(scores).sum() for p in result.model().curves.landmarks.values()}
+    grid = model["details"]["curves"]["grid"]
+    steps = [(scores >= float(text)).sum() for text in grid["texts"][1:]]
+    above = np.cumsum([entry["rows"] for entry in model["calibration"]["bins"][::-1]])
+    bins = 1 + mass[np.argsort(-scores)].cumsum().searchsorted(above * (1 - 1e-12))
+    cuts = [0, *(set(steps) - exact), *bins]
+    if kind == "probabilities" and not weighted:
+        cuts += [int(entry["flagged"] * rows + 0.5) for entry in model["gains"]]
+    assert np.diff(np.unique(cuts)).min() >= 5
+    assert len(steps) >= min(rows // 12, 40)

@@ -1,6 +1,7 @@
 """The copy of an evaluation that is saved to be sent, which describes no individual.
 
 Every step, bin and band that is tied to a score holds at least five rows, between round numbers.
+So does every piece that the slider, the calibration bins and the gains table make together.
 The thresholds in use, the landmarks and the user's own bands stay exact, as does every count shown.
 """
 
@@ -22,11 +23,11 @@ from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message
 from fourfold.stats.benefit import DecisionCurve, Gains
-from fourfold.stats.calibration import curve_of
+from fourfold.stats.calibration import Bins, curve_of
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.grid import FEWEST_ROWS, Grid, grid_of, spaced
+from fourfold.stats.grid import FEWEST_ROWS, Grid, grid_of, is_clear_of, spaced
 from fourfold.stats.registry import reveals_scores
 from fourfold.stats.thinning import ThinnedCurve
 
@@ -64,14 +65,17 @@ def _coarse_model(model: Model) -> Model:
     named, others = exact_rules(curves, threshold)
     wanted, lower = wanted_risks(curves), model.lower_is_positive
     others += [cut.rule for cut in cuts_between(model.bands, lower)]
-    grid = grid_of(curves.thinned, curves.at_round_numbers, wanted, named, others, lower)
+    counted, cuts = curves.at_round_numbers, np.zeros(0)
+    if curves.gains:
+        gains = _gains(curves.gains, curves.thinned, model.inference)
+        curves, cuts = replace(curves, gains=gains), _gains_ranks(gains, counted, model.inference)
+    if curves.calibration:
+        fit = _calibration(curves.calibration, counted, cuts, model.inference)
+        curves, cuts = replace(curves, calibration=fit), np.r_[cuts, _bin_ranks(fit.bins, counted)]
+    grid = grid_of(curves.thinned, counted, wanted, named, others, cuts, lower)
     prevalence = model.metrics["prevalence"].value
     curves = replace(
-        curves,
-        gains=curves.gains and _gains(curves.gains, curves.thinned, model.inference),
-        calibration=curves.calibration
-        and _calibration(curves.calibration, curves, model.inference),
-        decision=curves.decision and _decision(curves.decision, grid, prevalence),
+        curves, decision=curves.decision and _decision(curves.decision, grid, prevalence)
     )
     inference = model.inference
     if clustering := inference.design.clustering:
@@ -148,12 +152,40 @@ def _gains(gains: Gains, thinned: ThinnedCurve, inference: Inference) -> Gains:
     return Gains.of(gains.flagged[kept], gains.captured[kept])
 
 
-def _calibration(fit: Calibration, curves: Curves, inference: Inference) -> Calibration:
-    """Small bins join their neighbours, and a few rows at 0 or 1 go uncounted."""
-    counted = curves.at_round_numbers
-    assert counted
-    flagged, rows = counted.fewest_rows, fit.bins.fewest_rows
-    bins = fit.bins.merged(spaced(rows)[:-1] if rows[-1] >= FEWEST_ROWS else [])
+def _gains_ranks(gains: Gains, counted: ThinnedCurve, inference: Inference) -> Array:
+    """How many rows each share flags, to the nearest place between two scores that is known."""
+    metric, rows = COUNT_METRICS["predicted_positive_rate"], counted.fewest_rows
+    flagged = value_of(metric, counted.counts, inference.prevalence)
+    shares = gains.flagged[:-1] * (1 + 1e-11)  # half a row goes up, as in a calibration bin
+    if counted.is_complete:
+        return np.asarray(rows[(flagged[1:] + flagged[:-1]).searchsorted(2 * shares)])
+    return np.asarray(np.interp(shares, flagged, rows).round())
+
+
+def _bin_ranks(bins: Bins, counted: ThinnedCurve) -> Array:
+    """How many rows score above each edge between two bins, from the lowest edge up."""
+
+    def above(amounts: Array) -> Array:
+        return np.asarray(amounts[::-1].cumsum()[-2::-1])
+
+    if not bins.amounts.weighted:
+        return above(bins.amounts.positives + bins.amounts.negatives)
+    return np.asarray(
+        np.interp(above(bins.distinct), counted.distinct, counted.fewest_rows).round()
+    )
+
+
+def _calibration(
+    fit: Calibration, counted: ThinnedCurve, cuts: Array, inference: Inference
+) -> Calibration:
+    """Small bins join their neighbours, and a few rows at 0 or 1 go uncounted.
+
+    Two bins also join if their edge is a few rows from one of the ``cuts`` of the gains table.
+    """
+    clear = np.flatnonzero(is_clear_of(_bin_ranks(fit.bins, counted), cuts))
+    bins = fit.bins.merged([0, *(clear + 1).tolist()])
+    flagged, rows = counted.fewest_rows, bins.fewest_rows
+    bins = bins.merged(spaced(rows)[:-1] if rows[-1] >= FEWEST_ROWS else [])
     certain = []
     for end in fit.certain:
         above = flagged[int(counted.entry_of(end.decision_rule))]

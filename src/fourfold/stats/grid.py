@@ -21,6 +21,7 @@ from fourfold.stats.thinning import ThinnedCurve, spread_along, thinned_around
 
 FEWEST_ROWS = 5
 _MOST_CANDIDATES = 300
+_CRAMPED_ROWS = 200  # fewer leave so little room between tenths that the grid stops at those too
 
 
 class Grid(NamedTuple):
@@ -53,6 +54,16 @@ def spaced(rows: Array, least: float = FEWEST_ROWS) -> list[int]:
     return [*kept, len(counts) - 1]
 
 
+def is_clear_of(rows: Array, cuts: Array) -> Mask:
+    """Which of these ranks leave no rows, or enough, between themselves and every cut.
+
+    >>> is_clear_of(np.array([10, 12, 15]), np.array([10, 20])).tolist()
+    [True, False, True]
+    """
+    apart = abs(rows[:, None] - cuts)
+    return np.asarray(((apart == 0) | (apart >= FEWEST_ROWS)).all(axis=1))
+
+
 def round_candidates(thinned: ThinnedCurve, wanted: Iterable[float]) -> list[Decimal]:
     """The ``wanted`` numbers, and the roundest one in each stretch of five rows or more."""
     entries = np.array(spread_along(thinned.flagged, _MOST_CANDIDATES))
@@ -79,12 +90,14 @@ def grid_of(
     wanted: Iterable[float],
     named: Sequence[DecisionRule],
     others: Sequence[DecisionRule],
+    cuts: Array,
     lower_is_positive: bool,
 ) -> Grid:
     """Take the candidates that leave enough rows on both sides, the roundest first.
 
     The ``named`` thresholds, which the slider stops at, and the ``others`` are shown whatever they
-    reveal, so the grid keeps clear of them too.
+    reveal, so the grid keeps clear of them too. Other tables part the rows at the ranks in
+    ``cuts``. The grid meets each or keeps clear of it, or a subtraction would single rows out.
     A score that enough rows share describes nobody, and is the most natural threshold of all.
     """
     rows, last = counted.fewest_rows, len(counted.scores) - 1
@@ -96,13 +109,22 @@ def grid_of(
     for value in sorted(round_candidates(thinned, wanted), key=roundness):
         candidates += _placed(counted, shared, text_of(value), lower_is_positive)
 
+    if counted.is_complete and rows[-1] < _CRAMPED_ROWS:
+        for entry in np.flatnonzero(np.isin(rows[1:-1], cuts)).tolist():
+            gap = counted.scores[entry + 1], counted.beyond[entry + 1]
+            if np.isfinite(gap).all():
+                text = text_of(roundest_between(*map(decimal_of, gap)))
+                candidates += _placed(counted, shared, text, lower_is_positive)
+
+    is_allowed = is_clear_of(rows, cuts)
     fixed = {rule: counted.entry_of(rule) for rule in named}
     exact = {int(counted.entry_of(rule)) for rule in (*named, *others)}
     texts = dict(zip((0, last), _ends(thinned, counted, shared, lower_is_positive), strict=True))
     for entry, text in candidates:
         # Where the slider stops anyway, a round number for the same rows adds no step to it.
         neighbours = [*texts, *(() if entry in fixed.values() else exact - {entry})]
-        if abs(rows[neighbours] - rows[entry]).min() >= FEWEST_ROWS:
+        is_clear = is_allowed[entry] or entry in fixed.values()
+        if is_clear and abs(rows[neighbours] - rows[entry]).min() >= FEWEST_ROWS:
             texts[entry] = text
 
     entries = sorted(texts)
