@@ -14,7 +14,7 @@ from fourfold.core.decision_rule import threshold_text
 from fourfold.core.definitions import CountMetric, why_undefined
 from fourfold.stats.choice import Point
 from fourfold.stats.roc_band import RocBand, roc_band
-from fourfold.stats.thinning import spread_along
+from fourfold.stats.thinning import ThinnedCurve, spread_along
 
 MOST_THRESHOLDS = 2000
 
@@ -67,24 +67,41 @@ def band_around(model: Model) -> RocBand:
     return roc_band(curve_counts(model), model.inference)
 
 
+def _rounded_outwards(number: str, upwards: bool) -> str:
+    """Beyond the highest or the lowest score there is no next score for rounding to reach."""
+    if number.lstrip("-").isdigit() or math.isinf(float(number)):
+        return number
+    short = threshold_text(np.float64(number), np.float64(math.inf if upwards else -math.inf))
+    return min(number, short, key=len)
+
+
+def stop_number(thinned: ThinnedCurve, entry: int, lower_is_positive: bool) -> str:
+    """A short number that flags the rows of this entry."""
+    number = threshold_text(thinned.scores[entry], thinned.beyond[entry])
+    is_end = entry in (0, len(thinned.scores) - 1)
+    return _rounded_outwards(number, (entry == 0) != lower_is_positive) if is_end else number
+
+
 def slider_thresholds(model: Model, most: int = MOST_THRESHOLDS) -> SliderThresholds:
     """About ``most`` thresholds, with the named ones among them. A grid replaces the curve."""
-    assert model.curves
+    assert model.curves and model.threshold
     thinned, grid, named = model.curves.thinned, model.curves.grid, {}
+    last = len((grid or thinned).flagged.positives) - 1
     for name, point in _named_points(model).items():
         rule = point.decision_rule
         place = grid.places[rule] if grid else thinned.entry_of(rule)
-        named[name] = _SliderStop(rule.sign, point.text, place, point.counts.flagged)
+        number = point.text
+        # The threshold in use is written as it is everywhere else.
+        if place in (0, last) and number != model.threshold.text:
+            number = _rounded_outwards(number, (place == 0) != model.lower_is_positive)
+        named[name] = _SliderStop(rule.sign, number, place, point.counts.flagged)
 
     stops, taken = list(named.values()), {stop.entry for stop in named.values()}
     flagged, strict = (grid or thinned).flagged, "<" if model.lower_is_positive else ">"
     for entry in spread_along(flagged, most):
         if entry in taken:
             continue
-        if grid:
-            number = grid.texts[entry]
-        else:
-            number = threshold_text(thinned.scores[entry], thinned.beyond[entry])
+        number = grid.texts[entry] if grid else stop_number(thinned, entry, model.lower_is_positive)
         stops.append(
             _SliderStop(strict + "=" if entry else strict, number, entry, flagged.at(entry))
         )

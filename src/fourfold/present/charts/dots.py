@@ -13,7 +13,7 @@ from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.language import Listing, Message, Phrase
 from fourfold.present.charts.outcomes import threshold_name, title_of
-from fourfold.present.charts.score_axis import whole_scale
+from fourfold.present.charts.scales import whole_scale
 from fourfold.present.charts.shapes import GUIDE, INK, LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.lacking import has_curve
 

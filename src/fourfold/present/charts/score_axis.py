@@ -1,72 +1,45 @@
 """Laying any scores along an axis: skewed, tied, infinite, or too close for floating point."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fourfold.analysis.slider import SliderThresholds
+from fourfold.analysis.slider import SliderThresholds, stop_number
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
-from fourfold.core.cumulative import accumulated
-from fourfold.core.decision_rule import threshold_text
+from fourfold.present.charts.scales import Scale, class_shares, scales_for
 from fourfold.stats.grid import Grid, spaced
 
 if TYPE_CHECKING:
     from fourfold.stats.thinning import ThinnedCurve
 
 _FEW = 16  # distinct scores, which each get a bar of their own
-_SKEWED = 0.15  # three quarters of the rows lie within this share of the range at one end
-_OUTLYING = 0.004  # the share at each end that may be left off a range that it would stretch
-
-
-class Scale(NamedTuple):
-    """A scale, and the range on it that holds the bulk of the scores."""
-
-    kind: str  # "linear" or "log"
-    low: float
-    high: float
-
-    def measure(self, scores: Array) -> Array:
-        values = scores.astype(np.float64)
-        return np.log10(values.clip(5e-324)) if self.kind == "log" else values
-
-    def with_outer_bars(self, edges: Array, width: float, places: Array) -> Array:
-        """What lies beyond the range gets one bar at that end."""
-        before = [edges[0] - width] if places.min() < self.low else []
-        after = [edges[-1] + width] if places.max() > self.high else []
-        return np.concatenate([before, edges, after])
-
-    def within(self, edges: Array, places: Array) -> Array:
-        return np.where(
-            places < self.low, edges[0], np.where(places > self.high, edges[-1], places)
-        )
-
-    @property
-    def ticks(self) -> dict[float, str]:
-        return (_log_ticks if self.kind == "log" else _round_ticks)(self.low, self.high)
+# The share of a class in one bar: above the first another scale is sought, and at the second none
+# of them will do.
+_CROWDED, _OVERCROWDED = 0.3, 0.6
+_AREA_ERROR = 0.02  # of a class, beyond what sampling makes uneven within a bar
 
 
 class ScoreAxis(NamedTuple):
     """Bins from the lowest scores to the highest, and where the thinned curve falls in them."""
 
-    scale: str  # "linear", "log" or "order"
+    scale: str  # a kind of Scale, or "order"
     edges: Array
     ticks: dict[float, str]
     starts: Array  # where each step of the thinned curve begins and ends
     ends: Array
     place: Callable[[Array, Array], Array]  # of thresholds, by value and by entry
 
-    def heights(self, flagged: Array) -> Array:
-        """One class's bars, the tallest being 1. A step's rows are spread over its width."""
+    def bars(self, flagged: Array) -> Array:
+        """One class's amount in each bin. A step's rows are spread over its width."""
         low, high = np.minimum(self.starts, self.ends), np.maximum(self.starts, self.ends)
         past = self.edges[1:-1, None] - low
-        below = np.where(high > low, ratio(past, high - low).clip(0, 1), past > 0)
-        bars = np.diff(np.r_[0, (below * np.diff(flagged)).sum(axis=1), flagged[-1]]).clip(0)
-        bars /= np.diff(self.edges) / np.ptp(self.edges)
-        heights: Array = np.nan_to_num(ratio(bars, bars.max())).round(3)
-        return heights
+        with np.errstate(over="ignore"):
+            below = np.where(high > low, ratio(past, high - low).clip(0, 1), past > 0)
+        cumulative = np.r_[0, (below * np.diff(flagged)).sum(axis=1), flagged[-1]]
+        return np.asarray(np.diff(cumulative).clip(0))
 
     def places_of(self, slider: SliderThresholds, lower_is_positive: bool) -> Array:
         """Where to draw these thresholds. Flagging nothing or everything is at the very ends."""
@@ -76,23 +49,72 @@ class ScoreAxis(NamedTuple):
 
 
 def score_axis_of(thinned: "ThinnedCurve", lower_is_positive: bool, bins: int) -> ScoreAxis:
-    """A linear axis if one suits, else a logarithmic one, else the scores' mere order."""
-    scores, shares = thinned.scores[1:].astype(np.float64), _shares(thinned.flagged)
-    if len(np.unique(scores[np.isfinite(scores)])) > _FEW and (found := _scale(scores, shares)):
-        return _measured(thinned, lower_is_positive, found, bins)
-    texts = [threshold_text(*pair) for pair in zip(thinned.scores, thinned.beyond, strict=True)]
-    return _in_order(texts[1:], np.full(len(scores), True), lower_is_positive, bins)
+    """The plainest axis that spreads both classes and keeps areas true, or else mere order."""
+    scores, flagged = thinned.scores[1:].astype(np.float64), thinned.flagged
+    if len(np.unique(scores[np.isfinite(scores)])) > _FEW:
+        scales = scales_for(scores, class_shares(flagged))
+        axes = (_measured(thinned, lower_is_positive, scale, bins) for scale in scales)
+        if found := _best(axes, scores, flagged, lower_is_positive):
+            return found
+    texts = [stop_number(thinned, at, lower_is_positive) for at in range(1, len(scores) + 1)]
+    return _in_order(texts, np.full(len(scores), True), flagged, lower_is_positive, bins)
 
 
 def score_axis_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> ScoreAxis:
     """Likewise, from the grid alone. Each bin is made of whole steps, so their widths differ."""
-    values, shares = grid.values, _shares(grid.flagged)
-    graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
-    scale = None if graded else _scale(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
-    if not scale or scale.low == scale.high:
-        return _in_order(grid.texts[1:], grid.tied, lower_is_positive, bins)
+    values, shares = grid.values, class_shares(grid.flagged)
+    is_graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
+    if not is_graded:
+        scales = scales_for(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
+        axes = (_of_whole_steps(values, scale, min(bins, len(shares))) for scale in scales)
+        if found := _best(axes, values[1:], grid.flagged, lower_is_positive):
+            return found
+    return _in_order(grid.texts[1:], grid.tied, grid.flagged, lower_is_positive, bins)
+
+
+def _best(
+    axes: Iterable[ScoreAxis], thresholds: Array, flagged: ClassSums[Array], lower: bool
+) -> ScoreAxis | None:
+    """Of the axes whose areas are true, the first if it is not crowded, or the least crowded."""
+    best, least = None, _OVERCROWDED
+    for axis in axes:
+        crowding = _crowding(axis, flagged)
+        if crowding < least and _has_true_areas(axis, thresholds, flagged, lower):
+            if axis.scale == "linear" and crowding < _CROWDED:
+                return axis
+            best, least = axis, crowding
+    return best
+
+
+def _crowding(axis: ScoreAxis, flagged: ClassSums[Array]) -> float:
+    """The largest share of a class in one bar, but for one step, which no scale could spread."""
+    present = (part for part in flagged.classes if part[-1] > 0)
+    return max(float((axis.bars(part).max() - np.diff(part).max()) / part[-1]) for part in present)
+
+
+def _has_true_areas(
+    axis: ScoreAxis, thresholds: Array, flagged: ClassSums[Array], lower: bool
+) -> bool:
+    """Whether each threshold cuts each class's bars about as it does its rows.
+
+    A bar of m rows is uneven by about √m rows however it is laid out, and that much is allowed.
+    """
+    places = axis.place(thresholds, np.arange(len(thresholds)) + 1)
+    for part, squares in zip(flagged.classes, flagged.squares.classes, strict=True):
+        if (total := part[-1]) > 0:
+            shares = axis.bars(part) / total
+            left = np.interp(places, axis.edges, np.r_[0, shares.cumsum()])
+            errors = abs((left if lower else 1 - left) - part[1:] / total)
+            noise = 1.5 * math.sqrt(min(shares.max(), _CROWDED) * squares[-1]) / total
+            # Flagging everything is drawn at the very end, and not at its threshold.
+            if errors[:-1].max(initial=0) > _AREA_ERROR + noise:
+                return False
+    return True
+
+
+def _of_whole_steps(values: Array, scale: Scale, bins: int) -> ScoreAxis:
     low, high = scale.low, scale.high
-    places, bins = scale.measure(values), min(bins, len(shares))
+    places = scale.measure(values)
     inner = np.unique(places[(places >= low) & (places <= high)])
     # Five rows in a narrow bin would tower over the rest.
     edges = np.unique(inner[spaced(inner, least=0.9 * (high - low) / bins)])
@@ -103,70 +125,6 @@ def score_axis_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> ScoreA
         return scale.measure(values).clip(low, high)
 
     return ScoreAxis(scale.kind, edges, scale.ticks, places[:-1], places[1:], place)
-
-
-def whole_scale(
-    lows: Array, highs: Array, amounts: ClassSums[Array], marks: Sequence[float]
-) -> Scale | None:
-    """For steps of scores between these ends: a scale that holds them all, and the ``marks``."""
-    ends, shares = np.r_[lows, highs], np.tile(_shares(accumulated(amounts)), 2)
-    finite, above = ends[np.isfinite(ends)], np.isfinite(ends) & (ends > 0)
-    is_log = (finite >= 0).all() and _suits_log(ends[above], shares[above])
-    scale, values = Scale("log" if is_log else "linear", 0, 1), np.r_[finite, marks]
-    places = scale.measure(values[np.isfinite(values) & ((values > 0) | (not is_log))])
-    if not len(places):
-        return scale
-    low, high = float(places.min()), float(places.max())
-    low, high = (low - 1, high + 1) if low == high else (low, high)
-    return Scale(scale.kind, low, high) if _is_drawable(low, high) else None
-
-
-def _suits_log(scores: Array, shares: Array) -> bool:
-    """Whether the median is low in the range, and logarithms bring it nearer to the middle."""
-    if len(np.unique(scores)) < 3 or not shares.any():
-        return False
-    low, median, high = np.quantile(scores, [0, 0.5, 1], weights=shares, method="inverted_cdf")
-    if not 0 < low < high / 10:
-        return False
-    linear = (median - low) / (high - low)
-    logarithmic = (np.log(median) - np.log(low)) / (np.log(high) - np.log(low))
-    return bool(linear < 0.25 and abs(logarithmic - 0.5) < 0.5 - linear)
-
-
-def _is_drawable(low: float, high: float) -> bool:
-    """Beyond these, floating point cannot tell the bins apart or cannot hold their width."""
-    return max(abs(low), abs(high), 1e-296) * 1e-9 < high - low < 1e300
-
-
-def _shares(flagged: ClassSums[Array]) -> Array:
-    """Each step's part of its classes."""
-    shares = [ratio(np.diff(part), part[-1]) for part in flagged.classes]
-    return np.asarray(np.nansum(shares, axis=0))
-
-
-def _scale(scores: Array, shares: Array) -> Scale | None:
-    finite = np.isfinite(scores)
-    if not shares[finite].any():
-        return None
-    low, first, third, high = _bulk(scores[finite], shares[finite])
-    if _is_drawable(low, high):
-        if min(third - low, high - first) > _SKEWED * (high - low):
-            return Scale("linear", low, high)
-        if 0 <= low < _SKEWED * high and third - low < high - first:
-            above = finite & (scores > 0)
-            low, *_, high = _bulk(np.log10(scores[above]), shares[above])
-            return Scale("log", low, high)
-    return None
-
-
-def _bulk(values: Array, shares: Array) -> list[float]:
-    """The low end, the two quartiles and the high end, with both classes counting equally."""
-    levels = [0, _OUTLYING, 0.25, 0.75, 1 - _OUTLYING, 1]
-    found = np.quantile(values, levels, weights=shares, method="inverted_cdf").tolist()
-    least, low, *quartiles, high, most = found
-    reach = (high - low) / 4 or math.inf
-    low = least if low - least < reach else low
-    return [low, *quartiles, most if most - high < reach else high]
 
 
 def _measured(thinned: "ThinnedCurve", lower: bool, scale: Scale, bins: int) -> ScoreAxis:
@@ -189,32 +147,27 @@ def _measured(thinned: "ThinnedCurve", lower: bool, scale: Scale, bins: int) -> 
     return ScoreAxis(kind, edges, scale.ticks, starts, ends, place)
 
 
-def _round_ticks(low: float, high: float) -> dict[float, str]:
-    unit = 10.0 ** math.floor(math.log10((high - low) / 6))
-    step = next(unit * times for times in (1, 2, 5, 10) if (high - low) / (unit * times) <= 6)
-    steps = range(math.ceil(low / step - 0.03), math.floor(high / step + 0.03) + 1)
-    return {min(max(n * step, low), high): f"{n * step:z,.11g}" for n in steps}
-
-
-def _log_ticks(low: float, high: float) -> dict[float, str]:
-    factors = (1, 2, 5) if high - low < 2.5 else (1,)
-    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / 6) or 1)
-    marks = {n + math.log10(f): float(f"{f}e{n}") for n in powers for f in factors}
-    return {at: f"{value:,g}" for at, value in marks.items() if low <= at <= high}
-
-
-def _in_order(texts: Sequence[str], tied: Mask, lower: bool, bins: int) -> ScoreAxis:
+def _in_order(
+    texts: Sequence[str], tied: Mask, flagged: ClassSums[Array], lower: bool, bins: int
+) -> ScoreAxis:
     """Steps side by side, whatever the distances between their thresholds, which are ``texts``.
 
-    A step of one score has its tick in the middle, and any other at its threshold.
+    Each has a bar, if there are enough. Otherwise its width is its share of the classes, and only
+    a step that would fill a bar has one. A step of one score has its tick in the middle.
     """
     size = len(texts)
+    widths = np.ones(size) if size <= bins else (class_shares(flagged) * bins / 2).clip(1e-9, 1)
+    way = np.r_[0, widths.cumsum()]
+    full = np.flatnonzero(widths == 1)
+    regular = way.searchsorted(np.arange(0, way[-1] - 0.5))
+    bounds = np.unique(np.r_[regular, full, full + 1, size])
 
     def place(_: Array, entries: Array) -> Array:
-        return entries if lower else size - entries
+        along = np.interp(entries, np.arange(size + 1), way)
+        return np.asarray(along if lower else way[-1] - along)
 
     middles, marks = (place(tied, np.arange(size) + at) for at in (0.5, np.where(tied, 0.5, 1)))
-    every = math.ceil(size / max(48 // (max(map(len, texts)) + 2), 2))
-    ticks = {float(marks[i]): texts[i] for i in range(every // 2, size, every)}
-    width = math.ceil(size / bins)
-    return ScoreAxis("order", np.arange(0, size + width, width), ticks, middles, middles, place)
+    every = math.ceil(way[-1] / max(48 // (max(map(len, texts)) + 2), 2))
+    marked = way.searchsorted(np.arange(every // 2 + 0.5, way[-1], every)) - 1
+    ticks = {float(marks[step]): texts[step] for step in marked.tolist()}
+    return ScoreAxis("order", np.sort(place(tied, bounds)), ticks, middles, middles, place)
