@@ -90,17 +90,29 @@ def test_a_gauge_stands_at_its_value_and_empty_regions_are_hidden(show):
     expect(page.locator("[data-stage=pr] .marker")).to_be_hidden()
 
 
-def test_play_sweeps_from_strict_to_lenient_and_draws_the_curve(show):
+def test_play_sweeps_from_strict_to_lenient_and_returns_the_threshold(show):
     page = show(ff.evaluate(Y, P))
     curve = page.locator("[data-stage=roc] .front")
-    page.clock.install()
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     page.click("#play")
     page.clock.fast_forward(100)
     page.clock.fast_forward(1000)
     expect(curve).not_to_have_css("clip-path", "none")
-    page.clock.fast_forward(10_000)
+    assert float(checked_threshold(page, P)) > 0.5
+    page.clock.fast_forward(5000)
+    assert float(checked_threshold(page, P)) < 0.5
+    page.clock.fast_forward(2000)
     expect(curve).to_have_css("clip-path", "none")
-    assert checked_threshold(page, P) == "0"
+    assert checked_threshold(page, P) == "0.5"
+
+    page.click("[data-jump=youden]")
+    before = checked_threshold(page, P)
+    page.click("#play")
+    page.clock.fast_forward(100)
+    assert checked_threshold(page, P) != before
+    page.click("#play")
+    assert checked_threshold(page, P) == before
 
 
 def test_a_metric_lights_its_cells_and_the_axes_swap(show):
@@ -174,3 +186,93 @@ def test_dragging_on_a_curve_goes_to_the_nearest_stop_and_not_to_its_nearest_poi
     for _ in drag(page, "[data-stage=roc] .field", [0.08]):
         flags = DecisionRule.of(checked_threshold(page, P), False).flags(P)
         assert (flags[~Y].mean(), flags[Y].mean()) == pytest.approx((0.06, 0.5), abs=0.03)
+
+
+def test_arrow_keys_move_the_threshold_after_a_click_on_any_chart(show):
+    page = show(ff.evaluate(Y, P))
+    for kind in ("scores", "roc", "pr"):
+        page.click("h1")
+        page.click(f"[data-stage={kind}] .field")
+        before = float(checked_threshold(page, P))
+        page.keyboard.press("ArrowRight")
+        assert float(checked_threshold(page, P)) > before
+
+
+def test_it_opens_on_the_best_model_and_name_and_numbers_agree_after_back(show):
+    scores = {"weak": P.round(0), "best": P, "fair": P.round(1)}
+    page = show(ff.evaluate(Y, scores, threshold=0.32))
+    assert page.input_value("#model") == page.inner_text(".chooser .name") == "best"
+    page.select_option("#model", "fair")
+    page.press("#threshold", "ArrowLeft")
+    position = page.input_value("#threshold")
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_timeout(100)  # a browser restores its forms after the page has loaded
+    name = page.input_value("#model")
+    assert page.inner_text(".chooser .name") == name
+    assert checked_threshold(page, scores[name]) == "0.32"
+    assert page.input_value("#threshold") != position
+
+
+def test_a_clicked_metric_stays_lit_through_the_pointer_a_swap_and_a_language(show):
+    page = show(ff.evaluate_counts(ff.ConfusionMatrix(tp=50, fp=10, fn=25, tn=75)))
+    page.hover("[data-metric=youden]")
+    expect(page.locator(".cell i.used:visible")).to_have_count(4)
+    expect(page.locator(".cell.tn")).to_have_css("outline-style", "solid")
+    page.click("[data-metric=npv]")
+    page.hover("[data-metric=f1]")
+    for button in ("#swap", "[data-lang=ja]"):
+        page.click(button)
+        assert page.get_attribute(".about .shown", "id") == "about-npv"
+        assert page.locator(".cell.denominator b").all_inner_texts() == ["25", "75"]
+    page.click("[data-metric=npv]")
+    page.hover("[data-metric=f1]")
+    assert page.get_attribute(".about .shown", "id") == "about-f1"
+
+
+def test_each_number_says_whether_it_is_observed_rescaled_or_weighted(show):
+    matrix = ff.ConfusionMatrix(tp=60, fp=10, fn=40, tn=90)
+    page = show(ff.evaluate_counts(matrix, prevalence=0.05))
+    assert "as observed" in page.inner_text("#basis")
+    assert page.inner_text(".cell.tp").split()[-3:] == ["60", "rescaled", "6"]
+    marked = page.locator("[data-metric]:has(.basis)").evaluate_all(
+        "rows => rows.map(row => row.dataset.metric)"
+    )
+    assert marked == ["precision", "npv", "accuracy", "f1", "mcc"]
+    page = show(ff.evaluate(Y, P, sample_weight=np.full(len(Y), 2.0)))
+    assert page.locator(".cell", has_text="weighted").count() == 4
+    assert "sums of weights" in page.inner_text("[data-note]")
+    assert "weighted" in page.inner_text(".readings h3")
+    assert "weight" not in show(ff.evaluate(Y, P)).inner_text(".matrix")
+
+
+@pytest.mark.parametrize(
+    ("scores", "expected"),
+    [
+        (["-", "1+", "2+"], ["≥ -", "≥ 1+", "≥ 2+", "flags nothing"]),
+        (["<0.5", "7", ">400"], ["flags everything", "≥ 7", "> 400", "flags nothing"]),
+        ([1, 7, np.inf], ["≥ 1", "≥ 7", "≥ ∞", "flags nothing"]),
+    ],
+    ids=["grades", "limits", "infinite"],
+)
+def test_the_slider_and_its_axis_use_the_users_words(show, scores, expected):
+    page, seen = show(ff.evaluate([0, 1] * 15, np.repeat(scores, 10).tolist())), []
+    for key in ["Home", *["ArrowRight"] * 3]:
+        page.press("#threshold", key)
+        seen.append(page.inner_text("output").strip())
+    assert seen == expected
+    ticks = page.locator("[data-stage=scores] .back .xtick").all_text_contents()
+    assert sorted(ticks) == sorted(str(score).replace("inf", "∞") for score in scores)
+
+
+def test_hover_names_its_numbers_and_rounds_none_to_zero(show):
+    y = np.arange(4000) % 2 == 0
+    often = np.where(y | (np.arange(4000) < 10), 1, 10**5)
+    page = show(
+        ff.evaluate(y, {"a": X[:4000] + y, "b": X[:4000]}, frequency=often, prevalence=1e-6)
+    )
+    traces = page.evaluate("document.querySelector('[data-chart=pr]').data")
+    assert traces[0]["hoverinfo"] == "skip"  # the line of chance
+    name, recall, precision = traces[1]["hovertext"][-1].split("<br>")
+    assert "a" in name and recall == "Recall (sensitivity): 1.000"
+    assert precision.startswith("Precision") and float(precision.split()[-1]) == 1e-6

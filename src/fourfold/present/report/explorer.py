@@ -6,9 +6,9 @@ The page only looks things up: a text is never read back, and what it decides by
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 import numpy as np
+from rich.cells import cell_len
 
 from fourfold.analysis.prevalence import cells_in_use
 from fourfold.analysis.results import Estimate, Evaluation, Model
@@ -26,9 +26,10 @@ from fourfold.core.definitions import CountMetric
 from fourfold.core.spelling import roles_of, spell
 from fourfold.language import Message, Phrase
 from fourfold.language.messages import shown
-from fourfold.language.numbers import count
+from fourfold.language.numbers import count, given_percent
 from fourfold.language.text import printable
 from fourfold.present.charts import curves, outcomes
+from fourfold.present.charts.score_words import stop_words
 from fourfold.present.charts.shapes import CELL_COLOURS, LOOKS
 from fourfold.present.lacking import has_curve
 from fourfold.present.renderers.html import fill
@@ -40,6 +41,7 @@ from fourfold.present.summary.parts import SIGNS, interval_ends, metric_keys, va
 from fourfold.stats.grid import FEWEST_ROWS
 
 _USEFUL_STEPS = 15
+_LONGEST_NAME = 16  # that fits beside the threshold, in the widths of a Latin letter
 
 
 def explored_metrics(evaluation: Evaluation) -> list[CountMetric]:
@@ -62,14 +64,28 @@ def has_few_stops(models: Sequence[Model]) -> bool:
     )
 
 
+def _full_name(model: Model) -> str:
+    """The page may have shortened it, but the explorer has room for all of it."""
+    return printable(getattr(model.name, "full", model.name))
+
+
+def _is_long(name: str) -> bool:
+    return cell_len(name) > _LONGEST_NAME
+
+
 def explorer_html(evaluation: Evaluation, names: Sequence[Phrase], opens_on: int | None) -> str:
     """The explorer without its numbers, in the current language."""
     models = evaluation.models
     best = best_first(models)[0]
+    texts = [name.text() for name in names] or [_full_name(model) for model in models]
+    prevalence = evaluation.options.methods.prevalence
     return fill(
         "report/explorer.html",
         evaluation=evaluation,
-        names=[name.text() for name in names] or [printable(model.name) for model in models],
+        names=texts,
+        has_long_names=any(map(_is_long, texts)),
+        prevalence=prevalence and given_percent(prevalence),
+        weighted=best.counts.weighted,
         opens_on=[model is best for model in models].index(True) if opens_on is None else opens_on,
         has_counts=best.confusion is not None,
         scored=any(map(has_curve, models)),
@@ -82,38 +98,48 @@ def explorer_html(evaluation: Evaluation, names: Sequence[Phrase], opens_on: int
     )
 
 
-def explorer_data(evaluation: Evaluation, names: Sequence[Phrase] = ()) -> list[Record]:
+def explorer_data(evaluation: Evaluation, are_renamed: bool = False) -> list[Record]:
     """For each model, columns with an entry for each stop, the strictest first."""
     scored = sum(model.curves is not None for model in evaluation.models)
     # Sharing the stops bounds the file's size and the time to write it.
     most = MOST_THRESHOLDS // max(scored, 1)
-    named = zip_longest(evaluation.models, names)
-    return [_model_data(evaluation, model, name, most) for model, name in named]
+    is_unnamed = are_renamed or any(_is_long(_full_name(model)) for model in evaluation.models)
+    axis_name = Message("explorer.score") if is_unnamed else None
+    return [_model_data(evaluation, model, axis_name, most) for model in evaluation.models]
 
 
-def _model_data(evaluation: Evaluation, model: Model, name: Phrase | None, most: int) -> Record:
+def _model_data(
+    evaluation: Evaluation, model: Model, axis_name: Phrase | None, most: int
+) -> Record:
     if not (has_curve(model) and model.threshold):
         return _numbers(evaluation, model, model.counts.map(np.atleast_1d), {"chosen": 0})
     slider = slider_thresholds(model, most)
+    words = (stop_words(model.threshold, text, model.lower_is_positive) for text in slider.texts)
     why = "adjusted" if model.optimism is not None else "fixed"
     return _numbers(evaluation, model, slider.counts, slider.named) | {
         "thresholds": slider.texts,
+        "worded": {stop: phrase for stop, phrase in enumerate(words) if phrase},
         "strict": np.flatnonzero(slider.is_strict).tolist(),
         "rule": SIGNS["<=" if model.lower_is_positive else ">="],
         "lower": model.lower_is_positive,
         "why": Message(f"explorer.why.{why}", reason=model.threshold.reason),
-        "charts": _charts(evaluation, model, name, slider, most),
+        "charts": _charts(evaluation, model, axis_name, slider, most),
     }
 
 
 def _charts(
-    evaluation: Evaluation, model: Model, name: Phrase | None, slider: SliderThresholds, most: int
+    evaluation: Evaluation,
+    model: Model,
+    axis_name: Phrase | None,
+    slider: SliderThresholds,
+    most: int,
 ) -> Record:
     score_axis = outcomes.score_axis_for(model, most)
-    scores = outcomes.unflagged_scores(evaluation, model, score_axis, name)
+    scores = outcomes.unflagged_scores(evaluation, model, score_axis, axis_name)
     cells = slider.counts.cells._asdict()
     moving = {
         "cuts": positions(score_axis.places_of(slider, model.lower_is_positive), scores.x.span),
+        "note": scores.notes[0],
         "flagged": [CELL_COLOURS["tp"], CELL_COLOURS["fp"]],
         "empty": {cell: np.flatnonzero(counts == 0).tolist() for cell, counts in cells.items()},
     }

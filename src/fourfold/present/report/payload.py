@@ -21,7 +21,8 @@ def positions(values: Coordinates, span: tuple[float, float] | None) -> list[flo
         rounded = [float(f"{value:.5g}") for value in numbers]
     else:
         places = 5 - math.floor(math.log10(span[1] - span[0]))
-        rounded = [round(value, places) for value in numbers.tolist()]
+        # A rate of one in a million is not 0 when it is pointed at.
+        rounded = [round(value, places) or float(f"{value:.2g}") for value in numbers.tolist()]
     return [int(x) if x in (-1, 0, 1) else x if math.isfinite(x) else None for x in rounded]
 
 

@@ -17,7 +17,7 @@ from fourfold.present.report.payload import USUAL_LOOK, Record, as_json, chart_d
 Charts = Mapping[str, Sequence[Chart]]
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("plots.js", "readout.js", "explorer.js", "page.js")
+_SCRIPTS = ("labels.js", "plots.js", "readout.js", "stages.js", "explorer.js", "page.js")
 
 
 def page_data(evaluation: Evaluation, charts: Charts, names: Sequence[Phrase] = ()) -> str:
@@ -27,7 +27,7 @@ def page_data(evaluation: Evaluation, charts: Charts, names: Sequence[Phrase] = 
         "formulas": {
             m.key: explorer.formula_data(m) for m in explorer.explored_metrics(evaluation)
         },
-        "models": explorer.explorer_data(evaluation, names),
+        "models": explorer.explorer_data(evaluation, are_renamed=bool(names)),
         "charts": {kind: list(map(chart_data, some)) for kind, some in charts.items()},
     }
     return as_json(data)
@@ -53,18 +53,30 @@ def document_html(
     for language in LANGUAGES:
         with speaking(language):
             pages[language] = body(explorer.explorer_html(evaluation, names, opens_on))
-    plotly = find_spec("plotly")  # found but not imported, which would be slow
-    assert plotly and plotly.origin
     return fill(
         "report/document.html",
         lang=lang,
         pages=pages,
         colours={cell: (colour, CELL_INKS[cell]) for cell, colour in CELL_COLOURS.items()},
-        style=_joined(_ASSETS, "page.css", "explorer.css") + style,
+        style=page_style() + style,
         data=page_data(evaluation, charts, names),
-        plotly=_joined(Path(plotly.origin).parent / "package_data", "plotly.min.js"),
-        script=_joined(_ASSETS, *_SCRIPTS),
+        plotly=plotly_script(),
+        script=page_script(),
     )
+
+
+def page_style() -> str:
+    return _joined(_ASSETS, "page.css", "explorer.css")
+
+
+def page_script() -> str:
+    return _joined(_ASSETS, *_SCRIPTS)
+
+
+def plotly_script() -> str:
+    plotly = find_spec("plotly")  # found but not imported, which would be slow
+    assert plotly and plotly.origin
+    return _joined(Path(plotly.origin).parent / "package_data", "plotly.min.js")
 
 
 def _joined(folder: Path, *names: str) -> str:

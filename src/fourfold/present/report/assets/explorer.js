@@ -1,73 +1,49 @@
-/*
- * The threshold explorer. Its charts are drawn once, each as two layers. A move of the slider
- * only changes where the front layer is clipped and where the marker stands, so it is never slow.
- */
-/* global report, say, draw, drawLegend, showMatrix, showNumbers, showMetric */
-/* exported mountExplorer */
+/* The threshold explorer: what has been chosen, and the controls that change it. */
+/* global report, say, drawStage, moveMarker, onPointing, showMatrix, showNumbers, showMetric, showNearby */
+/* exported mountExplorer, stopPlaying */
 
 const SWEEP_MILLISECONDS = 7000;
-const MARGIN = { l: 50, r: 10, t: 4, b: 42 };
 
 // This outlives the page, which is replaced when the language changes. Stop 0 is the strictest.
-const state = { model: document.getElementById("model")?.selectedIndex ?? 0, metric: "recall", swapped: false };
-state.stop = report.models[state.model].named.chosen;
+const state = {
+  model: document.querySelector("#model [selected]")?.index ?? 0,
+  stop: null,
+  metric: "recall",
+  isPinned: false, // whether the metric was clicked, and so stays when the pointer leaves it
+  swapped: false,
+};
 let root = null;
-let sweep = null;
+let sweep = null; // while it plays: the next frame, and the stop to return to
 
 const current = () => report.models[state.model];
 const lastStop = () => current().thresholds.length - 1;
 const part = (selector) => root.querySelector(selector);
-const share = (axis, value) => (value - axis.span[0]) / (axis.span[1] - axis.span[0]);
+const parts = (selector) => root.querySelectorAll(selector);
 
 /** The slider runs the way the scores do. This turns a stop into its position, and back. */
 const onSlider = (place) => (current().lower ? place : lastStop() - place);
 
-function drawStage(figure) {
-  const chart = current().charts?.[figure.dataset.stage];
-  figure.hidden = !chart;
-  if (!chart) return;
-  const { series } = chart;
-  const margin = chart.cuts ? { ...MARGIN, l: 26 } : MARGIN;
-  const [back, front] = chart.cuts
-    ? [series, series.map((area, i) => ({ ...area, colour: chart.flagged[i] }))]
-    : [[series[0], { ...series[1], opacity: 0.15 }], [series[1]]];
-  draw(figure.querySelector(".back"), { ...chart, series: back }, { margin, upright: Boolean(chart.cuts) });
-  draw(figure.querySelector(".front"), { ...chart, series: front }, { margin, bare: true });
-  Object.entries(margin).forEach(([side, size]) => figure.style.setProperty(`--${side}`, `${size}px`));
-  if (!chart.cuts) drawLegend(figure.querySelector(".legend"), { series: series.toReversed() });
-}
-
-function moveMarker(figure) {
-  const chart = current().charts[figure.dataset.stage];
-  const line = chart.marks ?? chart.series.at(-1);
-  figure.style.setProperty("--x", share(chart.x, (chart.cuts ?? line.x)[state.stop]));
-  if (chart.cuts) {
-    // A bar that the threshold crosses may lie all on one side, so an empty cell's region is hidden.
-    figure.dataset.empty = Object.keys(chart.empty).filter((cell) => chart.empty[cell].includes(state.stop)).join(" ");
-    return;
-  }
-  figure.style.setProperty("--y", share(chart.y, line.y[state.stop]));
-  const noPrecision = figure.dataset.stage === "pr" && state.stop in (current().metrics.precision.reasons ?? {});
-  figure.querySelector(".marker").hidden = noPrecision;
+function showThreshold(stop) {
+  const { thresholds, worded, strict, rule } = current();
+  // A strict threshold carries its own sign, and so does one in words, such as a grade.
+  const sign = strict.includes(stop) || stop in worded ? "" : rule;
+  const text = stop in worded ? say(worded[stop]) : thresholds[stop];
+  part("[data-rule]").textContent = sign;
+  part("[data-threshold]").textContent = text;
+  part("output").style.setProperty("--digits", text.length);
+  part("#threshold").value = onSlider(stop);
+  part("#threshold").setAttribute("aria-valuetext", `${sign} ${text}`);
 }
 
 function showStop(stop) {
   state.stop = stop;
-  const { thresholds, strict, rule, named, why } = current();
-  showNumbers(root, current(), stop);
-  if (!thresholds) return;
-  // The threshold that flags nothing carries its own, strict, rule.
-  const sign = strict.includes(stop) ? "" : rule;
-  part("[data-rule]").textContent = sign;
-  part("[data-threshold]").textContent = part("[data-threshold]").dataset.threshold = thresholds[stop];
-  part("output").style.setProperty("--digits", thresholds[stop].length);
-  part("#threshold").value = onSlider(stop);
-  part("#threshold").setAttribute("aria-valuetext", `${sign} ${thresholds[stop]}`);
-  part("#why").textContent = stop === named.chosen ? say(why) : part("#why").dataset.elsewhere;
-  for (const button of root.querySelectorAll("[data-jump]")) {
-    button.setAttribute("aria-pressed", named[button.dataset.jump] === stop);
-  }
-  root.querySelectorAll("[data-stage]:not([hidden])").forEach(moveMarker);
+  const model = current();
+  showNumbers(root, model, stop);
+  if (!model.thresholds) return;
+  showThreshold(stop);
+  part("#why").textContent = stop === model.named.chosen ? say(model.why) : part("#why").dataset.elsewhere;
+  parts("[data-jump]").forEach((button) => button.setAttribute("aria-pressed", model.named[button.dataset.jump] === stop));
+  parts("[data-stage]:not([hidden])").forEach((figure) => moveMarker(figure, model, stop));
 }
 
 function showModel() {
@@ -76,97 +52,90 @@ function showModel() {
   root.classList.toggle("lower", Boolean(lower));
   root.classList.toggle("curveless", !charts?.roc);
   root.classList.toggle("one-curve", Boolean(charts?.roc && !charts.pr));
-  root.querySelectorAll("[data-stage]").forEach(drawStage);
-  root.querySelectorAll("[data-jump]").forEach((button) => (button.hidden = !(button.dataset.jump in named)));
+  parts("[data-stage]").forEach((figure) => drawStage(figure, current()));
+  parts("[data-jump]").forEach((button) => (button.hidden = !(button.dataset.jump in named)));
   root.style.setProperty("--digits", Math.max(counts.positives[0].length, counts.negatives[0].length));
   if (thresholds) part("#threshold").max = lastStop();
-  showStop(state.stop);
+  if (part("#model")) {
+    part("#model").selectedIndex = state.model;
+    part(".name").textContent = part("#model").selectedOptions[0].textContent;
+  }
+  showStop(state.stop ?? named.chosen);
 }
 
-function pause() {
-  cancelAnimationFrame(sweep);
-  sweep = null;
+/** Playing is only a demonstration, so the threshold goes back to where it was. */
+function stopPlaying() {
+  if (!sweep) return;
+  cancelAnimationFrame(sweep.frame);
   root.classList.remove("playing");
+  showStop(sweep.from);
+  sweep = null;
 }
 
 function play() {
   let start = null;
-  root.classList.add("playing");
-  sweep = requestAnimationFrame(function step(now) {
+  function step(now) {
     start ??= now;
     const done = (now - start) / SWEEP_MILLISECONDS;
-    showStop(Math.min(Math.floor(done * (lastStop() + 1)), lastStop()));
-    if (done < 1) sweep = requestAnimationFrame(step);
-    else pause();
-  });
+    if (done >= 1) return stopPlaying();
+    showStop(Math.floor(done * (lastStop() + 1)));
+    sweep.frame = requestAnimationFrame(step);
+  }
+  root.classList.add("playing");
+  sweep = { from: state.stop, frame: requestAnimationFrame(step) };
 }
 
 function goTo(stop) {
-  pause();
+  stopPlaying();
   showStop(stop);
 }
 
-/** Goes to the stop that is drawn nearest to the pointer. */
-function follow(figure, event) {
-  const chart = current().charts[figure.dataset.stage];
-  const box = figure.querySelector(".field").getBoundingClientRect();
-  const [x, y] = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
-  const line = chart.marks ?? chart.series.at(-1);
-  const distances = chart.cuts
-    ? chart.cuts.map((cut) => Math.abs(share(chart.x, cut) - x))
-    : line.x.map((value, i) => Math.hypot(share(chart.x, value) - x, share(chart.y, line.y[i]) - y));
-  goTo(distances.indexOf(Math.min(...distances)));
-}
-
 function wireThreshold() {
-  part("#threshold").oninput = (event) => goTo(onSlider(event.target.valueAsNumber));
-  part("#play").onclick = () => (sweep === null ? play() : pause());
-  for (const button of root.querySelectorAll("[data-jump]")) {
-    button.onclick = () => goTo(current().named[button.dataset.jump]);
-  }
-  for (const figure of root.querySelectorAll("[data-stage]")) {
-    const stage = figure.querySelector(".stage");
-    stage.onpointerdown = (event) => {
-      stage.setPointerCapture(event.pointerId);
-      if (event.pointerType === "mouse") follow(figure, event); // a touch may be the start of a scroll
-    };
-    stage.onpointermove = (event) => stage.hasPointerCapture(event.pointerId) && follow(figure, event);
-  }
+  const slider = part("#threshold");
+  slider.oninput = () => goTo(onSlider(slider.valueAsNumber));
+  part("#play").onclick = () => (sweep ? stopPlaying() : play());
+  parts("[data-jump]").forEach((button) => (button.onclick = () => goTo(current().named[button.dataset.jump])));
+  const handOverToKeys = () => slider.focus({ preventScroll: true });
+  parts("[data-stage]").forEach((figure) => onPointing(figure, current, goTo, handOverToKeys));
 }
 
-function wireMetrics() {
-  const explain = (lit) => showMetric(root, state.metric, lit);
-  for (const row of root.querySelectorAll("[data-metric]")) {
-    row.onpointermove = row.onfocus = row.onclick = () => {
-      state.metric = row.dataset.metric;
-      explain(true);
-    };
-    row.onpointerleave = () => explain(row === document.activeElement);
-    row.onblur = () => explain(row.matches(":hover"));
-  }
-  part("#swap").onclick = () => {
-    state.swapped = !state.swapped;
-    showMatrix(root, state.swapped);
-    showStop(state.stop);
+function explain(key, lit) {
+  state.metric = key;
+  showMetric(root, key, lit || state.isPinned, state.isPinned);
+}
+
+function wireMetric(row) {
+  const key = row.dataset.metric;
+  row.onpointermove = (event) => event.pointerType === "mouse" && !state.isPinned && explain(key, true);
+  row.onfocus = () => row.matches(":focus-visible") && !state.isPinned && explain(key, true);
+  row.onpointerleave = row.onblur = () => explain(state.metric, Boolean(part("[data-metric]:focus-visible")));
+  row.onclick = () => {
+    state.isPinned = !(state.isPinned && state.metric === key);
+    explain(key, false);
+    showNearby(root, row);
   };
-  explain(false);
+}
+
+function showLayout() {
+  showMatrix(root, state.swapped);
+  explain(state.metric, false);
 }
 
 function mountExplorer(section) {
-  if (root) pause();
+  stopPlaying();
   root = section;
-  showMatrix(root, state.swapped);
-  wireMetrics();
+  showLayout();
+  parts("[data-metric]").forEach(wireMetric);
   if (part("#threshold")) wireThreshold();
-  const choice = part("#model");
-  if (choice) {
-    choice.selectedIndex = state.model;
-    choice.onchange = () => {
-      pause();
-      state.model = choice.selectedIndex;
-      state.stop = current().named.chosen;
-      showModel();
-    };
-  }
+  part("#swap").onclick = () => {
+    state.swapped = !state.swapped;
+    showLayout();
+    showStop(state.stop);
+  };
+  part("#model")?.addEventListener("change", ({ target }) => {
+    stopPlaying();
+    Object.assign(state, { model: target.selectedIndex, stop: null });
+    showModel();
+  });
   showModel();
 }

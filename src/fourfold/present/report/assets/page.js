@@ -1,5 +1,5 @@
 /* Starts the page, changes its language and fits it to paper. */
-/* global report, draw, drawLegend, redrawAll, forgetPlots, mountExplorer */
+/* global report, draw, drawLegend, redrawAll, forgetPlots, mountExplorer, stopPlaying */
 
 const main = document.querySelector("main");
 const pages = { [document.documentElement.lang]: main.innerHTML };
@@ -27,12 +27,25 @@ for (const button of languages) {
   };
 }
 
+let folded = [];
+
 // Nothing is told of the paper's width in time to redraw, so the page takes that width first.
-for (const [name, onPaper] of Object.entries({ beforeprint: true, afterprint: false })) {
-  addEventListener(name, () => {
-    document.body.classList.toggle("paper", onPaper);
-    redrawAll();
-  });
-}
+addEventListener("beforeprint", () => {
+  stopPlaying();
+  folded.push(...main.querySelectorAll("details:not([open], .screen-only)"));
+  folded.forEach((details) => (details.open = true));
+  document.body.classList.add("paper");
+  redrawAll();
+});
+
+addEventListener("afterprint", () => {
+  folded.forEach((details) => (details.open = false));
+  folded = [];
+  document.body.classList.remove("paper");
+  redrawAll();
+});
+
+addEventListener("resize", redrawAll);
+main.addEventListener("toggle", redrawAll, { capture: true });
 
 mount();
