@@ -94,6 +94,7 @@ def test_a_tapped_metric_has_its_cells_in_view_and_no_label_on_a_count(show, rep
 def test_on_paper_charts_fit_text_is_8_pt_and_folded_parts_open_and_close_again(show, report):
     page = show(report, **PHONE)
     page.locator("details").last.evaluate("details => details.open = true")
+    were_open = page.locator("details[open]").count()
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     assert page.locator("details:not([open], .screen-only)").count() == 0
@@ -104,5 +105,5 @@ def test_on_paper_charts_fit_text_is_8_pt_and_folded_parts_open_and_close_again(
     assert page.locator("#explorer").bounding_box()["height"] < 273 * 96 / 25.4
     page.emulate_media(media="screen")
     page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.locator("details[open]").count() == 1
+    assert page.locator("details[open]").count() == were_open
     assert page.locator(".plot svg").first.bounding_box()["width"] < 320
