@@ -201,7 +201,7 @@ def auc_statistics(request, samples: list[Studies]) -> Iterator[float]:
                 gap = effect.critical_value(inference.tail) * (errors[0] - errors[1])
         elif not (request.margin or request.clusters):
             rows = [len(samples[0].subject)] * 2
-            yield welch(a.value - b.value, variances, rows, inference.tail)[0]
+            yield welch(variances, rows).p_value(a.value - b.value, sum(variances) ** 0.5)
             continue
         found = square_and_add(a, b, correlation, inference, gap, effect=effect)
         yield found.estimate.low if request.margin else found.p_value

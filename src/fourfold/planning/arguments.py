@@ -1,19 +1,14 @@
 """``sample_size``, and the checks that turn its arguments into a request."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import replace
 
-from fourfold.analysis.options import find_model
 from fourfold.base.checks import checked_number, is_number
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted, speaking
-from fourfold.language.messages import current_language
 from fourfold.language.terms import find_term, term_name
 from fourfold.planning.pilot import Pilot
 from fourfold.planning.plan import SampleSize
-from fourfold.planning.request import Clusters, Request
-from fourfold.present.loading import load
+from fourfold.planning.request import AssumedClusters, Request
 from fourfold.present.result import Result
 from fourfold.stats.estimate import Methods
 
@@ -80,7 +75,9 @@ def sample_size(
         given = dict(zip(METRICS, (recall, specificity, precision, roc_auc), strict=True))
         values = {k: checked_number(k, v, "fraction") for k, v in given.items() if v is not None}
         _check_aim(within, above, against, margin, correlation)
-        known = _opened(pilot, model, against)
+        if pilot is None and model is not None:
+            raise InputError("plan.error.needs_pilot", option=Option("model"))
+        known = None if pilot is None else Pilot.of(pilot, model, against)
         key = _metric_of(metric, values, known)
         if against is not None and key == "precision":
             raise InputError("plan.error.not_compared", **_names(), option=Option("against"))
@@ -91,7 +88,9 @@ def sample_size(
             prevalence = checked_number("prevalence", prevalence, "fraction")
         clusters = _clusters(cluster_size, cluster_correlation)
         if known:
-            values = _with_pilot(values, key, known, prevalence)
+            if key == "precision" and known.result.options.methods.prevalence is not None:
+                raise InputError("plan.error.reweighted", **_names(), option=Option("prevalence"))
+            values = known.filled_in(values, key, prevalence)
             prevalence = prevalence or known.prevalence
             clusters = known.clusters(key) if cluster_size is None else clusters
             if key == "roc_auc" and spread is None:
@@ -154,26 +153,6 @@ def _check_aim(
         raise InputError("plan.error.no_aim", **{name: Option(name, _VALUE) for name in aims})
 
 
-def _opened(pilot: object, model: str | None, against: object) -> Pilot | None:
-    if pilot is None:
-        if model is not None:
-            raise InputError("plan.error.needs_pilot", option=Option("model"))
-        return None
-    if isinstance(pilot, str | os.PathLike):
-        pilot = load(pilot, lang=current_language())
-    if not isinstance(pilot, Result):
-        raise InputError("plan.error.not_a_pilot", kind=type(pilot).__name__)
-    result = replace(pilot, lang=current_language())
-    names, other = [one.name for one in result.models], None
-    if isinstance(against, str):
-        other = result.model(find_model(against, names, "against"))
-        if model is None and len(names) == 2:
-            model = names[1 - names.index(other.name)]
-    if (own := result.model(model)) is other:
-        raise InputError("plan.error.itself", option=Option("against"), model=Quoted(own.name))
-    return Pilot(result, own, other)
-
-
 def _metric_of(metric: str | None, values: Mapping[str, float], pilot: Pilot | None) -> str:
     """The one to plan for. Beside precision, one rate only says how many rows are flagged."""
     named = list(values)
@@ -197,22 +176,7 @@ def _metric_of(metric: str | None, values: Mapping[str, float], pilot: Pilot | N
     raise InputError("plan.error.no_metric", of=Listing([Option(k, _VALUE) for k in METRICS]))
 
 
-def _with_pilot(
-    values: Mapping[str, float], key: str, pilot: Pilot, prevalence: float | None
-) -> dict[str, float]:
-    """The values that were given, and the pilot's for the rest."""
-    if key != "precision":
-        return {key: values.get(key) or pilot.value(key)}
-    if pilot.result.options.methods.prevalence is not None:
-        raise InputError("plan.error.reweighted", **_names(), option=Option("prevalence"))
-    recall, precision = pilot.rate("recall", pilot.model), values.get(key) or pilot.value(key)
-    if prevalence and key not in values:  # Bayes' rule
-        false_alarms = (1 - prevalence) * (1 - pilot.rate("specificity", pilot.model))
-        precision = prevalence * recall / (prevalence * recall + false_alarms)
-    return {**({"recall": recall} if len(values) < 2 else {}), **values, key: precision}
-
-
-def _clusters(size: object, correlation: object) -> Clusters | None:
+def _clusters(size: object, correlation: object) -> AssumedClusters | None:
     if size is None and correlation is not None:
         raise InputError("choice.needs", a=Option("cluster_correlation"), b=Option("cluster_size"))
     if (rows := _checked("cluster_size", size) or 1) == 1:
@@ -220,7 +184,7 @@ def _clusters(size: object, correlation: object) -> Clusters | None:
     if correlation is None:
         option = Option("cluster_correlation", _VALUE)
         raise InputError("plan.error.how_alike", size=Option("cluster_size"), option=option)
-    return Clusters(rows, checked_number("cluster_correlation", correlation, "rate"))
+    return AssumedClusters(rows, checked_number("cluster_correlation", correlation, "rate"))
 
 
 def _flagged(values: Mapping[str, float], prevalence: float) -> float:
@@ -244,11 +208,8 @@ def _check_possible(request: Request) -> None:
     expected = {"metric": term_name(request.metric), "value": f"{request.value:.4g}"}
     if request.above is not None and request.value <= request.above:
         raise InputError("plan.error.not_above", **expected, option=Option("above", request.above))
-    if request.against is None:
-        return
-    lead = request.pair[0] - request.pair[1] + (request.margin or 0)
-    if lead < 1e-12 and request.margin is None:
-        raise InputError("plan.error.equal", **expected, option=Option("margin", _VALUE))
-    if lead < 1e-12:
+    if request.against is not None and request.lead < 1e-12:
+        if request.margin is None:
+            raise InputError("plan.error.equal", **expected, option=Option("margin", _VALUE))
         margin, against = Option("margin", request.margin), f"{request.against:.4g}"
         raise InputError("plan.error.beyond_margin", **expected, against=against, option=margin)

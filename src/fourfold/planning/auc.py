@@ -5,32 +5,28 @@ normal scores, and then goes through the interval or the test that the analysis 
 """
 
 import numpy as np
-from scipy.special import stdtrit
 
 from fourfold.base.arrays import Array, Numeric
 from fourfold.base.counts import ClassSums
+from fourfold.planning.expected_effect import ExpectedEffect
 from fourfold.planning.normal_scores import auc_covariance, residuals
 from fourfold.planning.outcomes import (
     DEVIATES,
     Limits,
     beta_quantiles,
     binomial,
-    chance_of_aim,
     chance_of_slack,
-    doubt_of_effect,
-    expected_effect,
-    holding,
-    inside,
+    off_ends,
 )
 from fourfold.planning.request import Request
-from fourfold.stats.differences import mover_distance
+from fourfold.stats.differences import welch
 from fourfold.stats.effects import DesignEffect
 from fourfold.stats.proportions import z_of
 from fourfold.stats.scores.auc import delong_limits, score_limits
 from fourfold.stats.scores.metric import ValueAndVariance
 
 
-class _Study:
+class _PlannedStudy:
     """So many subjects of each class."""
 
     def __init__(self, request: Request, subjects: ClassSums[Array]) -> None:
@@ -45,9 +41,9 @@ class _Study:
         return self.covariance(value, value, 1) * residuals(self.request, value).effect
 
     def effect(self, a: float, b: float | None = None) -> DesignEffect:
-        own = residuals(self.request, a, b)
-        effect = expected_effect(own, self.request.size, *self.subjects.classes)
-        return effect._replace(obuchowski=own.effect) if self.request.clusters else effect
+        expected = ExpectedEffect.of(self.request, self.subjects.classes, a, b)
+        # Obuchowski's variance is the observed one, with no leaning towards a usual value.
+        return expected.used()._replace(obuchowski=expected.residuals.effect)
 
     def sampling(self, observed: Array, true_value: float) -> ValueAndVariance:
         variance = self.covariance(observed, observed, 1)
@@ -59,16 +55,31 @@ class _Study:
         return Limits(auc.value, *ends)
 
     def power_alone(self) -> Array:
-        request, value, subjects = self.request, self.request.value, self.subjects.classes
-        own, observed = residuals(request, value), beta_quantiles(value, self.true_variance(value))
-        # Of a variance, given the mean, the logarithm's is (kurtosis − 1 − skewness²) / n.
-        of_subject = (own.kurtosis - 1 - own.skewness**2) * own.effect / request.size
-        doubt = of_subject / holding(*subjects) + doubt_of_effect(own, request.size, *subjects)
-        auc = self.sampling(observed, value)
+        request, value = self.request, self.request.value
+        auc = self.sampling(beta_quantiles(value, self.true_variance(value)), value)
+        limits = self.limits(auc)
+        if request.within is None:
+            return chance_of_slack(limits.slack(request))
+        # Samples with the same AUC differ in their variance, which matters only for a width.
+        deviates = DEVIATES[::2]
+        stretch = np.exp(deviates[:, None, None] * np.sqrt(self._log_variance(auc)) / 2)
+        chances = chance_of_slack(request.within - limits.half_width * stretch)
+        return np.asarray(np.average(chances, axis=0, weights=np.exp(-(deviates**2) / 2)))
+
+    def _log_variance(self, auc: ValueAndVariance) -> Array:
+        """The variance of the logarithm of the variance that the interval uses.
+
+        For a sample variance, given the mean, it is (kurtosis − 1 − skewness²) / n.
+        """
+        value = self.request.value
+        expected = ExpectedEffect.of(self.request, self.subjects.classes, value)
+        own = expected.residuals
+        of_subject = (own.kurtosis - 1 - own.skewness**2) * own.effect / self.request.size
+        variance: Array = of_subject / expected.effective_subjects + expected.log_variance_used
         if not self.is_published:  # the score interval follows the variance only as mistakes add up
             evidence = np.minimum(auc.positives, auc.negatives) * value * (1 - value)
-            doubt = doubt * (evidence / (evidence + 1)) ** 2
-        return chance_of_aim(request, self.limits(auc), doubt)
+            variance = variance * (evidence / (evidence + 1)) ** 2
+        return variance
 
     def slack_of_difference(self) -> Array:
         request, (a, b) = self.request, self.request.pair
@@ -85,8 +96,8 @@ class _Study:
         # Each AUC moves with the difference by its regression on it.
         shift = DEVIATES * np.sqrt(true_variance)
         part = (1 + (of_a - of_b) / true_variance) / 2
-        first = self.sampling(inside(a + shift * part), a)
-        second = self.sampling(inside(b - shift * (1 - part)), b)
+        first = self.sampling(off_ends(a + shift * part), a)
+        second = self.sampling(off_ends(b - shift * (1 - part)), b)
         slack: Array = first.value - second.value + (request.margin or 0)
         if not request.is_paired:
             return slack - self._unpaired_distance(first, second)
@@ -101,24 +112,22 @@ class _Study:
         shared = (first.variance + second.variance - variance) / 2
         correlation = np.minimum(shared / (errors[0] * errors[1]), 1)
         gap = z * (errors[0] - errors[1]) if between > 0 else None
-        return slack - mover_distance(*self._distances(first, second), correlation, gap)
-
-    def _distances(self, a: ValueAndVariance, b: ValueAndVariance) -> tuple[Array, Array]:
-        return a.value - self.limits(a).low, self.limits(b).high - b.value
+        return slack - self.limits(first).reach_below(self.limits(second), correlation, gap)
 
     def _unpaired_distance(self, a: ValueAndVariance, b: ValueAndVariance) -> Array:
         """How far the difference must be from the margin, or from zero."""
         request = self.request
         if request.clusters or (request.margin is not None and not self.is_published):
-            return mover_distance(*self._distances(a, b), 0)
-        variance = a.variance + b.variance
-        welch = variance**2 / (a.variance**2 + b.variance**2) * (self.m + self.n - 1)
-        distance: Array = -stdtrit(welch, request.methods.tail) * np.sqrt(variance)
-        return distance
+            return self.limits(a).reach_below(self.limits(b), 0)
+        student = welch([a.variance, b.variance], [self.m + self.n] * 2)
+        error: Array = np.sqrt(a.variance + b.variance)
+        return student.critical_value(request.methods.tail) * error
 
 
 def expected_limits(request: Request, subjects: int) -> Limits:
-    study = _Study(request, request.classes.map(lambda share: np.array(max(share * subjects, 1))))
+    study = _PlannedStudy(
+        request, request.classes.map(lambda share: np.array(max(share * subjects, 1)))
+    )
     return study.limits(study.sampling(np.array(request.value), request.value))
 
 
@@ -130,7 +139,7 @@ def power(request: Request, subjects: int) -> float:
         positives, chances = binomial(subjects, request.prevalence, 11)
     has_variance = np.minimum(positives, subjects - positives) >= 2
     positives, chances = positives[has_variance, None], chances[has_variance]
-    study = _Study(request, ClassSums(positives, subjects - positives))
+    study = _PlannedStudy(request, ClassSums(positives, subjects - positives))
     if request.against is None:
         return float(chances @ study.power_alone())
     return float(chances @ chance_of_slack(study.slack_of_difference()))

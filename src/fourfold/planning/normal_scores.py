@@ -5,7 +5,6 @@ pair of rows, and two pairs that share one row have half the correlation. So eve
 is a covariance of two such events.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from fourfold.base.arrays import Array, Numeric
+from fourfold.base.bisection import bisect
 from fourfold.base.counts import ClassSums
 from fourfold.planning.request import Request
 
@@ -55,21 +55,20 @@ def auc_covariance(
     return total
 
 
-def score_correlation(of_results: float, a: float, b: float, is_auc: bool) -> float:
-    """The correlation of the scores at which the rows' results have this one."""
+def result_correlation(of_scores: float, a: float, b: float, is_auc: bool) -> float:
+    """The correlation of what a row adds to two metrics, where the scores have this one."""
     most = np.sqrt(row_covariance(a, a, 1, is_auc) * row_covariance(b, b, 1, is_auc))
-    return solved(lambda r: row_covariance(a, b, r, is_auc) / most, of_results, -1, 1)
+    return float(row_covariance(a, b, of_scores, is_auc) / most)
 
 
-def solved(rising: Callable[[float], Array], wanted: float, low: float, high: float) -> float:
-    """Where a rising function has this value, or else the nearer end."""
-    for _ in range(30):
-        middle = (low + high) / 2
-        low, high = (middle, high) if rising(middle) < wanted else (low, middle)
-    return (low + high) / 2
+def score_correlation(of_results: float, a: float, b: float, is_auc: bool) -> float:
+    """The inverse of ``result_correlation``, or else as near as a correlation can come."""
+    lowest = -1 + 1e-9  # a plan needs one above −1
+    found = bisect(lambda r: result_correlation(float(r), a, b, is_auc) < of_results, lowest, 1)
+    return float(found)
 
 
-class Residuals(NamedTuple):
+class ResidualShape(NamedTuple):
     """The rows' residuals u in an estimate."""
 
     effect: float  # the true design effect
@@ -82,14 +81,14 @@ class Residuals(NamedTuple):
 
 
 @lru_cache
-def residuals(request: Request, a: float, b: float | None = None) -> Residuals:
+def residuals(request: Request, a: float, b: float | None = None) -> ResidualShape:
     """Of a model with the value ``a``, or of its difference from ``b`` on the same rows."""
     clusters, is_auc, between = request.clusters, request.is_auc, request.correlation or 0
     shape = (
         _auc_shape(a, b, between, request.spread) if is_auc else _proportion_shape(a, b, between)
     )
     if clusters is None:
-        return Residuals(1, *shape)
+        return ResidualShape(1, *shape)
 
     def shared(correlation: float) -> float:
         """The covariance of two rows whose scores have this correlation."""
@@ -103,7 +102,7 @@ def residuals(request: Request, a: float, b: float | None = None) -> Residuals:
     if not is_auc:  # it was given for being right, and not for the scores
         within = score_correlation(within, request.value, request.value, is_auc)
     effect = clusters.effect or 1 + (clusters.size - 1) * shared(within) / shared(1)
-    return Residuals(effect, *shape)
+    return ResidualShape(effect, *shape)
 
 
 def discordant(a: float, b: float, correlation: float) -> tuple[float, float]:

@@ -7,16 +7,9 @@ import numpy as np
 from scipy.special import betainc, betaincinv, gammaln, ndtr, xlog1py, xlogy
 
 from fourfold.base.arrays import Array, Mask, Numeric
-from fourfold.planning.normal_scores import Residuals
+from fourfold.base.bisection import bisect_whole
 from fourfold.planning.request import Request
-from fourfold.stats.effects import (
-    NO_EFFECT,
-    ClusterSizes,
-    DesignEffect,
-    ResidualSquares,
-    design_effect,
-    trust_in,
-)
+from fourfold.stats.differences import mover_distance
 
 _REACH = 4.5  # standard deviations, beyond which an outcome is too rare to matter
 # Where an estimate is as good as continuous, it is followed along these normal deviates.
@@ -29,7 +22,7 @@ class Limits(NamedTuple):
     high: Array
 
     @property
-    def reach(self) -> Array:
+    def half_width(self) -> Array:
         """How far the further limit is from the value."""
         further: Array = np.maximum(self.value - self.low, self.high - self.value)
         return further
@@ -38,7 +31,11 @@ class Limits(NamedTuple):
         """By how much the interval meets an aim of ``above`` or ``within``."""
         if request.within is None:
             return self.low - (request.above or 0)
-        return request.within - self.reach
+        return request.within - self.half_width
+
+    def reach_below(self, other: "Limits", correlation: Numeric, gap: Array | None = None) -> Array:
+        """How far the lower limit of this value minus the ``other`` lies below it, by MOVER."""
+        return mover_distance(self.value - self.low, other.high - other.value, correlation, gap)
 
 
 class Binomial(NamedTuple):
@@ -70,13 +67,8 @@ def log_binomial(hits: Array, trials: Numeric, share: float) -> Array:
 
 def chance_of_enough(is_enough: Callable[[Array], Mask], trials: Array, share: float) -> Array:
     """The binomial chance of hits that are enough, if more than enough are enough too."""
-    too_few, enough = np.full(trials.shape, -1.0), trials + 1
-    while np.any(is_open := enough - too_few > 1):
-        middle = np.clip((too_few + enough) // 2, 0, trials)
-        passes = is_enough(middle)
-        enough = np.where(is_open & passes, middle, enough)
-        too_few = np.where(is_open & ~passes, middle, too_few)
-    return at_least(enough, trials, share)
+    fewest = bisect_whole(lambda hits: is_enough(np.minimum(hits, trials)), trials + 1, -1)
+    return at_least(fewest, trials, share)
 
 
 def at_least(hits: Array, trials: Numeric, share: float) -> Array:
@@ -88,10 +80,11 @@ def at_least(hits: Array, trials: Numeric, share: float) -> Array:
 def beta_quantiles(mean: float, variance: Array) -> Array:
     """An estimate between 0 and 1 at each of ``DEVIATES``, from its mean and variance."""
     total = np.maximum(mean * (1 - mean) / variance - 1, 0.1)
-    return inside(betaincinv(mean * total, (1 - mean) * total, ndtr(DEVIATES)))
+    return off_ends(betaincinv(mean * total, (1 - mean) * total, ndtr(DEVIATES)))
 
 
-def inside(shares: Array) -> Array:
+def off_ends(shares: Array) -> Array:
+    """Kept just above 0 and below 1."""
     return np.clip(shares, 1e-12, 1 - 1e-12)
 
 
@@ -107,63 +100,3 @@ def chance_of_slack(slack: Array) -> Array:
     )
     total: Array = chances.sum(axis=-1)
     return total
-
-
-def chance_of_aim(request: Request, limits: Limits, doubt: Array) -> Array:
-    """The chance that an interval, given at each of ``DEVIATES``, meets the aim.
-
-    Samples with the same estimate differ in their variance, whose logarithm has the variance
-    ``doubt``. That matters for a width, but hardly for a limit.
-    """
-    if request.within is None:
-        return chance_of_slack(limits.slack(request))
-    deviates = DEVIATES[::2]
-    stretch = np.exp(deviates[:, None, None] * np.sqrt(doubt) / 2)
-    chances = chance_of_slack(request.within - limits.reach * stretch)
-    return np.asarray(np.average(chances, axis=0, weights=np.exp(-(deviates**2) / 2)))
-
-
-def holding(*subjects: Array) -> Array:
-    """Among how many subjects the variance is spread, if a class of k holds a part 1/k of it."""
-    return np.asarray(sum(1 / k for k in subjects) ** 2 / sum(1 / k**3 for k in subjects))
-
-
-def _informative(residuals: Residuals, size: float, *subjects: Array) -> Array:
-    """Among how many the squared residuals are spread."""
-    unevenness: float = (residuals.kurtosis - 1) * residuals.effect / size
-    informative: Array = 1 + (holding(*subjects) - 1) / (1 + unevenness)
-    return informative
-
-
-def expected_effect(
-    residuals: Residuals, size: float, *subjects: Array, observed: Array | None = None
-) -> DesignEffect:
-    """The design effect that the analysis will use, with these subjects in each class that counts.
-
-    It differs from the true one, as it leans towards a usual value while subjects are few.
-    The sample shows the true one, unless another is ``observed``.
-    """
-    if size == 1:
-        return NO_EFFECT
-    samples = [ClusterSizes(k * size, k * size, k * size**2) for k in subjects]
-    informative = _informative(residuals, size, *subjects)
-    seen = np.array(residuals.effect) if observed is None else observed
-    squares = ResidualSquares(seen, np.array(1), informative)
-    return design_effect(squares, samples, ClusterSizes(*np.sum(samples, axis=0)))
-
-
-def doubt_of_observed(residuals: Residuals, size: float, *subjects: Array) -> Array:
-    """The variance of the observed effect's logarithm.
-
-    In K subjects of normal rows it is 2 (1 − 1/size) (1 − ρ)² / K.
-    """
-    alike = residuals.correlation_within(size)
-    doubt: Array = 2 * (1 - 1 / size) * (1 - alike) ** 2 / _informative(residuals, size, *subjects)
-    return doubt
-
-
-def doubt_of_effect(residuals: Residuals, size: float, *subjects: Array) -> Array:
-    """The same for the effect that the analysis will use."""
-    trust = trust_in(_informative(residuals, size, *subjects))
-    doubt: Array = np.square(trust) * doubt_of_observed(residuals, size, *subjects)
-    return doubt

@@ -1,21 +1,27 @@
 """What a pilot says about the study to come."""
 
 import math
-from dataclasses import dataclass
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fourfold.analysis.options import find_model
 from fourfold.analysis.results import Model
-from fourfold.base.arrays import Array
+from fourfold.base.arrays import Array, Numeric
+from fourfold.base.bisection import bisect
 from fourfold.base.counts import ClassSums
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import InputError, Option, Placeholder, Quoted
+from fourfold.language.messages import current_language
 from fourfold.language.numbers import number
 from fourfold.language.terms import term_name
-from fourfold.planning.normal_scores import auc_covariance, score_correlation, solved
-from fourfold.planning.request import Clusters, Request
+from fourfold.planning.normal_scores import auc_covariance, score_correlation
+from fourfold.planning.request import AssumedClusters, Request
+from fourfold.present.loading import load
 from fourfold.present.result import Result
-from fourfold.stats.count_intervals import count_estimates
+from fourfold.stats.count_intervals import count_estimate
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.proportions import z_of
 from fourfold.stats.scores.metric import variance_factor
@@ -28,6 +34,23 @@ class Pilot:
     result: Result
     model: Model
     other: Model | None  # the one that it is to be compared with
+
+    @classmethod
+    def of(cls, pilot: object, model: str | None, against: object) -> "Pilot":
+        """From a result or its file, with the names that the user gave."""
+        if isinstance(pilot, str | os.PathLike):
+            pilot = load(pilot, lang=current_language())
+        if not isinstance(pilot, Result):
+            raise InputError("plan.error.not_a_pilot", kind=type(pilot).__name__)
+        result = replace(pilot, lang=current_language())
+        names, other = [one.name for one in result.models], None
+        if isinstance(against, str):
+            other = result.model(find_model(against, names, "against"))
+            if model is None and len(names) == 2:
+                model = names[1 - names.index(other.name)]
+        if (own := result.model(model)) is other:
+            raise InputError("plan.error.itself", option=Option("against"), model=Quoted(own.name))
+        return cls(result, own, other)
 
     def __post_init__(self) -> None:
         for model in self._models:
@@ -75,7 +98,20 @@ class Pilot:
             raise InputError("plan.error.undefined", **details)
         raise InputError("plan.error.perfect", **details, value=number(value, 0))
 
-    def clusters(self, key: str) -> Clusters | None:
+    def filled_in(
+        self, values: Mapping[str, float], key: str, prevalence: float | None
+    ) -> dict[str, float]:
+        """The values that were given, and the pilot's for the rest."""
+        value = values.get(key) or self.value(key)
+        if key != "precision":
+            return {key: value}
+        recall = self.rate("recall", self.model)
+        if prevalence and key not in values:  # Bayes' rule
+            false_alarms = (1 - prevalence) * (1 - self.rate("specificity", self.model))
+            value = prevalence * recall / (prevalence * recall + false_alarms)
+        return {**({"recall": recall} if len(values) < 2 else {}), **values, key: value}
+
+    def clusters(self, key: str) -> AssumedClusters | None:
         subjects, inference = self.result.data.clusters, self.model.inference
         clustering = inference.design.clustering
         if not subjects or clustering is None or subjects >= self.rows:
@@ -83,7 +119,7 @@ class Pilot:
         effect = inference.design.of_score(key).ratio
         if key in COUNT_METRICS:
             effect = clustering.effect_at(COUNT_METRICS[key], self.model.counts).ratio
-        return Clusters(self.rows / subjects, None, max(float(effect), 1))
+        return AssumedClusters(self.rows / subjects, None, max(float(effect), 1))
 
     def spread(self) -> float:
         """The ratio of the classes' spreads that gives AUC the variance that the pilot found.
@@ -95,11 +131,12 @@ class Pilot:
         value, variance, m, n, _ = curves.auc
         sign = 1 if m <= n else -1
 
-        def modelled(wider: float) -> Array:
-            return auc_covariance(value, value, 1, ClassSums(m, n), wider**sign)
+        def modelled(wider: Numeric) -> Array:
+            return auc_covariance(value, value, 1, ClassSums(m, n), float(wider) ** sign)
 
         factor = variance_factor(variance, modelled(1), np.minimum(m, n) * value * (1 - value), 1)
-        return float(round(solved(modelled, float(factor * modelled(1)), 1, _WIDEST) ** sign, 2))
+        found = factor * modelled(1)
+        return round(float(bisect(lambda wider: modelled(wider) < found, 1, _WIDEST)) ** sign, 2)
 
     def correlation(self, key: str) -> float:
         """Of the two scores: the one that gives the difference the interval that the pilot found.
@@ -149,9 +186,7 @@ class Pilot:
 def _interval(model: Model, key: str) -> Estimate:
     """The one that comparisons are built on, whatever the bootstrap gave."""
     if key in COUNT_METRICS:
-        return Estimate.of(
-            *count_estimates([COUNT_METRICS[key]], model.counts, model.inference)[key]
-        )
+        return Estimate.of(*count_estimate(COUNT_METRICS[key], model.counts, model.inference))
     if model.curves and key in model.curves.score_estimates:
         return Estimate.of(*model.curves.score_estimates[key].interval)
     return model.metrics[key]

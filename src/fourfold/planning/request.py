@@ -9,7 +9,7 @@ from fourfold.stats.estimate import Methods
 Aim = Literal["within", "above", "difference", "margin"]
 
 
-class Clusters(NamedTuple):
+class AssumedClusters(NamedTuple):
     """Subjects with several rows, all of one class."""
 
     size: float
@@ -37,7 +37,7 @@ class Request:
     spread: float = 1  # for AUC: the positives' standard deviation over the negatives'
     prevalence: float | None = None
     flagged: float | None = None  # the share of the rows, where precision has a prevalence
-    clusters: Clusters | None = None
+    clusters: AssumedClusters | None = None
     dropout: float = 0
     methods: Methods
 
@@ -69,6 +69,12 @@ class Request:
         return self.value, self.against
 
     @property
+    def lead(self) -> float:
+        """How far the expected difference lies above the one that is to be ruled out."""
+        a, b = self.pair
+        return a - b + (self.margin or 0)
+
+    @property
     def size(self) -> float:
         """The rows of a subject."""
         return self.clusters.size if self.clusters else 1
@@ -86,3 +92,8 @@ class Request:
         if self.metric == "precision":
             return self.flagged or 1
         return self.classes.positives if self.metric == "recall" else self.classes.negatives
+
+    @property
+    def rarest(self) -> float:
+        """The share of the rows in the smallest class that counts."""
+        return min(self.classes.classes) if self.is_auc else self.counted

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 from functools import cache
 
+from fourfold.base.bisection import bisect_whole
 from fourfold.language import InputError
-from fourfold.planning import auc, proportions
+from fourfold.planning import auc, one_proportion, two_proportions
 from fourfold.planning.outcomes import Limits
 from fourfold.planning.request import Request
 from fourfold.planning.textbook import textbook
@@ -16,11 +17,15 @@ _FEWEST_COUNTED = 2  # expected in each class that counts
 
 def power_of(request: Request, subjects: int) -> float:
     """The chance that so many subjects in each group meet the aim."""
-    return (auc.power if request.is_auc else proportions.power)(request, subjects)
+    if request.is_auc:
+        return auc.power(request, subjects)
+    if request.against is None:
+        return one_proportion.power(request, subjects)
+    return two_proportions.power(request, subjects)
 
 
 def expected_limits(request: Request, subjects: int) -> Limits:
-    limits = auc.expected_limits if request.is_auc else proportions.expected_limits
+    limits = auc.expected_limits if request.is_auc else one_proportion.expected_limits
     return limits(request, subjects)
 
 
@@ -39,8 +44,7 @@ def subjects_needed(request: Request) -> int:
             return bool(expected_limits(request, steps * step).slack(request) >= 0)
         return power_of(request, steps * step) >= request.power
 
-    rarest = min(request.classes.classes) if request.is_auc else request.counted
-    too_few = math.ceil(_FEWEST_COUNTED / rarest / step) - 1
+    too_few = math.ceil(_FEWEST_COUNTED / request.rarest / step) - 1
     stride = max(math.ceil(textbook(request).subjects / step) - too_few, 1)
     ahead = _sawtooth(request)
     while True:
@@ -54,10 +58,7 @@ def subjects_needed(request: Request) -> int:
 def _first_after(too_few: int, stride: int, is_enough: Callable[[int], bool]) -> int:
     while not is_enough(enough := too_few + stride):
         too_few, stride = enough, 2 * stride
-    while enough - too_few > 1:
-        middle = (too_few + enough) // 2
-        too_few, enough = (too_few, middle) if is_enough(middle) else (middle, enough)
-    return enough
+    return int(bisect_whole(lambda size: is_enough(int(size)), enough, too_few))
 
 
 def _sawtooth(request: Request) -> range:

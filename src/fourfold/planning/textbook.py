@@ -7,7 +7,7 @@ expected values and V₀ under the null hypothesis.
 import math
 from typing import NamedTuple
 
-from fourfold.planning.normal_scores import covariance, discordant
+from fourfold.planning.normal_scores import discordant, result_correlation
 from fourfold.planning.request import Request
 from fourfold.stats.proportions import z_of
 
@@ -21,7 +21,7 @@ def textbook(request: Request) -> Textbook:
     if request.against is None:
         distance = request.within or request.value - (request.above or 0)
     else:
-        distance = request.pair[0] - request.pair[1] + (request.margin or 0)
+        distance = request.lead
     null, variance, source = (_of_auc if request.is_auc else _of_proportion)(request)
     z_power = z_of(1 - request.power) if request.power and not request.within else 0
     spread = z_of(request.methods.tail) * math.sqrt(null) + z_power * math.sqrt(variance)
@@ -58,7 +58,6 @@ def _of_auc(request: Request) -> tuple[float, float, str]:
     if request.against is None:
         return hanley(request.above or request.value), hanley(request.value), "hanley"
     a, b = request.pair
-    shared = covariance(a, b, (request.correlation or 0) / 2)
-    correlation = float(shared / math.sqrt(covariance(a, a, 0.5) * covariance(b, b, 0.5)))
+    correlation = result_correlation(request.correlation or 0, a, b, is_auc=True)
     variance = hanley(a) + hanley(b) - 2 * correlation * math.sqrt(hanley(a) * hanley(b))
     return variance, variance, "hanley"

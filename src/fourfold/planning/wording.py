@@ -155,8 +155,7 @@ def _cautions(plan: "SampleSize", fields: dict[str, object]) -> Iterator[str]:
         yield say("plan.caution.spread", option=Option("spread", Placeholder("RATIO")))
     if request.clusters:
         yield say("plan.caution.clusters")
-        rarest = min(request.classes.classes) if request.is_auc else request.counted
-        if plan.analysed_subjects / plan.groups * rarest < _FEW_SUBJECTS:
+        if plan.analysed_subjects / plan.groups * request.rarest < _FEW_SUBJECTS:
             yield say("plan.caution.few_subjects", fewest=_FEW_SUBJECTS)
     if plan.pilot_rows:
         yield say("plan.caution.pilot", option=Option(request.metric, Placeholder("VALUE")))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask, Score
+from fourfold.base.bisection import bisect, bisect_whole
 from fourfold.base.counts import Cells, ClassSums, Counts
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule, threshold_text
@@ -179,12 +180,12 @@ def _tail(condition: Condition, risk: float, rows: float, thresholds: int) -> fl
         return risk
     first = max(math.log(risk / 10) / math.log(target), 1)  # fewer rows can promise nothing
     watched = math.log(max(rows / first, math.e))
-    low, high = 1.0, 10.0
-    for _ in range(40):
-        z = (low + high) / 2
-        strays = tail_of(z) + z * math.exp(-z * z / 2) / math.sqrt(2 * math.pi) * watched / 2
-        low, high = (z, high) if strays > risk else (low, z)
-    return max(tail_of(high), risk / thresholds)
+
+    def is_safe(z: Array) -> bool:
+        density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+        return tail_of(float(z)) + float(z) * density * watched / 2 <= risk
+
+    return max(tail_of(float(bisect(is_safe, 10, 1))), risk / thresholds)
 
 
 class Point(NamedTuple):
@@ -245,20 +246,18 @@ def nearest_attainable(
     if isinstance(goal.objective, CostByRow):
         goal = replace(goal, objective=COUNT_METRICS["accuracy"])  # which is as often defined
 
-    def attainable(conditions: tuple[Condition, ...]) -> bool:
-        eased = replace(goal, conditions=conditions).fitted_to(ranking, design)
-        return not np.isnan(eased.merit(thinned.counts)).all()
+    def is_attainable(place: int, thousandths: Array) -> bool:
+        conditions = list(goal.conditions)
+        eased = conditions.pop(place)._replace(target=int(thousandths) / 1000)
+        fitted = replace(goal, conditions=(*conditions, eased)).fitted_to(ranking, design)
+        return not np.isnan(fitted.merit(thinned.counts)).all()
 
     for place, condition in enumerate(goal.conditions):
-        others = goal.conditions[:place] + goal.conditions[place + 1 :]
         # Targets in thousandths, from the easiest to the one that was asked for.
         metric, harder = condition.metric, math.ceil if condition.at_least else math.floor
-        easy = easiest = round(1000 * (metric.low if condition.at_least else min(metric.high, 1e6)))
-        hard = harder(1000 * condition.target)
-        while abs(hard - easy) > 1:
-            middle = (easy + hard) // 2
-            met = attainable((*others, condition._replace(target=middle / 1000)))
-            easy, hard = (middle, hard) if met else (easy, middle)
-        if easy != easiest:
-            return condition._replace(target=easy / 1000)
+        easiest = round(1000 * (metric.low if condition.at_least else min(metric.high, 1e6)))
+        asked = harder(1000 * condition.target)
+        hardest = bisect_whole(partial(is_attainable, place), float(easiest), float(asked))
+        if hardest != easiest:
+            return condition._replace(target=int(hardest) / 1000)
     return None

@@ -74,17 +74,10 @@ def square_and_add(
     return found._replace(p_floor=of_sum.p_value)
 
 
-def welch(
-    difference: float, variances: Sequence[Array], rows: Sequence[Array], tail: float
-) -> tuple[float, float]:
-    """The p-value and the critical value of Student's t, with (Σv)² / Σ(v² / (n − 1)) degrees."""
-    from scipy.special import stdtr, stdtrit
-
-    variance = sum(variances)
+def welch(variances: Sequence[Array], rows: Sequence[Array]) -> DesignEffect:
+    """Student's t for a difference of separate samples, with (Σv)² / Σ(v² / (n − 1)) degrees."""
     shares = (ratio(v**2, n - 1) for v, n in zip(variances, rows, strict=True))
-    freedom = ratio(variance**2, sum(shares))
-    p_value = 2 * stdtr(freedom, -abs(difference) / math.sqrt(variance))
-    return float(p_value), -float(stdtrit(freedom, tail))
+    return DesignEffect(freedom=ratio(sum(variances) ** 2, sum(shares)))
 
 
 def fisher(metric: CountMetric, a: Counts, b: Counts, design: Design) -> float:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.base.bisection import bisect
 from fourfold.base.counts import BY_CLASS, BY_VERDICT, Cells, Counts
 from fourfold.stats.design import borrowed_units, weigh_alike
 from fourfold.stats.proportions import Proportion
@@ -67,10 +68,7 @@ class Rates(NamedTuple):
     def _last_allowed(self, inside: float, end: float) -> float:
         if self.allow(end):
             return end
-        for _ in range(60):
-            middle = (inside + end) / 2
-            inside, end = (middle, end) if self.allow(middle) else (inside, middle)
-        return inside
+        return float(bisect(lambda p: self.allow(float(p)), inside, end, halvings=60))
 
 
 def row_weights(counts: Counts) -> Cells:

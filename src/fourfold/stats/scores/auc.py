@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric, dot, ratio
+from fourfold.base.arrays import Array, Mask, Numeric, dot, ratio
+from fourfold.base.bisection import bisect
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, per_score
 from fourfold.language import Phrase
@@ -96,7 +97,9 @@ class Auc(SmoothMetric):
         if paired_variance is None and error > 0:
             variances = [auc.variance for auc in (first, second)]
             rows = [auc.positives + auc.negatives for auc in (first, second)]
-            p_value, z = welch(difference, variances, rows, inference.tail)
+            student = welch(variances, rows)
+            p_value = student.p_value(difference, math.sqrt(variance))
+            z = float(student.critical_value(inference.tail))
         by_limits = _from_score_limits(first, second, variance, reason, inference)
         estimate = by_limits.estimate
         if inference.auc_interval == "delong":
@@ -158,12 +161,12 @@ def score_limits(auc: ValueAndVariance, tail: float) -> tuple[Array, Array]:
     """
     value, m, n, z = auc.value, auc.positives, auc.negatives, auc.effect.critical_value(tail)
     k = _factor(auc)
-    inside, outside = np.array([value, value]), np.array([value * 0, value * 0 + 1])
-    for _ in range(42):
-        middle = (inside + outside) / 2
-        near = (middle - value) ** 2 <= z * z * k * _model_variance(middle, m, n)
-        inside, outside = np.where(near, middle, inside), np.where(near, outside, middle)
-    low, high = inside
+
+    def is_near(limit: Array) -> Mask:
+        near: Mask = (limit - value) ** 2 <= z * z * k * _model_variance(limit, m, n)
+        return near
+
+    low, high = bisect(is_near, np.array([value, value]), np.array([value * 0, value * 0 + 1]))
     return low, high
 
 
