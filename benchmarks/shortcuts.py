@@ -52,7 +52,7 @@ SHORTCUTS = {
     ("AUC", 1000): {
         "few checks for plain arrays": swap("inputs.arrays", "plainly_valid", nothing),
         "no blocks for one value": swap("core.short_keys", "ordered_labels", nothing),
-        "differences without `np.diff`": swap("base.arrays", "increments", np.diff),
+        "the label in a score's last bit": swap("core.short_keys", "_without_last_bit", nothing),
     },
     ("AUC", 10**5): {"a large array freed at import": None},
     ("AUC", 10**6): {"32-bit keys": swap("core.short_keys", "_by_short_keys", nothing)},

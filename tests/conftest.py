@@ -24,6 +24,7 @@ SMALL_SIZES = {
     "SPAN_ROWS": 7,
     "COUNTED_ROWS": 5,
     "SHARED_SORT_ROWS": 8,
+    "FEW_ROWS": 2,
     "SHORT_KEY_ROWS": 3,
     "DOT_LENGTH": 2,
     "STRETCHES": 2,

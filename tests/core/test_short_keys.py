@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from fourfold import metrics
 from fourfold.core import short_keys
-from fourfold.core.keys import order_of
-from fourfold.core.short_keys import ordered_labels
+from fourfold.core.keys import order_of, sorted_keys
 from tests.oracles import auc_by_pairs, average_precision_by_rows, close
 
 
@@ -65,8 +64,7 @@ def test_crowded_scores_are_sorted_whole(change):
 
 
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=8), st.randoms())
-def test_any_floats_give_the_exact_areas(shrink_blocks, monkeypatch, pool, random):
-    shrink_blocks()
+def test_any_floats_give_the_exact_areas(blocks, monkeypatch, pool, random):
     monkeypatch.setattr(short_keys, "_MOST_SHARED", 10)
     pool += [np.nextafter(score, 0) for score in pool]
     scores = np.array([random.choice(pool) for _ in range(30)])
@@ -76,13 +74,31 @@ def test_any_floats_give_the_exact_areas(shrink_blocks, monkeypatch, pool, rando
     assert metrics.average_precision_score(actual, scores) == close(precision)
 
 
+@pytest.mark.parametrize(
+    ("scores", "auc"),
+    [
+        ([0.3, 0.1 + 0.2], 0),
+        ([0.1 + 0.2, 0.3], 1),
+        ([0.0, -0.0], 0.5),
+        ([5e-324, 0.0], 1),
+        ([np.inf, 1e308], 1),
+        ([-np.inf, 0.0], 0),
+        ([-np.inf, -np.inf], 0.5),
+        ([2.0**-1022, 2.0**-1022 + 5e-324], 0),
+        ([2.0**-1022, 2.0**-1022 - 5e-324], 1),
+    ],
+)
+def test_the_last_bit_of_a_score_counts(scores, auc):
+    assert metrics.roc_auc_score(np.array([1, 0]), np.array(scores)) == auc
+
+
 @pytest.mark.parametrize("extremes", [(0, 1), (0, 0.99), (1e-300, 1), (0, 400), (-3, 3), (-1, 0)])
 def test_keys_sorted_as_floats_are_ordinary_floats(extremes, monkeypatch):
     """A host that flushes tiny floats to zero, as PyTorch can, would otherwise erase labels."""
     sorted_arrays = []
     monkeypatch.setattr("fourfold.core.keys.sort_keys", sorted_arrays.append)
     scores = np.array([*extremes, *extremes, 0.0, -0.0][: 6 if extremes[0] <= 0 else 4], float)
-    ordered_labels(scores, np.arange(len(scores)) >= 2)
+    sorted_keys(scores, np.arange(len(scores)) >= 2, lower_is_positive=False)
     order_of(scores, lower_is_positive=False)
     assert [keys.dtype for keys in sorted_arrays] == [np.float64, np.float64]
     for keys in sorted_arrays:

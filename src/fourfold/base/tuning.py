@@ -8,6 +8,7 @@ BLOCK_ROWS = 1 << 16  # few enough for the arrays made from them to stay in the 
 SPAN_ROWS = 1 << 18  # a thread's share of a pass that makes few arrays
 COUNTED_ROWS = 1 << 20  # a thread's share of a pass that only counts booleans
 SHARED_SORT_ROWS = 1 << 18  # from which threads pay in a sort
+FEW_ROWS = 1 << 11  # up to which the number of NumPy's calls matters more than their work
 SHORT_KEY_ROWS = 1 << 13  # from which 32-bit keys pay for settling the rows that share one
 DOT_LENGTH = 4096  # BLAS sums this many products in one thread, and so always rounds alike
 STRETCHES = 64  # that a block is cut into, to find where an operating point can lie

@@ -75,16 +75,17 @@ class CountBlock:
     @classmethod
     def of(cls, scores: Array, amounts: ClassSums[Array]) -> "CountBlock":
         """Total the rows of each score, given in order."""
-        bounds = np.flatnonzero(np.concatenate([[True], scores[1:] != scores[:-1], [True]]))
+        is_bound = np.concatenate([[True], scores[1:] != scores[:-1], [True]])
+        if is_bound.all():
+            return cls(scores + 0, accumulated(amounts))  # adding 0 clears a -0.0
+        bounds = is_bound.nonzero()[0]
         starts = bounds[:-1]
-        if len(starts) == len(scores):
-            flagged = accumulated(amounts)
-        elif len(bounds) * _MANY_TIES < len(scores):
+        if len(bounds) * _MANY_TIES < len(scores):
             scores = scores.take(starts)
             flagged = accumulated(amounts.map(lambda amount: np.add.reduceat(amount, starts)))
         else:
             scores, flagged = scores.take(starts), accumulated(amounts).at(bounds)
-        return cls(scores + 0, flagged)  # adding 0 clears a -0.0
+        return cls(scores + 0, flagged)
 
     def __len__(self) -> int:
         return len(self.scores)

@@ -43,7 +43,11 @@ _TYPES = {2: _32_BITS, 4: _32_BITS, 8: _Types(np.float64, np.uint64, np.int64)} 
 
 # The bits of the ordinary positive floats. A host program can have smaller ones flushed to zero.
 _FIRST_FLOAT, _INFINITY = 1 << 52, 0x7FF << 52
-_SMALLEST_FLOAT, _LARGEST_FLOAT = sys.float_info.min, sys.float_info.max
+SMALLEST_FLOAT, _LARGEST_FLOAT = sys.float_info.min, sys.float_info.max
+
+
+def float_bits(number: float) -> int:
+    return int.from_bytes(struct.pack(">d", number))
 
 
 @dataclass(slots=True)
@@ -134,7 +138,7 @@ def _codecs(scores: Array, lower_is_positive: bool) -> Iterator[_Codec]:
     _, unsigned, signed = _TYPES[dtype.itemsize]
     is_wide = dtype.itemsize == 8
     if low >= 0 and is_wide:
-        first, last = struct.unpack("2Q", struct.pack("2d", abs(low), abs(high)))
+        first, last = float_bits(abs(low)), float_bits(abs(high))
         if _FIRST_FLOAT + 2 * (last - first) < _INFINITY:
             zero = _FIRST_FLOAT + (-2 * first if lower_is_positive else 2 * last)
             yield _Magnitudes(dtype, lower_is_positive, unsigned, np.float64, zero % 2**64)
@@ -165,7 +169,7 @@ def sort_keys(keys: Array) -> None:
     each(np.ndarray.sort, parts)
 
 
-def _lowest_bits(keys: Array) -> Mask:
+def lowest_bits(keys: Array) -> Mask:
     bits = keys.astype(np.uint8)
     bits &= _ONE
     return bits.view(bool)
@@ -187,12 +191,12 @@ def bounds_of(keys: Array) -> Mask:
 def labels_of(keys: Array) -> OrderedLabels:
     """The labels and the ties in sorted keys."""
     if len(keys) <= tuning.SPAN_ROWS:
-        return OrderedLabels(_lowest_bits(keys), bounds_of(keys))
+        return OrderedLabels(lowest_bits(keys), bounds_of(keys))
     actual, is_bound = np.empty(len(keys), bool), np.empty(len(keys) + 1, bool)
     is_bound[0] = is_bound[-1] = True
 
     def read(span: slice) -> None:
-        actual[span] = _lowest_bits(keys[span])
+        actual[span] = lowest_bits(keys[span])
         _score_changes(keys[span.start : span.stop + 1], out=is_bound[1:-1][span])
 
     each(read, spans(len(keys), tuning.SPAN_ROWS))
@@ -216,7 +220,7 @@ class SortedKeys:
         return self._codec.decode(self._keys)
 
     def actual(self) -> Mask:
-        return _lowest_bits(self._keys)
+        return lowest_bits(self._keys)
 
     def is_bound(self) -> Mask:
         """Whether each row is the first with its score, and lastly True."""
@@ -273,7 +277,7 @@ def order_of(scores: Array, lower_is_positive: bool) -> tuple[Array, Array]:
         floats, part = keys[span], bits[span]
         # With a row number in it, a zero could be flushed, and an infinity would be a NaN.
         move = np.add if lower_is_positive else np.subtract
-        move(_SMALLEST_FLOAT, scores[span], out=floats, dtype=np.float64)
+        move(SMALLEST_FLOAT, scores[span], out=floats, dtype=np.float64)
         floats.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT, out=floats)
         part &= ~number_bits
         part |= np.arange(span.start, span.stop)

@@ -12,7 +12,15 @@ import numpy as np
 
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
-from fourfold.core.keys import bounds_of, labels_of, sort_keys, sorted_keys
+from fourfold.core.keys import (
+    SMALLEST_FLOAT,
+    bounds_of,
+    float_bits,
+    labels_of,
+    lowest_bits,
+    sort_keys,
+    sorted_keys,
+)
 from fourfold.core.ordered_labels import OrderedLabels
 from fourfold.threads import each, spans
 
@@ -22,11 +30,31 @@ _LARGEST_TABLE = 1 << 22
 
 def ordered_labels(scores: Array, actual: Mask) -> OrderedLabels | None:
     """The labels from the highest score down, or ``None`` if these scores have no keys."""
-    is_worth_it = len(scores) >= tuning.SHORT_KEY_ROWS and scores.dtype == np.float64
-    if is_worth_it and (labels := _by_short_keys(scores, actual)):
-        return labels
-    keys = sorted_keys(scores, actual, lower_is_positive=False)
-    return None if keys is None else keys.labels()
+    labels = None
+    if len(scores) <= tuning.FEW_ROWS and scores.dtype.kind == "f":
+        labels = _without_last_bit(scores.astype(np.float64, copy=False), actual)
+    elif len(scores) >= tuning.SHORT_KEY_ROWS and scores.dtype == np.float64:
+        labels = _by_short_keys(scores, actual)
+    if labels is None and (keys := sorted_keys(scores, actual, lower_is_positive=False)):
+        return keys.labels()
+    return labels
+
+
+def _without_last_bit(scores: Array, actual: Mask) -> OrderedLabels | None:
+    """With few rows, steps take longer than the sort. So the label takes a score's last bit."""
+    keys = SMALLEST_FLOAT - scores
+    bits = keys.view(np.int64)
+    bits &= -2
+    bits |= actual.astype(np.int64)
+    keys.sort()
+    if not math.isfinite(keys.item(-1) - keys.item(0)):
+        return None
+    ordered, is_bound = lowest_bits(bits), bounds_of(bits)
+    if (distinct := np.count_nonzero(is_bound) - 1) == len(scores):
+        return OrderedLabels(ordered, None)
+    whole = np.sort(scores)
+    are_true_ties = distinct == np.count_nonzero(whole[1:] != whole[:-1]) + 1
+    return OrderedLabels(ordered, is_bound) if are_true_ties else None
 
 
 class _Shortener(NamedTuple):
@@ -42,7 +70,7 @@ class _Shortener(NamedTuple):
         lift = 0.0 if low > 0 else high - 2 * low
         if not 0 < low + lift < high + lift < math.inf:
             return None
-        first, last = np.array([low + lift, high + lift]).view(np.int64).tolist()
+        first, last = float_bits(low + lift), float_bits(high + lift)
         dropped_bits = max((last - first).bit_length() - 32, 0)
         if (last >> dropped_bits) - (first >> dropped_bits) >= 2**32:
             dropped_bits += 1
@@ -93,9 +121,11 @@ def _looks_crowded(scores: Array, shortener: _Shortener) -> bool:
     Such a sample has one in k of a great tie's rows, and one in k² of the ties of two.
     """
     stride = max(math.isqrt(len(scores)) // 12, 1)
-    sample = shortener.keys(np.ascontiguousarray(scores[::stride]))
+    sample = shortener.keys(scores[::stride])
     sample.sort()
     repeated = sample[1:][sample[1:] == sample[:-1]]
+    if not len(repeated):
+        return False
     ties = np.count_nonzero(repeated[1:] != repeated[:-1])
     return bool(len(repeated) * stride + ties * stride**2 > _MOST_SHARED * len(scores))
 
