@@ -28,9 +28,13 @@ def plain_sum(amounts):
     return np.cumulative_sum(amounts, axis=-1, dtype=float, include_initial=True)
 
 
-def plain_order(scores, lower_is_positive):
-    order = np.argsort(scores if lower_is_positive else -scores)
-    return order, scores[order]
+def plain_order(scores):
+    order = np.argsort(-scores)
+    return order, np.concatenate([[True], np.diff(scores[order]) != 0, [True]])
+
+
+def plain_area(metric, rows):
+    return metric.of_ranking(import_module("fourfold.core.ranking").Ranking.of(rows))
 
 
 def nothing(*_, **__):
@@ -51,7 +55,7 @@ def swap(module, name, plain):
 SHORTCUTS = {
     ("AUC", 1000): {
         "few checks for plain arrays": swap("inputs.arrays", "plainly_valid", nothing),
-        "no blocks for one value": swap("core.short_keys", "ordered_labels", nothing),
+        "no blocks for one value": swap("metrics._scores", "_area", plain_area),
         "the label in a score's last bit": swap("core.short_keys", "_without_last_bit", nothing),
     },
     ("AUC", 10**5): {"a large array freed at import": None},
@@ -64,7 +68,7 @@ SHORTCUTS = {
         "a sort shared between threads": swap("core.keys", "sort_keys", np.ndarray.sort)
     },
     ("weighted AUC", 10**6): {
-        "row numbers inside the sort key": swap("core.keys", "order_of", plain_order),
+        "row numbers inside the sort key": swap("core.row_order", "order_and_bounds", plain_order),
     },
     ("200 bootstrap draws", 10**5): {
         "one flat sum of integers": swap("core.cumulative", "cumulative_sum", plain_sum),

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from fourfold import metrics
 from fourfold.core import short_keys
-from fourfold.core.keys import order_of, sorted_keys
+from fourfold.core.keys import sorted_keys
+from fourfold.core.row_order import order_and_bounds, order_of
 from tests.oracles import auc_by_pairs, average_precision_by_rows, close
 
 
@@ -42,6 +43,9 @@ def test_rows_that_share_a_key_are_settled(shape):
     actual = random.random(len(scores)) < 0.4
     labels = short_keys._by_short_keys(scores, actual)
     assert_in_order(labels, scores, actual)
+    order, is_bound = order_and_bounds(scores)
+    assert (scores[order] == -np.sort(-scores)).all()
+    assert (is_bound == labels.is_bound).all()
 
 
 @pytest.mark.parametrize(
@@ -69,9 +73,11 @@ def test_any_floats_give_the_exact_areas(blocks, monkeypatch, pool, random):
     pool += [np.nextafter(score, 0) for score in pool]
     scores = np.array([random.choice(pool) for _ in range(30)])
     actual = np.array([True, False, *(random.random() < 0.5 for _ in range(28))])
-    assert metrics.roc_auc_score(actual, scores) == close(auc_by_pairs(actual, scores))
-    precision = average_precision_by_rows(actual, scores)
-    assert metrics.average_precision_score(actual, scores) == close(precision)
+    for weights in (None, [random.choice([0.1, 1, 7]) for _ in range(30)]):
+        auc = metrics.roc_auc_score(actual, scores, sample_weight=weights)
+        assert auc == close(auc_by_pairs(actual, scores, weights))
+        precision = metrics.average_precision_score(actual, scores, sample_weight=weights)
+        assert precision == close(average_precision_by_rows(actual, scores, weights))
 
 
 @pytest.mark.parametrize(
@@ -96,7 +102,8 @@ def test_the_last_bit_of_a_score_counts(scores, auc):
 def test_keys_sorted_as_floats_are_ordinary_floats(extremes, monkeypatch):
     """A host that flushes tiny floats to zero, as PyTorch can, would otherwise erase labels."""
     sorted_arrays = []
-    monkeypatch.setattr("fourfold.core.keys.sort_keys", sorted_arrays.append)
+    for module in ("keys", "row_order"):
+        monkeypatch.setattr(f"fourfold.core.{module}.sort_keys", sorted_arrays.append)
     scores = np.array([*extremes, *extremes, 0.0, -0.0][: 6 if extremes[0] <= 0 else 4], float)
     sorted_keys(scores, np.arange(len(scores)) >= 2, lower_is_positive=False)
     order_of(scores, lower_is_positive=False)

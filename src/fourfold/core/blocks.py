@@ -12,12 +12,11 @@ from fourfold.base import tuning
 from fourfold.base.arrays import Array, Score, increments
 from fourfold.base.counts import ClassSums, Weights
 from fourfold.base.rows import Rows
-from fourfold.core.cumulative import CumulativeCounts, accumulated
-from fourfold.core.keys import SortedKeys, order_of, sorted_keys
+from fourfold.core.cumulative import MANY_TIES, CumulativeCounts, accumulated_by_score
+from fourfold.core.keys import SortedKeys, sorted_keys
 from fourfold.core.ordered_labels import OrderedLabels, spans_of_whole_ties
+from fourfold.core.row_order import order_of
 from fourfold.threads import each
-
-_MANY_TIES = 4  # rows per score from which counts take less room than keys
 
 
 class BlockSummary(NamedTuple):
@@ -76,16 +75,8 @@ class CountBlock:
     def of(cls, scores: Array, amounts: ClassSums[Array]) -> "CountBlock":
         """Total the rows of each score, given in order."""
         is_bound = np.concatenate([[True], scores[1:] != scores[:-1], [True]])
-        if is_bound.all():
-            return cls(scores + 0, accumulated(amounts))  # adding 0 clears a -0.0
-        bounds = is_bound.nonzero()[0]
-        starts = bounds[:-1]
-        if len(bounds) * _MANY_TIES < len(scores):
-            scores = scores.take(starts)
-            flagged = accumulated(amounts.map(lambda amount: np.add.reduceat(amount, starts)))
-        else:
-            scores, flagged = scores.take(starts), accumulated(amounts).at(bounds)
-        return cls(scores + 0, flagged)
+        distinct = scores if is_bound.all() else scores.take(is_bound[:-1].nonzero()[0])
+        return cls(distinct + 0, accumulated_by_score(amounts, is_bound))  # adding 0 clears a -0.0
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -151,9 +142,9 @@ def _end_of_tie(ordered: Array, row: int) -> int:
 
 def _block_of_keys(keys: SortedKeys, span: slice) -> Block:
     keys = keys[span]
-    if len(keys) <= _MANY_TIES * tuning.BLOCK_ROWS:  # only one great tie makes a block longer
+    if len(keys) <= MANY_TIES * tuning.BLOCK_ROWS:  # only one great tie makes a block longer
         size = int(np.count_nonzero(keys.is_bound())) - 1
-        if size * _MANY_TIES > len(keys):
+        if size * MANY_TIES > len(keys):
             return KeyBlock(keys, size)
     distinct, repeats = keys.distinct()
     return CountBlock.of(distinct.scores(), ClassSums.of_rows(distinct.actual(), repeats))

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Index, Numeric, increments
+from fourfold.base.arrays import Array, Index, Mask, Numeric, increments
 from fourfold.base.counts import Cells, ClassSums, Counts
 from fourfold.threads import lazy
+
+MANY_TIES = 4  # rows per score from which it pays to total each score first
 
 
 class CountsAtPositives(NamedTuple):
@@ -115,6 +117,16 @@ def per_score(total: Numeric) -> Numeric:
 
 def accumulated(amounts: ClassSums[Array]) -> ClassSums[Array]:
     return amounts.map(cumulative_sum)
+
+
+def accumulated_by_score(amounts: ClassSums[Array], is_bound: Mask) -> ClassSums[Array]:
+    """The sums of sorted rows before each first row of a score, and after the last row."""
+    if is_bound.all():
+        return accumulated(amounts)
+    bounds = is_bound.nonzero()[0]
+    if len(bounds) * MANY_TIES < len(is_bound):
+        return accumulated(amounts.map(lambda amount: np.add.reduceat(amount, bounds[:-1])))
+    return accumulated(amounts).at(bounds)
 
 
 def cumulative_sum(amounts: Array) -> Array:

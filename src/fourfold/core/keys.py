@@ -1,4 +1,4 @@
-"""The bit tricks that make sorting fast. Other modules use ``sorted_keys`` and ``order_of``.
+"""The bit tricks that make sorting fast, behind ``sorted_keys``.
 
 NumPy sorts plain integers several times faster than it finds the order of anything. So a row
 becomes one integer key that sorts strictest score first and holds the label in its lowest bit.
@@ -43,7 +43,7 @@ _TYPES = {2: _32_BITS, 4: _32_BITS, 8: _Types(np.float64, np.uint64, np.int64)} 
 
 # The bits of the ordinary positive floats. A host program can have smaller ones flushed to zero.
 _FIRST_FLOAT, _INFINITY = 1 << 52, 0x7FF << 52
-SMALLEST_FLOAT, _LARGEST_FLOAT = sys.float_info.min, sys.float_info.max
+SMALLEST_FLOAT = sys.float_info.min
 
 
 def float_bits(number: float) -> int:
@@ -260,50 +260,3 @@ def sorted_keys(scores: Array, actual: Mask, lower_is_positive: bool) -> SortedK
         sort_keys(keys.view(codec.sorted_as))
         return SortedKeys(keys, codec)
     return None
-
-
-def order_of(scores: Array, lower_is_positive: bool) -> tuple[Array, Array]:
-    """The row numbers in the order of strictness, and the scores in that order.
-
-    Each key is a float: a score's leading bits, and the row number in place of the others. The few
-    rows that those bits leave in the wrong order are sorted again.
-    """
-    number_bits = (1 << len(scores).bit_length()) - 1
-    keys = np.empty(len(scores), np.float64)
-    bits = keys.view(np.int64)
-    order, ordered = np.empty(len(scores), np.intp), np.empty(len(scores), scores.dtype)
-
-    def fill(span: slice) -> None:
-        floats, part = keys[span], bits[span]
-        # With a row number in it, a zero could be flushed, and an infinity would be a NaN.
-        move = np.add if lower_is_positive else np.subtract
-        move(SMALLEST_FLOAT, scores[span], out=floats, dtype=np.float64)
-        floats.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT, out=floats)
-        part &= ~number_bits
-        part |= np.arange(span.start, span.stop)
-
-    def fetch(span: slice) -> None:
-        np.bitwise_and(bits[span], number_bits, out=order[span])
-        scores.take(order[span], out=ordered[span], mode="clip")
-
-    scores = np.ascontiguousarray(scores)
-    shares = spans(len(scores), tuning.SPAN_ROWS)
-    each(fill, shares)
-    sort_keys(keys)
-    each(fetch, shares)
-    inverted = ordered[1:] < ordered[:-1] if lower_is_positive else ordered[1:] > ordered[:-1]
-    if inverted.any():
-        rows = _rows_sharing_bits(keys, bits[:-1][inverted] & ~number_bits, number_bits)
-        again = rows[ordered[rows].argsort()[:: 1 if lower_is_positive else -1]]
-        order[rows], ordered[rows] = order[again], ordered[again]
-    return order, ordered
-
-
-def _rows_sharing_bits(keys: Array, leads: Array, number_bits: int) -> Array:
-    """The places of the sorted keys whose leading bits are among ``leads``, which are in order."""
-    leads = leads[np.append(True, leads[1:] != leads[:-1])]
-    ends = leads.view(np.float64), (leads | number_bits).view(np.float64)
-    starts = keys.searchsorted(np.minimum(*ends))
-    sizes = keys.searchsorted(np.maximum(*ends), side="right") - starts
-    skipped: Array = np.repeat(starts - (sizes.cumsum() - sizes), sizes)
-    return np.arange(len(skipped)) + skipped

@@ -8,7 +8,8 @@ import numpy as np
 
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
-from fourfold.core.cumulative import CountsAtPositives
+from fourfold.base.counts import ClassSums
+from fourfold.core.cumulative import CountsAtPositives, accumulated_by_score
 from fourfold.threads import each
 
 R = TypeVar("R")
@@ -26,11 +27,22 @@ class OrderedLabels(NamedTuple):
     """
 
     actual: Mask
-    # Whether each row is the first with its score, and lastly True. None if no rows tie.
+    # Whether each row is the first with its score, and lastly True. None if no rows tie or weigh.
     is_bound: Mask | None
+    amounts: ClassSums[Array] | None = None  # what each row adds to its class, if not one
 
     def flagged(self, tp_above: float = 0, fp_above: float = 0) -> tuple[Array, Array]:
         """TP and FP before each distinct score, and after the last."""
+        if self.amounts and self.is_bound is not None:
+            tp, fp = accumulated_by_score(self.amounts, self.is_bound).classes
+        else:
+            tp, fp = self._counted()
+        if tp_above or fp_above:
+            tp += tp_above
+            fp += fp_above
+        return tp, fp
+
+    def _counted(self) -> tuple[Array, Array]:
         is_long = len(self.actual) >= 2**31
         positives = np.empty(len(self.actual) + 1, np.int64 if is_long else np.int32)
         positives[0], positives[1:] = 0, self.actual
@@ -41,14 +53,11 @@ class OrderedLabels(NamedTuple):
             bounds = self.is_bound.nonzero()[0]
             rows, positives = bounds.astype(np.float64), positives.take(bounds)
         tp = positives.astype(np.float64)
-        fp = rows - tp
-        if tp_above or fp_above:
-            tp += tp_above
-            fp += fp_above
-        return tp, fp
+        return tp, rows - tp
 
     def at_positives(self, tp_above: float = 0, fp_above: float = 0) -> CountsAtPositives:
-        if self.is_bound is not None and np.count_nonzero(self.is_bound) < len(self.is_bound):
+        is_bound = self.is_bound
+        if self.amounts or (is_bound is not None and np.count_nonzero(is_bound) < len(is_bound)):
             return CountsAtPositives.of(*self.flagged(tp_above, fp_above))
         # Without ties, the k-th positive in place p has p − k negatives above it.
         fp = self.actual.nonzero()[0].astype(np.float64)
@@ -59,23 +68,37 @@ class OrderedLabels(NamedTuple):
             fp += fp_above
         return CountsAtPositives(_ONES[: len(fp)], tp, fp, fp)
 
-    def scan(self, work: Callable[[CountsAtPositives], R]) -> list[R]:
-        """``work`` done on every stretch of the rows, strictest first."""
-        actual, is_bound = self
-        if len(actual) <= tuning.SPAN_ROWS:
-            return [work(self.at_positives())]
-        spans = spans_of_whole_ties(len(actual), tuning.SPAN_ROWS, self._end_of_tie)
-        above = list(accumulate((int(np.count_nonzero(actual[s])) for s in spans), initial=0))
+    def scan(self, work: Callable[[CountsAtPositives], R]) -> tuple[list[R], ClassSums[float]]:
+        """``work`` done on every stretch of the rows, strictest first, and the class totals."""
+        if len(self.actual) <= tuning.SPAN_ROWS:
+            return [work(self.at_positives())], self._totals()
+        spans = spans_of_whole_ties(len(self.actual), tuning.SPAN_ROWS, self._end_of_tie)
+        stretches = [self._within(span) for span in spans]
+        above = [*accumulate((one._totals() for one in stretches), initial=ClassSums(0.0, 0.0))]
 
         def on_stretch(number: int) -> R:
-            span, tp = spans[number], above[number]
-            bounds = None if is_bound is None else is_bound[span.start : span.stop + 1]
-            return work(OrderedLabels(actual[span], bounds).at_positives(tp, span.start - tp))
+            return work(stretches[number].at_positives(*above[number].classes))
 
-        return each(on_stretch, range(len(spans)))
+        return each(on_stretch, range(len(spans))), above[-1]
+
+    def _within(self, span: slice) -> "OrderedLabels":
+        is_bound = None if self.is_bound is None else self.is_bound[span.start : span.stop + 1]
+        return OrderedLabels(self.actual[span], is_bound, self.amounts and self.amounts.at(span))
+
+    def _totals(self) -> ClassSums[float]:
+        if self.amounts:
+            return self.amounts.map(lambda amount: float(amount.sum()))
+        positives = int(np.count_nonzero(self.actual))
+        return ClassSums(positives, len(self.actual) - positives)
 
     def _end_of_tie(self, row: int) -> int:
         return row + 1 + (0 if self.is_bound is None else int(self.is_bound[row + 1 :].argmax()))
+
+
+def in_ties(is_bound: Mask) -> Mask:
+    """Whether each row shares its score, or its key, with another."""
+    is_alone = is_bound[:-1] & is_bound[1:]
+    return np.logical_not(is_alone, out=is_alone)
 
 
 def spans_of_whole_ties(length: int, size: int, end_of_tie: Callable[[int], int]) -> list[slice]:

@@ -12,6 +12,8 @@ import numpy as np
 
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
+from fourfold.base.counts import ClassSums
+from fourfold.base.rows import Rows
 from fourfold.core.keys import (
     SMALLEST_FLOAT,
     bounds_of,
@@ -21,23 +23,46 @@ from fourfold.core.keys import (
     sort_keys,
     sorted_keys,
 )
-from fourfold.core.ordered_labels import OrderedLabels
+from fourfold.core.ordered_labels import OrderedLabels, in_ties
+from fourfold.core.row_order import order_and_bounds
 from fourfold.threads import each, spans
 
 _MOST_SHARED = 1 / 16  # of the rows. If more repeat a key, sorting the whole scores is quicker
 _LARGEST_TABLE = 1 << 22
 
 
-def ordered_labels(scores: Array, actual: Mask) -> OrderedLabels | None:
-    """The labels from the highest score down, or ``None`` if these scores have no keys."""
-    labels = None
+def ordered_labels(rows: Rows) -> OrderedLabels:
+    """The labels from the highest score down, by the quickest way that is exact for these rows."""
+    scores, actual, labels = rows.scores, rows.actual, None
+    if rows.weights:
+        return _with_weights(scores, actual, rows.weights.mass)
     if len(scores) <= tuning.FEW_ROWS and scores.dtype.kind == "f":
         labels = _without_last_bit(scores.astype(np.float64, copy=False), actual)
     elif len(scores) >= tuning.SHORT_KEY_ROWS and scores.dtype == np.float64:
         labels = _by_short_keys(scores, actual)
-    if labels is None and (keys := sorted_keys(scores, actual, lower_is_positive=False)):
+    if labels:
+        return labels
+    if keys := sorted_keys(scores, actual, lower_is_positive=False):
         return keys.labels()
-    return labels
+    order, is_bound = order_and_bounds(scores)
+    return OrderedLabels(actual.take(order), is_bound)
+
+
+def _with_weights(scores: Array, actual: Mask, mass: Array) -> OrderedLabels:
+    """A negative's weight is fetched with a minus sign, which spares fetching the labels."""
+    order, is_bound = order_and_bounds(scores)
+    signed, positives, negatives = np.empty((3, len(scores)))
+
+    def sign(span: slice) -> None:
+        np.multiply(mass[span], 2 * actual[span].view(np.int8) - 1, out=signed[span])
+
+    def fetch(span: slice) -> None:
+        ordered = signed.take(order[span])
+        np.subtract(np.maximum(ordered, 0, out=positives[span]), ordered, out=negatives[span])
+
+    for work in (sign, fetch):
+        each(work, spans(len(scores), tuning.SPAN_ROWS))
+    return OrderedLabels(positives > 0, is_bound, ClassSums(positives, negatives))
 
 
 def _without_last_bit(scores: Array, actual: Mask) -> OrderedLabels | None:
@@ -97,20 +122,20 @@ def _by_short_keys(scores: Array, actual: Mask) -> OrderedLabels | None:
     each(pack, spans(len(scores), tuning.SPAN_ROWS))
     sort_keys(keys)
     labels = labels_of(keys)
-    ordered, is_bound = labels
+    ordered, is_bound = labels.actual, labels.is_bound
     assert is_bound is not None
     repeats = len(is_bound) - np.count_nonzero(is_bound)
     if not repeats:
         return OrderedLabels(ordered, None)
     if repeats > _MOST_SHARED * len(scores):
         return None
-    places = _shares_key(is_bound).nonzero()[0]
+    places = in_ties(is_bound).nonzero()[0]
     rows = _rows_that_may_have(keys[places], unsorted)
     whole = sorted_keys(scores[rows], actual[rows], lower_is_positive=False)
     if whole is None:
         return None
     # Of those, the ones that do share a key are the rows of ``places``, and now in their order.
-    shares = _shares_key(bounds_of(shortener.keys(whole.scores())))
+    shares = in_ties(bounds_of(shortener.keys(whole.scores())))
     ordered[places], is_bound[places] = whole.actual()[shares], whole.is_bound()[:-1][shares]
     return labels
 
@@ -128,11 +153,6 @@ def _looks_crowded(scores: Array, shortener: _Shortener) -> bool:
         return False
     ties = np.count_nonzero(repeated[1:] != repeated[:-1])
     return bool(len(repeated) * stride + ties * stride**2 > _MOST_SHARED * len(scores))
-
-
-def _shares_key(is_bound: Mask) -> Mask:
-    is_alone = is_bound[:-1] & is_bound[1:]
-    return np.logical_not(is_alone, out=is_alone)
 
 
 def _rows_that_may_have(wanted: Array, unsorted: Array) -> Array:

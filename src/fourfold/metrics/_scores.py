@@ -8,7 +8,6 @@ import numpy as np
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, ColumnLike, dot
 from fourfold.base.checks import check_choice
-from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.core.ranking import Ranking
 from fourfold.core.short_keys import ordered_labels
@@ -80,11 +79,7 @@ def average_precision_score(
 
 
 def _area(metric: Auc | AveragePrecision, rows: Rows) -> float:
-    if not rows.weights and (labels := ordered_labels(rows.scores, rows.actual)):
-        positives = int(np.count_nonzero(rows.actual))
-        totals = ClassSums(positives, len(rows.actual) - positives)
-        return float(metric.value(labels.scan(metric.area), totals))
-    return metric.of_ranking(Ranking.of(rows))
+    return float(metric.value(*ordered_labels(rows).scan(metric.area)))
 
 
 @or_scikit_learn

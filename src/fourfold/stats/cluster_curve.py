@@ -14,7 +14,7 @@ from fourfold.base.arrays import Array
 from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import cumulative_sum
-from fourfold.core.keys import order_of
+from fourfold.core.row_order import order_of
 from fourfold.stats.cluster_sums import ClassClusters, Clusters, ResidualSums
 
 if TYPE_CHECKING:

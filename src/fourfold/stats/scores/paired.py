@@ -9,8 +9,8 @@ from fourfold.base.arrays import Array, Numeric, dot
 from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.core.keys import order_of
 from fourfold.core.ranking import Ranking
+from fourfold.core.row_order import order_of
 from fourfold.stats.estimate import Inference
 from fourfold.stats.proportions import class_factors, curve_at_prevalence
 from fourfold.stats.scores.metric import ScoreMetric, SmoothMetric, ValueAndVariance
