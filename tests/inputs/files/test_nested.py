@@ -34,6 +34,12 @@ def test_a_path_names_a_value_within_others(save, name, path):
     assert '"tokens"' in refusal(name, named("label"))
 
 
+def test_arrays_of_a_fixed_size():
+    both = pl.Series([[1 - s, s] for s in SCORES], dtype=pl.Array(pl.Float32, 2))
+    pl.DataFrame({"label": LABELS, "proba": both}).write_parquet("a.parquet")
+    assert auc("a.parquet") == AUC
+
+
 def test_values_that_change_their_shape(save):
     records = [*RECORDS, {"label": 1, "result": "failed"}, {"label": 1, "result": {"scores": 5}}]
     found = read(save(lines(records)), named("label", ("result.scores.spam",)))

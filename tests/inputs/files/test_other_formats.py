@@ -36,8 +36,16 @@ def test_arff(save):
     assert auc("scores.npy", truth=truth) == AUC
 
 
-@pytest.mark.parametrize("row", ["{0 0.5, 1 yes}", "0.5,yes,{3}", "0.5", "0.5,maybe"])
-def test_arff_that_scipy_cannot_read(save, row):
+def test_arff_with_text(save):
+    header = "@relation r\n@attribute note string\n@attribute label {良性,悪性}\n"
+    name = save(header + "@attribute score real\n@data\n'a, b', 悪性, 1.234\nc,'良性',350")
+    found = read(name, named("label", ("score",), by=("note",)))
+    assert (found.labels, found.groups) == (["悪性", "良性"], ["a, b", "c"])
+    assert found.scores == [1.234, 350]
+
+
+@pytest.mark.parametrize("row", ["{0 0.5, 1 yes}", "0.5,yes,{3}", "0.5", "0.5,no,1", "0.5,'no"])
+def test_arff_that_is_irregular(save, row):
     assert "CSVSaver" in refusal(save(f"{ARFF}0.5,yes\n{row}\n"))
 
 

@@ -1,4 +1,4 @@
-"""Weka's ARFF, read whole by SciPy."""
+"""Weka's ARFF, read whole. SciPy reads its header, and Polars, which is far faster, its rows."""
 
 import io
 import re
@@ -11,8 +11,10 @@ from fourfold.inputs.files.table import FileTable, Piece, Request
 from fourfold.inputs.files.text import open_lines
 from fourfold.language import InputError
 
-# A sparse row, or a row's weight, which SciPy would pass over.
-_IN_BRACES = re.compile(r"^[^%\n]*\}[ \t]*$", re.MULTILINE)
+_DATA = re.compile(r"(?im)^[ \t]*@data\b.*\n")
+_STRING_TYPE = re.compile(r"(?im)^([ \t]*@attribute\s.*\s)string[ \t]*$")  # unknown to SciPy
+# Polars would misread a sparse row, a row's weight, or an escaped quote.
+_IRREGULAR = r"^\{|\}$|\\'"
 
 
 class Arff(FileTable):
@@ -27,29 +29,39 @@ class Arff(FileTable):
         self.encoding = encoding
         with open_lines(source, encoding) as lines:
             text = lines.start()
-        refusal = InputError("formats.arff", file=source.title)
-        *_, body = re.split(r"(?im)^\s*@data\b", text, maxsplit=1)
-        if "}" in body and _IN_BRACES.search(body):
-            raise refusal
         try:
-            rows, header = loadarff(io.StringIO(text))
+            header, body = _DATA.split(text + "\n", maxsplit=1)
+            header = _STRING_TYPE.sub(r"\1numeric", header) + "@data\n"
+            self.names = loadarff(io.StringIO(header))[1].names()
+            self._cells = _cells(body, self.names)
         except MemoryError:
             raise
-        except Exception:  # what it cannot read surfaces as almost any error
-            raise refusal from None
-        columns = {}
-        for name, kind in zip(header.names(), header.types(), strict=True):
-            if kind == "nominal":
-                columns[name] = pl.Series(rows[name].astype(str)).replace("?", None)
-            elif kind in ("numeric", "date"):
-                cells = rows[name].astype("datetime64[us]" if kind == "date" else float)
-                columns[name] = pl.Series(cells, nan_to_null=True)
-        self._cells = pl.DataFrame(columns)
-        self.names, self.schema = self._cells.columns, self._cells.schema
-        self.has_integers = False
+        except Exception:  # what they cannot read surfaces as almost any error
+            raise InputError("formats.arff", file=source.title) from None
 
     def pieces(
         self, names: Sequence[str], numeric: Collection[str], memory: int
     ) -> Iterator[Piece]:
-        cells = pl.DataFrame({name: self._cells[name] for name in names})
+        columns = {name: self._cells[name].alias("").str.strip_chars(" \t'\"") for name in names}
+        cells = pl.DataFrame({name: texts.replace("?", None) for name, texts in columns.items()})
         yield Piece(cells, range(1, cells.height + 1), 1.0)
+
+
+def _cells(body: str, names: Sequence[str]) -> pl.DataFrame:
+    schema = dict.fromkeys(names, pl.String)
+    lines = pl.Series([body]).str.split("\n").explode().str.strip_chars()
+    rows = lines.filter((lines != "") & ~lines.str.starts_with("%"))
+    if not len(rows):
+        return pl.DataFrame(schema=schema)
+    cells = pl.read_csv(
+        rows.str.join("\n").cast(pl.Binary).item(),
+        has_header=False,
+        schema=schema,
+        quote_char="'",
+        separator="," if "," in rows[0] else "\t",
+    )
+    # Polars fills a short row with nulls, which ARFF itself writes as a question mark.
+    is_whole = cells.height == len(rows) and not any(column.has_nulls() for column in cells)
+    if not is_whole or rows.str.contains(_IRREGULAR).any():
+        raise ValueError("irregular rows")
+    return cells

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-import polars as pl
-
 from fourfold.inputs.columns import one_line
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import Listing, Message, Quoted
@@ -27,14 +25,6 @@ def by_name(paths: Iterable[KeyPath]) -> dict[str, KeyPath]:
         name = path_name(path)
         found[name] = min(found.get(name, path), path, key=len)
     return found
-
-
-def inner_values(cells: pl.Series, step: str | int) -> pl.Series:
-    """A field of structs, or an item of lists."""
-    cells = cells.alias("")  # Polars takes some names for patterns
-    if isinstance(step, str):
-        return cells.struct.unnest()[step].alias("")
-    return (cells.arr if cells.dtype == pl.Array else cells.list).get(step, null_on_oob=True)
 
 
 def is_within(name: str, whole: str) -> bool:

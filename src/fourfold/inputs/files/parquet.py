@@ -15,7 +15,6 @@ from fourfold.inputs.files.nested import (
     MOST_INNER,
     KeyPath,
     by_name,
-    inner_values,
     path_name,
     wants_items,
 )
@@ -54,7 +53,7 @@ class Parquet(FileTable):
             stored = stored or frame.collect_schema()
             check_width(len(stored), source)
             self._height: int = frame.select(pl.len()).collect().item()
-            self._stored = list(stored)
+            self._stored = stored
             types: dict[KeyPath, pl.DataType] = {}
             for name, dtype in stored.items():
                 types |= self._columns_in(frame, (name,), dtype)
@@ -90,8 +89,7 @@ class Parquet(FileTable):
         if isinstance(dtype, pl.Struct) and not is_vector(dtype):
             inner = dict([*pl.Schema(dtype.to_schema()).items()])
         elif isinstance(dtype, pl.Struct | pl.List | pl.Array) and wants_items(path, self._asked):
-            first = frame.select(self._stored_column(path)).head(HEAD_ROWS).collect().to_series()
-            first = _at(first, path[1:])
+            first = frame.select(self._values_at(path)).head(HEAD_ROWS).collect().to_series()
             kind: pl.DataType
             if isinstance(dtype, pl.Struct):
                 is_asked = fold(path_name(path)) in map(fold, self._asked)
@@ -101,17 +99,13 @@ class Parquet(FileTable):
                 size, kind = vector_size(first), pl.Float64()
             else:
                 size = max(map(len, filter(None, first.to_list())), default=0)
-                kind = first.explode().dtype
+                kind = pl.Series(dtype=dtype.inner).dtype
             if size <= MOST_INNER:
                 inner = dict.fromkeys(range(size or _size_asked(self._asked)), kind)
         found = {} if inner else {path: dtype}
         for step, of_step in inner.items():
             found |= self._columns_in(frame, (*path, step), of_step)
         return found
-
-    def _stored_column(self, path: KeyPath) -> pl.Expr:
-        """By position, because Polars takes some names for patterns."""
-        return pl.nth(self._stored.index(str(path[0])))
 
     @contextmanager
     def _scan(self) -> Iterator[pl.LazyFrame]:
@@ -139,25 +133,40 @@ class Parquet(FileTable):
         paths = {name: self._paths[name] for name in names}
         for name in paths.keys() & self.vectors:
             paths[name] += (positive_place(self.request.pos_label),)
-        wanted = {path[0]: self._stored_column(path) for path in paths.values()}
-        # A struct or a list is read with all its values.
-        width = sum(path[0] in wanted for path in self._paths.values()) + 3 * len(self.vectors)
+        # A list is read with all its items.
+        stored = {path[0] for path in paths.values()}
+        width = sum(path[0] in stored for path in self._paths.values()) + 3 * len(self.vectors)
         step = max(memory // (_BYTES_PER_CELL * width), 1)
         for start in range(0, self._height, step):
             with self._scan() as frame:
-                stored = frame.select(wanted.values()).slice(start, step).collect()
-                cells = pl.DataFrame(
-                    {name: _at(stored[str(key)], steps) for name, (key, *steps) in paths.items()}
-                )
+                cells = self._read(frame.slice(start, step), list(paths.values()))
+            cells.columns = list(names)
             rows = range(start + 1, start + 1 + cells.height)
             yield Piece(cells, rows, cells.height / self._height)
 
+    def _read(self, frame: pl.LazyFrame, paths: Sequence[KeyPath]) -> pl.DataFrame:
+        """Only the fields that lead to these values are decoded. Most vectors are dense."""
+        for may_be_sparse in False, True:
+            wanted = [self._values_at(path, may_be_sparse) for path in paths]
+            cells = frame.select(v.alias(str(i)) for i, v in enumerate(wanted)).collect()
+            if not any(cells[:, i].has_nulls() for i, p in enumerate(paths) if type(p[-1]) is int):
+                break
+        return cells
 
-def _at(cells: pl.Series, steps: Sequence[str | int]) -> pl.Series:
-    for step in steps:
-        is_item = isinstance(step, int) and is_vector(cells.dtype)
-        cells = vector_item(cells.alias(""), int(step)) if is_item else inner_values(cells, step)
-    return cells.alias("")
+    def _values_at(self, path: KeyPath, may_be_sparse: bool = True) -> pl.Expr:
+        # By position, because Polars takes some names for patterns.
+        cells = pl.nth(list(self._stored).index(str(path[0])))
+        dtype: object = self._stored[str(path[0])]
+        for step in path[1:]:
+            if isinstance(dtype, pl.Struct) and isinstance(step, str):
+                fields = dtype.to_schema()
+                cells, dtype = cells.struct[list(fields).index(step)], fields[step]
+            elif isinstance(dtype, pl.List | pl.Array):
+                items = cells.list if isinstance(dtype, pl.List) else cells.arr
+                cells, dtype = items.get(int(step), null_on_oob=True), dtype.inner
+            else:
+                cells = vector_item(cells, int(step), may_be_sparse)
+        return cells
 
 
 def _size_asked(names: Sequence[str]) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.inputs.columns import matching_columns
-from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, inner_values, wants_items
+from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, wants_items
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import (
     SCAN_BYTES,
@@ -205,12 +205,19 @@ def _read_regular(block: bytes, paths: dict[str, KeyPath]) -> pl.DataFrame | Non
     with suppress(pl.exceptions.PolarsError, OSError):
         found = pl.read_ndjson(block, schema=_fields(paths.values()))
         columns = {
-            name: reduce(inner_values, steps, found[str(key)])
+            name: reduce(_inner_values, steps, found[str(key)])
             for name, (key, *steps) in paths.items()
         }
         if all(cells.dtype == pl.String for cells in columns.values()):
             return pl.DataFrame(columns)
     return None
+
+
+def _inner_values(cells: pl.Series, step: str | int) -> pl.Series:
+    cells = cells.alias("")  # Polars takes some names for patterns
+    if isinstance(step, str):
+        return cells.struct.unnest()[step]
+    return cells.list.get(step, null_on_oob=True)
 
 
 def _fields(paths: Iterable[KeyPath]) -> dict[str, pl.DataType]:

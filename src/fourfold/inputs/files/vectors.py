@@ -8,14 +8,12 @@ from fourfold.inputs.files.nested import MOST_INNER, several_values
 from fourfold.inputs.labels import label_key
 from fourfold.language import InputError, Message, Quoted
 
-VECTOR = pl.Struct(
-    {"type": pl.Int8, "size": pl.Int32, "indices": pl.List(pl.Int32), "values": pl.List(pl.Float64)}
-)
+_FIELDS = {"type", "size", "indices", "values"}
 _DENSE = 1
 
 
 def is_vector(dtype: pl.DataType) -> bool:
-    return isinstance(dtype, pl.Struct) and dtype.to_schema().keys() == VECTOR.to_schema().keys()
+    return isinstance(dtype, pl.Struct) and dtype.to_schema().keys() == _FIELDS
 
 
 def vector_size(vectors: pl.Series) -> int:
@@ -24,17 +22,23 @@ def vector_size(vectors: pl.Series) -> int:
     return max(sizes, default=0)
 
 
-def vector_item(vectors: pl.Series, place: int) -> pl.Series:
-    """A dense vector stores all its values, and a sparse one those that are not 0."""
-    fields = (vectors if vectors.dtype == VECTOR else vectors.cast(VECTOR)).struct.unnest()
-    is_sparse, values = fields["type"] != _DENSE, fields["values"]
-    items = values.list.get(place, null_on_oob=True)
-    if not is_sparse.any():
-        return items
-    stored_before = fields["indices"].list.eval(pl.element() < place).list.sum().fill_null(0)
-    stored = values.list.get(stored_before, null_on_oob=True)
-    stored = stored.set(~fields["indices"].list.contains(place).fill_null(False), 0.0)
-    return stored.zip_with(is_sparse.fill_null(False), items)
+def vector_item(vectors: pl.Expr, place: int, may_be_sparse: bool) -> pl.Expr:
+    """A dense vector stores all its values, and a sparse one those that are not 0.
+
+    Without ``may_be_sparse`` the item of a sparse one is null, and reading is twice as fast.
+    """
+    kind, values = vectors.struct["type"], vectors.struct["values"]
+    dense = pl.when(kind == _DENSE).then(values.list.get(place, null_on_oob=True))
+    if not may_be_sparse:
+        return dense.otherwise(None)
+    indices = vectors.struct["indices"].cast(pl.List(pl.Int32))
+    stored_before = indices.list.eval(pl.element() < place).list.sum().fill_null(0)
+    return (
+        dense.when(indices.list.contains(place))
+        .then(values.list.get(stored_before, null_on_oob=True))
+        .when(kind != _DENSE)
+        .then(0.0)
+    )
 
 
 def dense_values(vector: object) -> list[str] | None:
