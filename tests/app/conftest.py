@@ -4,6 +4,7 @@ import threading
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
 from werkzeug.test import Client
 
 from fourfold.app.server import listening
@@ -15,7 +16,7 @@ def app():
         thread = threading.Thread(target=running.server.run, daemon=True)
         thread.start()
         yield running
-        running.stop()
+        running.workspace.stop()
         thread.join(30)
 
 
@@ -41,6 +42,7 @@ def page(app, browser):
     root = link.removesuffix("en/")
     context = browser.new_context(base_url=link, viewport={"width": 1366, "height": 768})
     context.set_default_timeout(30_000)
+    expect.set_options(timeout=30_000)
     context.on("console", lambda message: problems.append(message.text))
     context.on("weberror", lambda error: problems.append(error.error))
     context.on("request", lambda sent: sent.url.startswith(root) or problems.append(sent.url))

@@ -1,38 +1,46 @@
 """The screens, gathered in one frame."""
 
+import threading
 from importlib import import_module
-from pathlib import Path
 
-from flask import Flask, Response, render_template, request
+from flask import Flask, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from fourfold import __version__
-from fourfold.language import LANGUAGES, say
+from fourfold.app.assets import assets
+from fourfold.app.jobs import StillWorking
+from fourfold.app.workspace import Workspace, address, workspace
+from fourfold.inputs.columns import one_line
+from fourfold.language import LANGUAGES, InputError, say
 from fourfold.language.messages import current_language
 from fourfold.language.text import printable
-from fourfold.present import report
-from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS
 
 # In the order of the navigation. Each is a module with a blueprint `screen` of the same name,
 # whose view `page` is where the navigation leads, under the label `app.screens.NAME`.
-SCREENS = ("evaluate", "calculator", "sample_size", "learn")
+SCREENS = ("evaluate", "results", "calculator", "sample_size", "learn")
 
-_KEEP = {"Cache-Control": "private, max-age=86400"}  # each run has addresses of its own
+_BY_STATUS = {410: "app.gone", 500: "app.failed"}
 
 
-def make_site(folder: Path) -> Flask:
-    """``folder`` is private, and will be removed."""
+def make_site(own: Workspace) -> Flask:
     site = Flask("fourfold.app")
-    site.config.update(FOLDER=folder, SEND_FILE_MAX_AGE_DEFAULT=86400)
+    site.extensions["workspace"] = own
+    # Pasted cells may be as large as a file, and the server limits both.
+    site.config.update(MAX_FORM_MEMORY_SIZE=None, SEND_FILE_MAX_AGE_DEFAULT=86400)
     site.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     site.jinja_loader = ChoiceLoader([*map(PackageLoader, ("fourfold.app", "fourfold.present"))])
-    site.jinja_env.globals.update(say=say, version=__version__)
-    site.jinja_env.filters["printable"] = printable
+    site.jinja_env.globals.update(say=say, version=__version__, address=address)
+    site.jinja_env.filters.update(printable=printable, one_line=one_line)
     site.context_processor(_frame)
-    site.register_error_handler(HTTPException, _problem)
-    site.add_url_rule("/report.css", "report_style", _report_style)
+    site.before_request(_wait_for_the_library)
+    site.register_error_handler(StillWorking, _waiting)
+    for kind in (HTTPException, InputError, MemoryError, OSError):
+        site.register_error_handler(kind, _problem)
+    site.add_url_rule("/progress/<job>", "progress", _progress)
+    site.add_url_rule("/stop", "stop", _stop, methods=["POST"])
+    site.register_blueprint(assets)
     for name in SCREENS:
         site.register_blueprint(import_module(f"fourfold.app.{name}").screen)
     return site
@@ -40,7 +48,7 @@ def make_site(folder: Path) -> Flask:
 
 def _frame() -> dict[str, object]:
     root = request.script_root.rpartition("/")[0]
-    here = request.full_path.rstrip("?") if request.method == "GET" else request.path
+    here = request.full_path.rstrip("?") if request.method == "GET" else "/"
     return {
         "lang": current_language(),
         "screens": SCREENS,
@@ -48,16 +56,39 @@ def _frame() -> dict[str, object]:
     }
 
 
-def _report_style() -> Response:
-    colours = (
-        f".{cell} {{ --fill: {colour}; --on-fill: {CELL_INKS[cell]}; }}\n"
-        for cell, colour in CELL_COLOURS.items()
-    )
-    style = (Path(report.__file__).parent / "assets/page.css").read_text(encoding="utf-8")
-    return Response("".join(colours) + style, mimetype="text/css", headers=_KEEP)
+def _wait_for_the_library() -> None:
+    needs_none = request.endpoint in ("static", "assets.of_report") or request.full_path == "/?"
+    if not needs_none:
+        with workspace().loading:
+            pass
 
 
-def _problem(error: HTTPException) -> ResponseReturnValue:
-    status = error.code or 500
-    text = say("app.failed" if status >= 500 else "app.not_found")
+def _waiting(slow: StillWorking) -> ResponseReturnValue:
+    return render_template("app/waiting.html", job=slow.job)
+
+
+def _progress(job: str) -> ResponseReturnValue:
+    if (found := workspace().jobs.find(job)) is None or found.ends_within(0.25):
+        return jsonify(done=True)
+    return jsonify(done=False, doing=found.doing, share=found.share)
+
+
+def _stop() -> ResponseReturnValue:
+    threading.Timer(1, workspace().stop).start()  # once this page has been sent
+    return render_template("app/stopped.html")
+
+
+def _problem(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        status = error.code or 500
+        text = say(_BY_STATUS.get(status, "app.not_found"))
+    elif isinstance(error, InputError):
+        status, text = 400, str(error)
+    elif isinstance(error, MemoryError):
+        status, text = 500, say("app.no_memory")
+    else:
+        status, text = (
+            500,
+            say("output.failed", cause=getattr(error, "strerror", None) or str(error)),
+        )
     return render_template("app/message.html", text=text), status

@@ -150,11 +150,12 @@ _APP = {
 }
 
 _FILES = Words("FILE", "cli.files", is_needed=True, repeats=True)
+_FILE = Words("FILE", "app.help.file")
 _PILOT = Words("PILOT.json", "plan.help.pilot")
 _TERM = Words("TERM", "explain.help.term", repeats=True)
 
 COMMANDS = [
-    Command("app", serving.serve, "app.help.command", "app.help", _APP),
+    Command("app", serving.serve, "app.help.command", "app.help", _APP, _FILE),
     Command("evaluate", evaluating.evaluate, "cli.evaluate", "cli.options", _EVALUATE, _FILES),
     Command("matrix", evaluating.matrix, "cli.matrix", "cli.options", _MATRIX),
     Command("sample-size", planning.plan, "plan.help.command", "plan.help", _SAMPLE_SIZE, _PILOT),

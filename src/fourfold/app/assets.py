@@ -1,0 +1,39 @@
+"""The report's own styles and scripts, as files that a browser can keep between pages."""
+
+from collections.abc import Callable
+from importlib.resources import files
+
+from flask import Blueprint, Response, abort
+
+from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS
+from fourfold.present.report import shell
+from fourfold.present.report.embedded import report_style
+
+assets = Blueprint("assets", __name__)
+
+_KEPT = {"Cache-Control": "private, max-age=86400"}  # each run has addresses of its own
+
+
+def _colours() -> str:
+    return "".join(
+        f".{cell} {{ --fill: {colour}; --on-fill: {CELL_INKS[cell]}; }}\n"
+        for cell, colour in CELL_COLOURS.items()
+    )
+
+
+_TEXTS: dict[str, Callable[[], str]] = {
+    "page.css": lambda: (
+        _colours() + files(shell.__package__).joinpath("assets/page.css").read_text("utf-8")
+    ),
+    "report.css": lambda: _colours() + report_style(),
+    "report.js": shell.page_script,
+    "plotly.js": shell.plotly_script,
+}
+
+
+@assets.get("/report/<name>")
+def of_report(name: str) -> Response:
+    if name not in _TEXTS:
+        abort(404)
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    return Response(_TEXTS[name](), mimetype=kind, headers=_KEPT)
