@@ -2,8 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench
+.PHONY: app demo test lint bench
 .PRECIOUS: $(VENV)/.has-%
+
+app: $(VENV)/.has-base
+	@$(BIN)/fourfold app
 
 demo: $(VENV)/.has-base
 	@$(BIN)/fourfold demo

@@ -93,7 +93,7 @@ def test_a_file_that_is_no_pilot_loses_nothing(app, client, content):
     text = client(sent.location).text
     assert re.search(r"&lt;a&gt;\S* is not a result", text)
     assert 'value="0.05"' in text
-    assert list(app.site.config["FOLDER"].rglob("pilot.json")) == []
+    assert list(app.workspace.uploads.folder.rglob("pilot.json")) == []
 
 
 def test_a_pilot_that_is_gone_gives_no_plan_without_it(client):

@@ -10,6 +10,7 @@ from flask import Blueprint, current_app, redirect, render_template, request, ur
 from flask.typing import ResponseReturnValue
 
 from fourfold.app.live import chosen, numbers, vocabulary
+from fourfold.app.workspace import workspace
 from fourfold.language import InputError, Quoted, speaking
 from fourfold.planning import wording
 from fourfold.planning.arguments import METRICS, sample_size
@@ -122,7 +123,7 @@ def upload() -> ResponseReturnValue:
     query = request.args.to_dict()
     for stale in ("pilot", "model", "other", "refused"):
         query.pop(stale, None)
-    with tempfile.TemporaryDirectory(dir=current_app.config["FOLDER"]) as folder:
+    with tempfile.TemporaryDirectory(dir=workspace().uploads.folder) as folder:
         file.save(path := Path(folder, "pilot.json"))
         try:
             query["pilot"] = keep_pilot(name, load(path))

@@ -265,7 +265,7 @@ class Result:
         rename: Mapping[str, str] | None = None,
         roc_band: bool | None = None,
     ) -> "Axes":
-        """Draw a chart on ``ax`` or on a new figure. It needs the extra ``plot``.
+        """Draw a chart on ``ax`` or on a new figure.
 
         ``rename`` maps models to what the figure calls them. The ROC curves have a confidence band
         if there are one or two, unless ``roc_band`` says otherwise.

@@ -77,7 +77,7 @@ def _confined(evaluation: Evaluation, keys: list[str]) -> Evaluation:
 
 
 def _roc(evaluation: Evaluation, style: FigureStyle) -> Iterator[Picture]:
-    if not (find_spec("matplotlib") and (charts := style.charts(evaluation, "roc", None))):
+    if not (charts := style.charts(evaluation, "roc", None)):
         return
     from matplotlib.figure import Figure
 
