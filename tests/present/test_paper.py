@@ -63,7 +63,7 @@ def parts(path):
 @pytest.fixture(autouse=True)
 def without_figure(request, monkeypatch):
     if "figure" not in request.node.name:
-        monkeypatch.setattr(paper, "find_spec", lambda name: None)
+        monkeypatch.setattr(paper, "_roc", lambda *_: iter(()))
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])

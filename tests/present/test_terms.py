@@ -104,7 +104,7 @@ def chart_text(result):
 @pytest.mark.parametrize("terms", FOREIGN)
 @pytest.mark.parametrize("study", STUDIES)
 def test_no_output_has_a_word_of_another_vocabulary(study, terms, tmp_path, monkeypatch):
-    monkeypatch.setattr(paper, "find_spec", lambda _: None)  # its figure is one of the charts
+    monkeypatch.setattr(paper, "_roc", lambda *_: iter(()))  # its figure is one of the charts
     first = STUDIES[study](terms=terms)
     texts = [page_text(first.save(tmp_path / "page.html").read_text(encoding="utf-8"))]
     first.save(tmp_path / "saved.json")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from importlib.util import find_spec
 from io import BytesIO
 
 from fourfold.analysis.results import Evaluation, Note
