@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.stats.design import RowResampler
+from fourfold.stats.row_resampling import RowResampler
 from tests.stats.samples import by_metric, codes, sample
 
 ACTUAL, A, B = sample(digits=9)

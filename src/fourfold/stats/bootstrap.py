@@ -13,8 +13,8 @@ from fourfold.base.counts import Counts
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.count_intervals import is_within_classes, value_of
-from fourfold.stats.design import RowResampler
 from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.row_resampling import RowResampler, redrawn_matrices
 from fourfold.stats.scores.metric import Resamples, ScoreEstimate, ScoreMetric
 from fourfold.threads import each, spans
 
@@ -50,13 +50,15 @@ def bootstrap_counts(
     usual: Mapping[str, EstimateArrays],
     inference: Inference,
 ) -> dict[str, EstimateArrays]:
-    """Redraw the four cells of each matrix."""
+    """Redraw the four cells of each matrix, if a bootstrap was asked for."""
+    if not inference.bootstrap:
+        return dict(usual)
     flat, draws = counts.map(lambda cell: np.ravel(cell).astype(np.float64)), inference.bootstrap
 
     def limits(span: slice) -> Array:
         random, some = np.random.default_rng([inference.seed, span.start]), flat.at(span)
-        fixed = inference.design.redrawn(some, draws, random, fixed=True)
-        free = inference.design.redrawn(some, draws, random, fixed=False)
+        fixed = redrawn_matrices(some, draws, random, fixed=True)
+        free = redrawn_matrices(some, draws, random, fixed=False)
         values = (
             value_of(m, fixed if is_within_classes(m, inference) else free, inference.prevalence)
             for m in metrics

@@ -181,7 +181,7 @@ def _without(certain: Sequence[Certain], cumulative: CumulativeCounts) -> Cumula
     )
 
 
-def _rough_lines(rough: CumulativeCounts, design: Design) -> dict[str, Line]:
+def _rough_lines(rough: CumulativeCounts) -> dict[str, Line]:
     """The fits on a thinned curve, by the name of the coefficient that each gives."""
     positive, negative = np.flatnonzero(rough.pos), np.flatnonzero(rough.neg)
     lines = {}
@@ -190,7 +190,7 @@ def _rough_lines(rough: CumulativeCounts, design: Design) -> dict[str, Line]:
         if positive[0] < negative[-1] and negative[0] < positive[-1]:  # or the slope is infinite
             lines["slope"] = Line(intercept=0, slope=0, slope_is_free=True)
     with np.errstate(invalid="ignore", over="ignore"):
-        return fit_lines(lambda work: [work(rough)], lines, 1e-6, design)
+        return fit_lines(lambda work: [work(rough)], lines, 1e-6)
 
 
 def fit_residuals(thinned: ThinnedCurve, certain: Sequence[Certain]) -> dict[str, ClassSums[Array]]:
@@ -201,7 +201,7 @@ def fit_residuals(thinned: ThinnedCurve, certain: Sequence[Certain]) -> dict[str
         f"calibration_{name}": residuals_of(line, rough).map(
             lambda some: np.pad(some, (first, len(whole.pos) - last))
         )
-        for name, line in _rough_lines(rough, Design()).items()
+        for name, line in _rough_lines(rough).items()
     }
 
 
@@ -217,9 +217,9 @@ def intercept_and_slope(
     def scan(work: BlockSums) -> list[dict[str, Derivatives]]:
         return ranking.scan(lambda cumulative: work(_without(certain, cumulative)))
 
-    starts = _rough_lines(_without(certain, thinned.as_ties), design)
+    starts = _rough_lines(_without(certain, thinned.as_ties))
     with np.errstate(invalid="ignore", over="ignore"):
-        fits = fit_lines(scan, starts, 3e-4, design)
+        fits = fit_lines(scan, starts, 3e-4)
 
     def estimate(name: str) -> Estimate:
         if name not in fits:

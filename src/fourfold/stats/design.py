@@ -8,24 +8,19 @@ The effective rows of weighted counts are ours: see "Weights" in docs/methods.md
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask, Numeric, ratio
 from fourfold.base.counts import BY_CLASS, BY_VERDICT, CELLS, Cells, ClassSums, Counts
-from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.definitions import CountMetric, Metric
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.moments import ClassMoments, Moments
 from fourfold.stats.proportions import Proportion
 
-if TYPE_CHECKING:
-    from numpy.random import Generator  # slow to import
-
 _BORROWED_ROWS = 20
-_HALF_UP = 1e-6  # so that the last digit of scaled weights cannot decide how a half is rounded
+HALF_UP = 1e-6  # so that the last digit of scaled weights cannot decide how a half is rounded
 _CLUSTERED = "+clusters"
 
 
@@ -66,14 +61,6 @@ class Design:
             Moments.of(negative, amounts.negatives, squared.negatives if squared else None),
         )
 
-    def squared_residuals(
-        self, positive: Array, negative: Array, amounts: ClassSums[Array]
-    ) -> Array:
-        """Σw²r² at each score, for a regression's sandwich, from each class's residual r there."""
-        squares = amounts.squares
-        total: Array = squares.positives * positive**2 + squares.negatives * negative**2
-        return total
-
     def effective_rows(self, totals: ClassSums[Numeric]) -> ClassSums[Array]:
         """(Σw)² / Σw² for each class: as many equally heavy rows would say as much."""
         positives = ratio(totals.positives**2, totals.squares.positives)
@@ -96,18 +83,24 @@ class Design:
         pairs = zip(of_class, borrowed_units(counts, BY_VERDICT), strict=True)
         return Cells(*(np.where(by_verdict, np.maximum(a, b), a) for a, b in pairs))
 
-    def proportion(self, metric: CountMetric, counts: Counts) -> Proportion:
-        """The effective rows above and beside a proportion's line."""
-        sides = metric.numerator, metric.rest
-        hits, misses = (np.asarray(counts.cells.total(side), np.float64) for side in sides)
+    def proportions(self, metrics: Sequence[CountMetric], counts: Counts) -> list[Proportion]:
+        """The effective rows above and beside each proportion's line."""
+        total = Cells(*(np.asarray(cell, np.float64) for cell in counts.cells)).total
         if not counts.weighted:
-            return Proportion(hits, misses)
+            return [Proportion(total(metric.numerator), total(metric.rest)) for metric in metrics]
         units = self.unit_weights(counts)
         # One more row in every cell, so that an empty but heavy one is not overlooked.
         weights = Cells(*map(np.add, counts.cells, units))
         squares = Cells(*map(np.multiply, weights, units))
-        hit, miss = (squares.total(side) / weights.total(side) for side in sides)
-        return Proportion(hits / hit, misses / miss, miss / hit)
+
+        def proportion(above: tuple[str, ...], beside: tuple[str, ...]) -> Proportion:
+            hit, miss = (squares.total(side) / weights.total(side) for side in (above, beside))
+            return Proportion(total(above) / hit, total(beside) / miss, miss / hit)
+
+        return [proportion(metric.numerator, metric.rest) for metric in metrics]
+
+    def proportion(self, metric: CountMetric, counts: Counts) -> Proportion:
+        return self.proportions([metric], counts)[0]
 
     def binomial_sample(self, metric: CountMetric, counts: Counts) -> tuple[int, int]:
         """The hits and the rows of a binomial sample with this proportion and its variance."""
@@ -117,26 +110,13 @@ class Design:
             unit = ((1 - share) ** 2 * hit + share**2 * miss) / (share * (1 - share))
         else:
             unit = hit + miss
-        rows = max(round(float(counts.cells.total(metric.denominator) ** 2 / unit) + _HALF_UP), 1)
-        return round(share * rows + _HALF_UP), rows
+        rows = max(round(float(counts.cells.total(metric.denominator) ** 2 / unit) + HALF_UP), 1)
+        return round(share * rows + HALF_UP), rows
 
     def discordant_rows(self, wins: Sequence[float], squares: float) -> list[float]:
         """The effective rows among each model's ``wins``, whose squared weights have this sum."""
         unit = squares / sum(wins)
         return [weight / unit for weight in wins]
-
-    def redrawn(self, counts: Counts, draws: int, random: "Generator", *, fixed: bool) -> Counts:
-        """Bootstrapped matrices, along a new last axis. ``fixed`` keeps the class totals."""
-        counts = counts.at((..., None))
-        rows, units = zip(*map(_whole_rows, counts.cells, counts.squares), strict=True)
-        tp, fp, fn, tn = rows
-        size, total = (len(tp), draws), tp + fp + fn + tn
-        prevalence = (tp + fn) / np.maximum(total, 1)
-        positives = tp + fn if fixed else random.binomial(total, prevalence, size)
-        hits = random.binomial(positives, tp / np.maximum(tp + fn, 1), size)
-        alarms = random.binomial(total - positives, fp / np.maximum(fp + tn, 1), size)
-        drawn = Cells(tp=hits, fp=alarms, fn=positives - hits, tn=total - positives - alarms)
-        return Counts(Cells(*map(np.multiply, drawn, units)))
 
 
 def _unit(counts: Counts, names: tuple[str, ...], otherwise: Numeric) -> Array:
@@ -162,78 +142,3 @@ def borrowed_units(counts: Counts, pairs: Sequence[tuple[str, str]]) -> Cells:
             blended = (rows * own + _BORROWED_ROWS * usual) / (rows + _BORROWED_ROWS)
             units[name] = np.where(blended > own, blended, own)
     return Cells(**units)
-
-
-def _whole_rows(weight: Numeric, squares: Numeric) -> tuple[Array, Array]:
-    """A whole number of equally heavy rows with about this variance, and the weight of one."""
-    exact = ratio(weight**2, np.where(squares > 0, squares, np.nan))
-    rows = np.where(weight > 0, np.fmax(np.floor(exact + 0.5 + _HALF_UP), 1), 0)
-    return rows.astype(np.int64), weight / np.maximum(rows, 1)
-
-
-class RowResampler:
-    """Draws how many rows of each class have each score, so that nothing is sorted again."""
-
-    def __init__(self, whole: CumulativeCounts) -> None:
-        squares = whole.amounts.squares
-        positives, positive_unit = _whole_rows(whole.pos, squares.positives)
-        negatives, negative_unit = _whole_rows(whole.neg, squares.negatives)
-        self.whole, self.rows = whole, ClassSums(positives, negatives)
-        self.units = positive_unit, negative_unit
-        self.positives, self.negatives = int(positives.sum()), int(negatives.sum())
-        self._urns = _Urn(positives), _Urn(negatives)
-
-    def bootstrap(self, random: "Generator", draws: int) -> CumulativeCounts:
-        """Rows drawn with replacement within each class."""
-        positives, negatives = (urn.draw(random, draws) for urn in self._urns)
-        return self._counted(ClassSums(positives, negatives))
-
-    def class_factors(self, random: "Generator", draws: int) -> tuple[Array, Array]:
-        """What each class of a bootstrap is multiplied by, to let the class totals vary too."""
-        total = self.positives + self.negatives
-        positives = random.binomial(total, self.positives / total, draws)
-        return positives / max(self.positives, 1), (total - positives) / max(self.negatives, 1)
-
-    def poisson(self, random: "Generator", draws: int) -> CumulativeCounts:
-        """Each row taken a Poisson number of times."""
-        return self._counted(self.rows.map(lambda rows: random.poisson(rows, (draws, len(rows)))))
-
-    def folds(
-        self, random: "Generator", folds: int, repeats: int
-    ) -> tuple[CumulativeCounts, CumulativeCounts]:
-        """The training rows and the held-out rows of every fold of every repeat."""
-
-        def dealt(rows: Array) -> Array:
-            used = np.flatnonzero(rows)
-            hands = np.zeros((repeats, folds, len(rows)), np.int64)
-            drawn = random.multinomial(rows[used], [1 / folds] * folds, (repeats, len(used)))
-            hands[..., used] = drawn.swapaxes(1, 2)
-            return hands.reshape(-1, len(rows))
-
-        held_out = self.rows.map(dealt)
-        return self._counted(self.rows + held_out.map(np.negative)), self._counted(held_out)
-
-    def _counted(self, drawn: ClassSums[Array]) -> CumulativeCounts:
-        if self.whole.weighted:
-            weights = drawn.rescaled(*self.units, squares=False)
-            squares = weights.rescaled(*self.units, squares=False)
-            drawn = ClassSums(weights.positives, weights.negatives, squares)
-        return CumulativeCounts.of(drawn, self.whole.scores)
-
-
-class _Urn:
-    """One class's rows. Many ties are drawn faster by score, and the rest by row."""
-
-    def __init__(self, rows: Array) -> None:
-        self.rows, self.total = rows, int(rows.sum())
-        by_row = self.total <= 16 * len(rows)
-        self.score_of_row = np.repeat(np.arange(len(rows)), rows) if by_row else None
-
-    def draw(self, random: "Generator", draws: int) -> Array:
-        total, size = self.total, len(self.rows)
-        if self.score_of_row is None:
-            return random.multinomial(total, self.rows / total, draws)
-        picked = self.score_of_row.take(random.integers(0, max(total, 1), (draws, total)))
-        if draws > 1:
-            picked += size * np.arange(draws)[:, None]
-        return np.bincount(picked.ravel(), minlength=draws * size).reshape(draws, size)

@@ -15,7 +15,6 @@ import numpy as np
 from fourfold.base.arrays import Array, dot
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.stats.design import Design
 from fourfold.stats.scores.losses import clipped
 
 _MOST_STEPS = 60
@@ -43,14 +42,13 @@ def fit_lines(
     scan: Callable[[BlockSums], Sequence[dict[str, Derivatives]]],
     starts: Mapping[str, Line],
     small_step: float,
-    design: Design,
 ) -> dict[str, Line]:
     """The lines that converge, by name. One ``scan`` of the blocks makes a step for them all."""
     moving, fitted = dict(starts), {}
     for _ in range(_MOST_STEPS):
         if not moving:
             break
-        blocks = scan(partial(_derivatives, moving, design))
+        blocks = scan(partial(_derivatives, moving))
         lines, moving = moving, {}
         for name, line in lines.items():
             parts = zip(*(block[name] for block in blocks), strict=True)
@@ -103,9 +101,7 @@ def residuals_of(line: Line, whole: CumulativeCounts) -> ClassSums[Array]:
     return ClassSums(leverage * (1 - p), -leverage * p)
 
 
-def _derivatives(
-    lines: Mapping[str, Line], design: Design, cumulative: CumulativeCounts
-) -> dict[str, Derivatives]:
+def _derivatives(lines: Mapping[str, Line], cumulative: CumulativeCounts) -> dict[str, Derivatives]:
     odds = _Odds.of(cumulative)
     x, x_squared = odds.x, odds.x * odds.x
 
@@ -116,7 +112,7 @@ def _derivatives(
         mixed = dot(amounts, x)
         return np.array([[amounts.sum(), mixed], [mixed, dot(amounts, x_squared)]])
 
-    found = {}
+    squares, found = cumulative.amounts.squares, {}
     for name, line in lines.items():
         p = odds.fitted(line)
         q = 1 - p
@@ -124,6 +120,6 @@ def _derivatives(
         found[name] = Derivatives(
             gradient=cross_products(up - down, line)[0],
             information=cross_products(up * p + down * q, line),
-            meat=cross_products(design.squared_residuals(q, p, cumulative.amounts), line),
+            meat=cross_products(squares.positives * q**2 + squares.negatives * p**2, line),
         )
     return found

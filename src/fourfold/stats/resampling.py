@@ -15,8 +15,9 @@ from fourfold.stats.choice import Goal
 from fourfold.stats.cluster_resampling import LotResampler
 from fourfold.stats.cost_resampling import SizeResampler
 from fourfold.stats.costs import CostByRow
-from fourfold.stats.design import Design, RowResampler
+from fourfold.stats.design import Design
 from fourfold.stats.estimate import Inference
+from fourfold.stats.row_resampling import RowResampler
 from fourfold.stats.thinning import ThinnedCurve
 
 FOLDS, REPEATS, RESAMPLES = 10, 10, 200
