@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
+from tests.present.test_firefox import firefox  # noqa: F401 (a fixture)
 
 A4_WIDTH = 186 / 25.4 * 96  # in pixels, within the margins
 EIGHT_POINTS = 8 / 72 * 96
@@ -62,3 +63,13 @@ def test_nine_models_print_whole_on_a4_in_eight_points_or_more(show, report):
     assert page.locator("#metrics thead th").count() == 9
     assert page.locator("#groups .groups").count() == 9
     assert page.locator("#models .legend").first.locator("li").count() == 1 + 9
+
+
+def test_every_column_lies_inside_a4_in_firefox_too(firefox, report):  # noqa: F811
+    """Firefox cannot be put in print mode, so this has the paper's width and the screen's type."""
+    firefox.navigate(report.as_uri())
+    script = f"""window.dispatchEvent(new Event("beforeprint"));
+        return [document.body.scrollWidth, ({CLIPPED})()]"""
+    width, clipped = firefox.execute_script(script, sandbox=None)
+    assert width <= A4_WIDTH + 1
+    assert clipped == []
