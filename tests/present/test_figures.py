@@ -1,7 +1,6 @@
 """The charts in Matplotlib."""
 
 import io
-import sys
 
 import matplotlib
 import numpy as np
@@ -74,11 +73,3 @@ def test_a_figure_never_replaces_an_input(tmp_path):
     with pytest.raises(ff.InputError, match="input files"):
         ff.evaluate("y", "s", data=data).save_figures(tmp_path)
     assert data.read_text().startswith("y,s")
-
-
-def test_without_matplotlib_the_error_names_the_extra(monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    result = ff.evaluate_counts(MATRIX)
-    for attempt in (lambda: result.plot("matrix"), lambda: result.save_figures(tmp_path)):
-        with pytest.raises(ff.InputError, match='extra "plot": pip install'):
-            attempt()

@@ -5,7 +5,8 @@ import math
 
 def decimals(*values: float) -> int:
     """Three, or more if the first value would look like 0 or 1, or like the others."""
-    finite = {value for value in values if math.isfinite(value)}
+    # Twelve digits, so that a rounding error does not count as a difference.
+    finite = {float(f"{value:.12g}") for value in values if math.isfinite(value)}
     largest = max(map(abs, finite), default=0)
     if largest >= 10:
         return 0 if largest >= 1000 else 1

@@ -42,7 +42,6 @@ def plot(
 ) -> "Axes":
     """Draw one chart. A kind that shows one model shows the first that it applies to."""
     check_choice("kind", kind, KINDS)
-    _require_matplotlib()
     if not (charts := style.charts(evaluation, kind, model)):
         others = Listing([k for k in KINDS if charts_of(evaluation, k, model)], len(KINDS))
         needs = Message("figures.dots.needs" if kind == "dots" else f"charts.{kind}.needs")
@@ -60,7 +59,6 @@ def plot(
 
 def check_figures(folder: Path, figure_format: str) -> None:
     """Raise ``InputError`` now if saving figures there would fail."""
-    _require_matplotlib()
     check_destination(folder / f"metrics.{figure_format}", make_folder=True)
 
 
@@ -98,13 +96,6 @@ def _save_tiff(figure: "Figure", file: IO[bytes], style: FigureStyle) -> None:
     figure.savefig(drawn, format="tiff", dpi=_TIFF_DPI, transparent=False)
     image = Image.open(drawn).convert("L" if style.monochrome else "RGB")
     image.save(file, "tiff", compression="tiff_lzw", dpi=(_TIFF_DPI,) * 2, software="Matplotlib")
-
-
-def _require_matplotlib() -> None:
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        raise InputError("charts.no_matplotlib") from None
 
 
 @cache

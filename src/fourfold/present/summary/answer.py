@@ -79,7 +79,7 @@ class Standing:
         everywhere = [k for k in (wins[0] if wins else ()) if all(k in won for won in wins)]
         if everywhere := [key for key in everywhere if key != self.key]:
             others = self._names([other.name for other in tested])
-            yield Message("answer.lead.also", others=others, metrics=_metrics(everywhere))
+            yield Message("answer.lead.everywhere", others=others, metrics=_metrics(everywhere))
         losses = {other.name: lost for other in tested if (lost := self._won(other, other))}
         for name in list(losses)[:_MOST_NAMED]:
             yield Message("answer.lead.behind", other=Quoted(name), metrics=_metrics(losses[name]))
