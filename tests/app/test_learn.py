@@ -1,10 +1,12 @@
 import html
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from fourfold.language import LANGUAGES
 from fourfold.learn.kinds import KINDS
+from fourfold.learn.lessons import LESSONS
 from fourfold.learn.names import all_terms
 from fourfold.learn.problems import make_quiz
 
@@ -24,10 +26,32 @@ def test_searching_for_a_term(page):
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
-def test_every_term_has_a_page(client, lang):
+def test_every_term_has_a_page_without_a_command(client, lang):
     pages = {key: client(f"learn?term={key}", lang=lang) for key in all_terms()}
     assert {response.status_code for response in pages.values()} == {200}
+    commands = re.compile(r"(?<![-\w])--[a-z]|fourfold [a-z]+")
+    assert [key for key, one in pages.items() if commands.search(one.text)] == []
     assert client("learn?term=none", lang=lang).status_code == 404
+
+
+def test_a_lesson_from_its_term_to_its_quiz(page):
+    page.goto("learn?term=roc_auc")
+    page.get_by_role("link", name="Lesson: The ROC curve").click()
+    expect(page.locator("#part-what .plot svg").first).to_be_visible()
+    before = page.locator("#explorer").inner_text()
+    page.locator("#explorer").get_by_role("slider").first.press("End")
+    expect(page.locator("#explorer")).not_to_have_text(before, use_inner_text=True)
+    page.locator("section:last-child .button").first.click()
+    expect(page.get_by_text("Problem 1 of 5")).to_be_visible()
+
+
+def test_every_lesson_is_listed_and_has_no_command(client):
+    listed = re.findall(r'href="([^"]*lesson=\w+)"', client("learn?view=lessons", lang="ja").text)
+    assert len(listed) == len(LESSONS)
+    for address in listed:
+        response = client(address)
+        assert (response.status_code, "fourfold quiz" in response.text) == (200, False)
+    assert client("learn?lesson=none").status_code == 404
 
 
 def test_a_quiz_is_marked_and_survives_reload_and_back(page):

@@ -1,5 +1,6 @@
 """The terms, the lessons and the quiz. They share one address, so the navigation returns to any."""
 
+from functools import cache
 from typing import NamedTuple
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -10,6 +11,8 @@ from fourfold.language import InputError, say, speaking
 from fourfold.language.messages import current_language
 from fourfold.learn import explain, names
 from fourfold.learn.kinds import KINDS
+from fourfold.learn.lesson_page import Embedded, embedded
+from fourfold.learn.lessons import LESSONS, lesson_of
 from fourfold.learn.problems import Quiz, make_quiz, to_review
 from fourfold.learn.questions import Reply, reply
 from fourfold.learn.search import search
@@ -22,8 +25,13 @@ _PROBLEMS_OF_ONE_KIND = 5
 @screen.get("/learn")
 def page() -> ResponseReturnValue:
     with speaking(None, form=True):
-        if chosen("view", ("terms", "quiz")) == "quiz":
+        view = chosen("view", ("terms", "lessons", "quiz"))
+        if view == "quiz":
             return _quiz()
+        if "lesson" in request.args:
+            return _lesson(request.args["lesson"])
+        if view == "lessons":
+            return render_template("app/lessons.html", view=view, lessons=LESSONS)
         if "term" in request.args:
             return _term(request.args["term"])
         lang = current_language()
@@ -38,7 +46,24 @@ def _term(key: str) -> str:
     if key not in names.all_terms():
         abort(404)
     sections = explain(key).sections
-    return render_template("app/term.html", view="terms", key=key, sections=sections)
+    return render_template("app/term.html", view="terms", sections=sections, lesson=lesson_of(key))
+
+
+def _lesson(key: str) -> str:
+    if key not in LESSONS:
+        abort(404)
+    return render_template(
+        "app/lesson.html",
+        view="lessons",
+        lesson=_embedded(key, current_language()),
+        others=[other for other in LESSONS if other != key],
+    )
+
+
+@cache
+def _embedded(key: str, lang: str) -> Embedded:
+    with speaking(lang):
+        return embedded(key)
 
 
 class _Marked(NamedTuple):
