@@ -47,7 +47,7 @@ def worked_metrics(evaluation: Evaluation) -> list[Worked]:
             Worked(
                 key=key,
                 is_main=key in main,
-                name=parts.label(key),
+                name=parts.marked(evaluation, key, parts.label(key)),
                 value=parts.value_text(estimate, key),
                 interval=parts.interval_text(estimate, key),
                 formula=spell(metric, symbols),
