@@ -29,7 +29,7 @@ def test_searching_for_a_term(page):
 def test_every_term_has_a_page_without_a_command(client, lang):
     pages = {key: client(f"learn?term={key}", lang=lang) for key in all_terms()}
     assert {response.status_code for response in pages.values()} == {200}
-    commands = re.compile(r"(?<![-\w])--[a-z]|fourfold [a-z]+")
+    commands = re.compile(r"(?<![-\w])--[a-z]|fourfold (?!table)[a-z]+")
     assert [key for key, one in pages.items() if commands.search(one.text)] == []
     assert client("learn?term=none", lang=lang).status_code == 404
 

@@ -19,7 +19,12 @@ TYPED = re.compile(r"(?<![\w-])--[a-z]|\b[a-z_]+=(True|'|NAME|VALUE)|\bto_text\b
 NOT_FOR_FORMS = ("cli.", "judge.which_model", "judge.bad_flagged", "judge.more_than_all")
 NOT_FOR_FORMS += ("plan.help", "saved.", "input.name_without_data", "plan.error.not_a_pilot")
 NOT_FOR_FORMS += ("explain.errors.no_lesson", "explain.page.lesson", "formats.ways")
-NOT_FOR_FORMS += ("rows.unlisted", "result.overview.more", "baseline.gate.in_require")
+NOT_FOR_FORMS += (
+    "rows.unlisted",
+    "result.overview.more",
+    "result.groups.more",
+    "baseline.gate.in_require",
+)
 
 
 @pytest.mark.parametrize("terms", VOCABULARIES)
@@ -51,6 +56,7 @@ def test_every_option_has_a_label():
 def test_an_option_is_its_label_in_the_vocabulary():
     with speaking("en", "medical", form=True), speaking("ja"):
         assert str(Option("threshold", 5)) == "［カットオフ値: 5］"
+        assert "［カットオフ値の目標: Youden指数］" in say("notes.flags_everything", share="99%")
         assert Option("drop_missing", "each").text("en") == "“Let each test keep its own rows”"
         assert say("notes.groups_helped", "en").endswith("use “Choose the cut-off on rows where”.")
 

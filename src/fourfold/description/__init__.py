@@ -12,10 +12,8 @@ from fourfold.description.columns import ColumnDescription, ColumnTally
 from fourfold.description.evident import evident_options
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.files.cells import Converter, holds_single_values
-from fourfold.inputs.files.formats import PART, open_table, text_encodings
 from fourfold.inputs.files.id_columns import possible_ids
-from fourfold.inputs.files.path_columns import with_path_columns
-from fourfold.inputs.files.source import find_sources
+from fourfold.inputs.files.opening import open_files
 from fourfold.inputs.files.table import HEAD_ROWS, SCAN_BYTES, FileTable, Request
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.missing import Spellings
@@ -70,7 +68,9 @@ def describe(
         layout = FileOptions(
             sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header=header
         )
-        parts = _open(path, layout, missing, cleanup)
+        spellings = ReadingOptions(missing=missing).missing_values
+        request = Request(**vars(layout), missing=spellings, frequency=None, named=())
+        parts, _ = open_files([path], ByRole({}), request, cleanup)
         table = parts[0].table
         head = _head(table)
         ids = possible_ids(parts, ByRole({}))
@@ -92,20 +92,6 @@ def describe(
             delimiter=table.delimiter,
             remarks=tuple(remark.text() for remark in remarks),
         )
-
-
-def _open(
-    path: PathName, layout: FileOptions, missing: Spellings, cleanup: ExitStack
-) -> list[Converter]:
-    spellings = ReadingOptions(missing=missing).missing_values
-    request = Request(**vars(layout), missing=spellings, frequency=None, named=())
-    sources = find_sources([path], PART, cleanup)
-    encodings, several = text_encodings(sources, layout.encoding), len(sources) > 1
-    tables = with_path_columns([open_table(s, request, encodings) for s in sources], ())
-    parts = [Converter(table, names_file=several) for table in tables]
-    for part in parts:
-        part.parts = parts
-    return parts
 
 
 def _head(table: FileTable) -> pl.DataFrame:

@@ -175,7 +175,10 @@ class ColumnTally:
     def _summary(self, values: list[tuple[str, int]], distinct: int | None) -> Message:
         if self.problem:
             return self.problem
-        counted = [Message("describe.counted", value=Quoted(v), count=n) for v, n in values]
+        counted = [
+            Message("describe.counted", value=Quoted(one_line(value)), count=count)
+            for value, count in values
+        ]
         text = Message(
             f"describe.kind.{self.kind}",
             values=Listing(counted, _VALUES_IN_SUMMARY),

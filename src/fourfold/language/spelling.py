@@ -15,8 +15,11 @@ _FLAGS = {
 }
 _NAMES = {flag: name for name, flag in _FLAGS.items()}
 # A saved note is read by anyone, so it spells an option both ways, as in "(--pred, y_pred)" and
-# "--choose-on (choose_on)".
-_BOTH_WAYS = re.compile(r"(?<=[(（])--([a-z-]+)[^)）]*|--([a-z-]+)(?: ?[(（][^)）]*[)）])?")
+# "--maximize f1 (maximize='f1')".
+_BOTH_WAYS = re.compile(
+    r"(?<=[(（])--([a-z-]+)(?: (\w+))?[^)）]*|--([a-z-]+)(?:(?: (\w+))? ?[(（][a-z][^)）]*[)）])?",
+    re.ASCII,
+)
 
 
 def as_flag(name: str, value: object) -> str:
@@ -50,6 +53,8 @@ def as_label(name: str, value: object, lang: str, terms: str) -> str:
     label = form["label"].get(name, name)
     if value is None or value is True:
         return str(form["field"].format(label=label))
+    if name in ("maximize", "metrics"):
+        value = overlaid("terms", lang, terms).get(str(value), {}).get("name", value)
     return str(form["filled"].format(label=label, value=printable(str(value))))
 
 
@@ -61,6 +66,7 @@ def in_form_words(key: str, entry: str, lang: str, terms: str) -> str:
         entry += form["full_stop"]
 
     def label(found: re.Match[str]) -> str:
-        return as_label(name_of_flag(found[1] or found[2]), None, lang, terms)
+        name, value = name_of_flag(found[1] or found[3]), found[2] or found[4]
+        return as_label(name, None if value and value.isupper() else value, lang, terms)
 
     return _BOTH_WAYS.sub(label, entry)

@@ -47,7 +47,7 @@ def open_data(
         **vars(options), missing=missing, frequency=frequency, named=(), pos_label=reading.pos_label
     )
     with ExitStack() as cleanup:
-        parts, truth_file = _open_files(paths, _with_parts(names), request, cleanup)
+        parts, truth_file = open_files(paths, _with_parts(names), request, cleanup)
         first = parts[0]
         known = [*first.table.names, *(truth_file.table.names if truth_file else ())]
         breakdowns = [By.of(text, known) for text in names[GROUP]]
@@ -117,7 +117,7 @@ def _with_parts(names: ColumnNames) -> ColumnNames:
     return names | {GROUP: dict.fromkeys(likely or names[GROUP])}
 
 
-def _open_files(
+def open_files(
     paths: Sequence[PathName], names: ColumnNames, request: Request, cleanup: ExitStack
 ) -> tuple[list[Converter], Converter | None]:
     for path in map(Path, paths):
