@@ -19,14 +19,14 @@ from sklearn import metrics as sklearn
 
 import fourfold as ff
 from benchmarks.timing import best_times, heading, machine, ms, python, row, scored, spread
-from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.stats.bootstrap import bootstrap_scores
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import Methods
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import Summaries, summarise_all
-from fourfold.stats.scores.paired import paired_variance, row_influences
+from fourfold.stats.scores.paired import PairedSums
+from fourfold.stats.scores.residuals import Residuals
 
 SCRIPT = """
 import sys, pandas
@@ -103,12 +103,11 @@ def delong(folder):
         inference, found = Methods().under(Design()), []
         for scores in (a, b):
             ranking = ff.Sweep.from_scores(y, scores).ranking
-            influence = row_influences([AUC], Rows(scores, y), ranking, inference)[AUC.key]
+            residuals = Residuals.of([AUC], ranking, inference).of_rows(Rows(scores, y))
             blocks = ranking.scan(partial(summarise_all, [AUC], inference))
-            found.append((Summaries(blocks, ranking.totals, inference).estimate(AUC), influence))
+            found.append((Summaries(blocks, ranking.totals, inference).estimate(AUC), residuals))
         (auc_a, on_a), (auc_b, on_b) = found
-        amounts = ClassSums.of_rows(y, np.ones(len(y)))
-        variance = paired_variance(AUC, 0, on_a - on_b, amounts, inference)
+        variance = PairedSums.of(on_a, on_b, y, None, None).variance(AUC, inference)
         return AUC.difference(auc_a, auc_b, variance, None, inference)
 
     compare(

@@ -163,7 +163,7 @@ def test_a_chosen_threshold_gives_held_out_differences_and_no_limit():
         ).failures("recall.diff>=0")
 
 
-def test_from_disk_the_values_agree_and_a_limit_in_auc_is_an_error(tmp_path):
+def test_from_disk_the_differences_agree(tmp_path):
     y, scores = sample(2, 120_000)
     pl.DataFrame({"y": y, **scores}).write_parquet(path := tmp_path / "rows.parquet")
     whole, disk = (
@@ -173,9 +173,8 @@ def test_from_disk_the_values_agree_and_a_limit_in_auc_is_an_error(tmp_path):
     for found, expected in zip(disk.baseline.differences, whole.baseline.differences, strict=True):
         assert found.difference.value == pytest.approx(expected.difference.value, abs=1e-12)
     assert disk.baseline.difference("new", "mcc") == whole.baseline.difference("new", "mcc")
-    with pytest.raises(ff.InputError, match="in memory"):
-        disk.failures("auc.diff.low>=-0.5")
-    assert 'not judged for "new" in ROC AUC' in words(disk)
+    assert not disk.failures("auc.diff.low>=-0.5")
+    assert words(disk) == words(whole)
 
 
 def test_models_with_their_own_rows_differ_on_those_that_they_share():

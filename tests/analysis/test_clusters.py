@@ -213,7 +213,6 @@ def test_the_disk_gives_the_same_limits(options, tmp_path):
         ff.evaluate("label", ["a", "b"], data=path, cluster="who", memory=size, **options)
         for size in (None, "1MB")
     )
-    assert "left_out" in [note.code for note in disk.notes]
     for ours, theirs in zip(disk.models, memory.models, strict=True):
         groups = zip([ours, *ours.groups], [theirs, *theirs.groups], strict=True)
         for found, expected in (

@@ -90,9 +90,8 @@ def test_the_best_of_many_is_found_from_disk_too(tmp_path):
     memory, disk = (
         ff.evaluate("y", frame.columns[1:], data=path, memory=size) for size in ("1GB", "1MB")
     )
-    assert "left_out" in codes(disk) and "AUC" not in words(disk)
-    expected = [c for c in memory.comparisons if c.metric not in SCORE_METRICS]
-    assert list(disk.comparisons) == expected and any(c.winner for c in expected)
+    assert words(disk) == words(memory) and any(c.metric == "roc_auc" for c in disk.comparisons)
+    assert [c.winner for c in disk.comparisons] == [c.winner for c in memory.comparisons]
 
 
 def test_the_best_of_many_predictions_is_picked_by_balanced_accuracy():

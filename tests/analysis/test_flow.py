@@ -60,7 +60,6 @@ def test_own_rows_are_the_same_from_disk(tmp_path):
     options = {"y_pred": "kit", "drop_missing": "each"}
     held = ff.evaluate("ill", ["a", "b"], data=table, **options)
     spilled = ff.evaluate("ill", ["a", "b"], data=paths, memory="1MB", **options)
-    assert "left_out" in [note.code for note in spilled.notes]
     assert spilled.data.flow == held.data.flow
     for found, expected in zip(spilled.models, held.models, strict=True):
         assert (found.confusion, found.missing) == (expected.confusion, expected.missing)

@@ -229,7 +229,7 @@ def test_disk_gives_what_memory_does(tmp_path, options):
         part.write_parquet(path)
     options = options | {"by": "site", "require": "recall>=0.7"}
     a, b = run(data=data, **options).model(), run(data=paths, memory="1MB", **options).model()
-    assert a.threshold.value == b.threshold.value and "roc_auc" not in b.groups[0].metrics
+    assert a.threshold.value == b.threshold.value
     assert a.money.held_out_saving == pytest.approx(b.money.held_out_saving, rel=1e-9)
     for x, y in zip([a, *a.groups], [b, *b.groups], strict=True):
         assert x.metrics["cost"].high == pytest.approx(y.metrics["cost"].high, rel=1e-9)

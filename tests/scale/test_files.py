@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import polars as pl
 import pytest
@@ -45,17 +46,21 @@ def test_from_disk_as_in_memory(stores, tmp_path, case, kind):
     assert stores
 
 
-def test_the_table_and_the_bootstrap_from_disk(stores, tmp_path):
+def test_the_table_from_disk(stores, tmp_path):
     TABLE.write_parquet(path := tmp_path / "rows.parquet")
-    options = {"data": path, "pos_label": "fraud", "bootstrap": 100}
+    options = {"data": path, "pos_label": "fraud"}
     ff.evaluate("label", "logit", **options, table=tmp_path / "a.csv")
-    result = ff.evaluate("label", "logit", **options, table=tmp_path / "b.csv", memory="1MB")
+    ff.evaluate("label", "logit", **options, table=tmp_path / "b.csv", memory="1MB")
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
-    assert (result.metric("recall").method[:9], result.metric("auc").method) == (
-        "bootstrap",
-        "score",
-    )
-    assert "bootstrap needs all the rows in memory" in " ".join(str(result).split())
+
+
+def test_a_bootstrap_that_needs_the_rows_is_refused(stores, tmp_path):
+    TABLE.write_parquet(path := tmp_path / "rows.parquet")
+    run = partial(ff.evaluate, "label", data=path, pos_label="fraud", bootstrap=200)
+    assert_as_in_memory(run(y_pred="predicted", memory="1MB"), run(y_pred="predicted"))
+    for options in ({"y_score": "logit"}, {"y_pred": "predicted", "cluster": "who"}):
+        with pytest.raises(ff.InputError, match="bootstrap resamples all the rows"):
+            run(**options, memory="1MB")
 
 
 def test_whole_numbers_that_turn_large_late(stores, tmp_path):
@@ -141,10 +146,10 @@ def test_a_full_disk(tmp_path):
     assert not list((tmp_path / "temp").iterdir())
 
 
-@pytest.mark.parametrize("options", [{"by": "times"}, {"y_pred": "label"}])
-def test_a_file_that_changes_between_its_two_readings(tmp_path, monkeypatch, options):
+def test_a_file_is_read_once(tmp_path, monkeypatch):
     rows, path, usual = table(20_000), tmp_path / "data.csv", comparisons.pairing_of
     rows.write_csv(path)
+    run = partial(ff.evaluate, "label", "logit", data=path, pos_label="fraud", by="times")
+    expected = run(y_pred="predicted")
     monkeypatch.setattr(comparisons, "pairing_of", lambda *m: rows[1:].write_csv(path) or usual(*m))
-    with pytest.raises(ff.InputError, match="other rows when it was read again"):
-        ff.evaluate("label", "logit", data=path, pos_label="fraud", memory="1MB", **options)
+    assert_as_in_memory(run(y_pred="predicted", memory="1MB"), expected)

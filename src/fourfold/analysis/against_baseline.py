@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from fourfold.analysis.baseline import NOT_TESTED, Baseline, BaselineDifference
-from fourfold.analysis.comparisons import compared_in_ranking, count_difference
+from fourfold.analysis.comparisons import count_difference
 from fourfold.analysis.gate import expected_value
 from fourfold.analysis.margins import with_non_inferiority
 from fourfold.analysis.matchup import Matchup
@@ -31,14 +31,13 @@ def shared_metrics(a: Model, b: Model, options: Options) -> list[Metric]:
 
 
 def differences_of(
-    matchup: Matchup, comparisons: Iterable[Comparison], options: Options, *, has_rows: bool
+    matchup: Matchup, comparisons: Iterable[Comparison], options: Options
 ) -> Iterator[BaselineDifference]:
     """Side a minus the baseline, which is side b. What was tested keeps its interval."""
     a, b = matchup.a.model, matchup.b.model
     tested = {c.metric: c.difference for c in comparisons if c.a == a.name}
     if auc := tested.get(AUC.key):  # Gini = 2 AUC − 1
         tested[GINI.key] = replace(auc, value=2 * auc.value, low=2 * auc.low, high=2 * auc.high)
-    by_rows = [GINI, *compared_in_ranking(options.score_metrics, [a, b])]
     for metric in shared_metrics(a, b, options):
         key = metric.key
         if is_flattered(metric, a, b):
@@ -52,11 +51,8 @@ def differences_of(
             yield BaselineDifference(a.name, key, apart.estimate)
         elif isinstance(metric, CountMetric):
             yield BaselineDifference(a.name, key, count_difference(metric, matchup).estimate)
-        elif matchup.shared_rows and not has_rows:  # each score metric is of the model's own rows
-            yield BaselineDifference(a.name, key, Estimate(math.nan), "disk_shared")
         else:
-            obstacle = "disk" if metric in by_rows and not has_rows else "no_method"
-            yield plain_difference(metric, a, b, obstacle)
+            yield plain_difference(metric, a, b, "no_method")
 
 
 def is_flattered(metric: Metric, a: Model, b: Model) -> bool:

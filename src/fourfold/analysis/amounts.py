@@ -11,7 +11,8 @@ import numpy as np
 
 from fourfold.analysis.options import Options
 from fourfold.analysis.recounts import Grouping, plain_value
-from fourfold.analysis.study import RowSource, Study
+from fourfold.analysis.row_source import RowSource
+from fourfold.analysis.study import Study
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.core.decision_rule import DecisionRule

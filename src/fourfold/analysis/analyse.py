@@ -11,15 +11,15 @@ from fourfold.analysis import comparisons
 from fourfold.analysis.cluster_bootstrap import with_cluster_bootstrap
 from fourfold.analysis.clusters import designs_of, lots_reader
 from fourfold.analysis.comparisons import Pairing
-from fourfold.analysis.gate import is_on_request
-from fourfold.analysis.groups import GroupScores, breakdown, group_scores
+from fourfold.analysis.group_scores import group_scores
+from fourfold.analysis.groups import breakdown
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
 from fourfold.analysis.money import check_no_cost_column, threshold_with_money, with_money
 from fourfold.analysis.notes import note, notes_on, prevalences_differ
 from fourfold.analysis.options import Options, check_models
 from fourfold.analysis.pairs import verdicts_on
-from fourfold.analysis.recounts import Grouping, Pair, Recount, recount
+from fourfold.analysis.recounts import Pair, Recount, recount
 from fourfold.analysis.results import Data, Evaluation, Model, Note, Threshold
 from fourfold.analysis.study import Study, describe
 from fourfold.analysis.sweep import Sweep
@@ -46,20 +46,20 @@ def analyse(study: Study, options: Options, annotate: Annotate = _as_it_is) -> E
     ``annotate`` adds where a given threshold came from, which decides what may be tested at it.
     """
     sample = study.rows.in_memory
-    groupings = [Grouping.of(column) for column in sample.by] if sample else []
+    if options.methods.bootstrap and sample is None and (study.sweeps or study.is_clustered):
+        raise InputError("scale.no_bootstrap", option=Option("bootstrap"), memory=Option("memory"))
     sources: dict[str, Sweep | ConfusionMatrix] = {**study.sweeps, **study.matrices}
     models = list(map(annotate, _models(sources, options, study)))
     pairing, verdicts = comparisons.pairing_of(models, options.baseline), Verdicts()
-    notes = [*([] if sample else _left_out(study, options)), *_not_compared(models, pairing)]
+    notes = list(_not_compared(models, pairing))
     if pairing.pairs or study.by:
         rules = [model.threshold.decision_rule for model in models if model.threshold]
-        count = partial(recount, rules, pairing.pairs, study.is_clustered, groupings=groupings)
-        counted = study.rows.reduce(count)
+        counted = study.rows.reduce(partial(recount, rules, pairing.pairs, study.is_clustered))
         _check_same_rows(models, counted, study.data)
         tables = {pair: table for pair, table in counted.tables.items() if table.rows}
-        verdicts = verdicts_on(list(sources.values()), models, tables, sample, options)
+        verdicts = verdicts_on(list(sources.values()), models, tables, study, options)
         notes += _sharing_nothing(models, [pair for pair in pairing.pairs if pair not in tables])
-        models = list(_with_groups(models, study, counted, groupings, options))
+        models = _with_groups(models, study, counted, options)
     if sample and study.is_clustered and options.methods.bootstrap:
         models = [with_cluster_bootstrap(m, sample, at, options) for at, m in enumerate(models)]
     models = with_money(models, study, options)
@@ -67,7 +67,7 @@ def analyse(study: Study, options: Options, annotate: Annotate = _as_it_is) -> E
 
 
 def _check_same_rows(models: Sequence[Model], counted: Recount, data: Data) -> None:
-    """A file or a Spark frame is read twice, and may have changed in between."""
+    """Spark computes a frame again if it loses its cache, and may then get other rows."""
     again = [
         (model, groups.counts.map(np.sum).cells)
         for model, columns in zip(models, counted.groups, strict=True)
@@ -183,46 +183,21 @@ def _models(
 
 
 def _with_groups(
-    models: Sequence[Model],
-    study: Study,
-    counted: Recount,
-    groupings: Sequence[Grouping],
-    options: Options,
-) -> Iterator[Model]:
-    sample = study.rows.in_memory if study.by else None
+    models: list[Model], study: Study, counted: Recount, options: Options
+) -> list[Model]:
     tests = sum(len(groups.values) for columns in counted.groups for groups in columns)
-    for place, model in enumerate(models):
-        metrics = [metric for metric in options.score_metrics if metric.key in model.metrics]
-        own, breakdowns = sample and sample.of_models(place), []
-        for column, (by, groups) in enumerate(zip(study.by, counted.groups[place], strict=True)):
-            scores = GroupScores({}, {})
-            # A group that is one subject describes that subject, whose rows are all the sample.
-            is_clustered = study.is_clustered and by != study.data.columns.get("cluster")
-            if not is_clustered:
-                groups = replace(groups, products=None, products_with_all=None)
-            if own and metrics:
-                grouping = groupings[column] if own is sample else Grouping.of(own.by[column])
-                subjects = own.clusters if is_clustered else None
-                scores = group_scores(
-                    metrics, own.rows(place), model, grouping.codes, groups, subjects
-                )
-            breakdowns.append(breakdown(by, model, groups, scores, options, tests))
-        yield replace(model, breakdowns=tuple(breakdowns))
-
-
-def _left_out(study: Study, options: Options) -> list[Note]:
-    """What needs every row at hand, and so is not computed from blocks."""
-    wanted = {
-        "paired": len(study.sweeps) > 1,
-        "groups": study.sweeps and study.by,
-        "bootstrap": study.sweeps and options.methods.bootstrap and not study.is_clustered,
-        "cluster_bootstrap": options.methods.bootstrap and study.is_clustered,
-    }
-    notes = [note("left_out", None, form) for form, applies in wanted.items() if applies]
-    added = [metric.name for metric in options.wanted_metrics if is_on_request(metric)]
-    if added and wanted["paired"]:
-        notes.append(note("left_out", None, "added", metrics=Listing(added)))
-    return notes
+    for column, by in enumerate(study.by):
+        counts = [columns[column] for columns in counted.groups]
+        # A group that is one subject describes that subject, whose rows are all the sample.
+        if by == study.data.columns.get("cluster"):
+            counts = [replace(groups, products=None, products_with_all=None) for groups in counts]
+        scores = group_scores(options.score_metrics, models, counts, column, study.rows)
+        found = map(partial(breakdown, by, options=options, tests=tests), models, counts, scores)
+        models = [
+            replace(model, breakdowns=(*model.breakdowns, one))
+            for model, one in zip(models, found, strict=True)
+        ]
+    return models
 
 
 def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:

@@ -12,7 +12,7 @@ from fourfold.analysis.clusters import clustered_rows
 from fourfold.analysis.coarse import exact_rules, wanted_risks
 from fourfold.analysis.options import find_model
 from fourfold.analysis.results import Evaluation, Model
-from fourfold.analysis.study import RowSource
+from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array, DType
 from fourfold.base.counts import ClassSums, Counts

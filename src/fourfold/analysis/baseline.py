@@ -9,7 +9,7 @@ from fourfold.stats.estimate import Estimate
 
 NOT_TESTED = "none"  # the test of a comparison that has only its difference
 # With these obstacles a difference has no value either.
-NOT_COMPARABLE = ("prevalence", "costs", "disk_shared", "top", "own_rows")
+NOT_COMPARABLE = ("prevalence", "costs", "top", "own_rows")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,6 @@ class Baseline:
             confidence=Option("confidence", self.confidence),
             independent=Option("independent", True),
             by_name=Option("baseline", Placeholder("NAME")),
-            memory=Option("memory"),
             drop_missing=Option("drop_missing", True),
             where=Option("where"),
             choose_on=Option("choose_on"),

@@ -1,26 +1,27 @@
 """Each model's design, its lots and its bootstrap, from batches that hold whole subjects."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
-from operator import add
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
-from fourfold.analysis.study import RowSource
+from fourfold.analysis.row_source import RowSource, SumsBy
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array, increments
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.base.rows import Rows
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
+from fourfold.inputs.roles import GROUP
 from fourfold.inputs.sample import Sample
 from fourfold.stats import calibration
 from fourfold.stats.cluster_curve import CurveSteps, CurveSums
-from fourfold.stats.cluster_resampling import lots_of
-from fourfold.stats.cluster_sums import CellSums, Clusters, cell_of_row
+from fourfold.stats.cluster_resampling import LotDealer, tickets_of
+from fourfold.stats.cluster_sums import CellSums, ClusteredRows, Clusters, cell_of_row
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.design import Design
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, spread_along, thinned_curve
@@ -29,27 +30,25 @@ _EXACT_SCORES = 100_000  # up to which Obuchowski's variance is read at every di
 _MOST_ENTRIES = 2000
 
 
+def _subjects(sample: Sample) -> Clusters:
+    assert sample.clusters is not None
+    return Clusters.of(sample.clusters)
+
+
 def clustered_rows(sample: Sample, place: int) -> tuple[Rows, Clusters]:
     """A model's rows and their subjects. Predictions are scores of 0 and 1."""
     own = sample.of_models(place)
-    assert own.clusters is not None
     scores = [*own.scores, *(flagged.view(np.uint8) for flagged in own.predicted)][place]
-    return Rows(scores, own.actual, own.weights), Clusters.of(own.clusters)
+    return Rows(scores, own.actual, own.weights), _subjects(own)
 
 
-@dataclass(frozen=True)
-class _ByModel:
-    """A curve's sums, or a matrix's products. A batch may have no row of some model."""
-
-    sums: dict[int, CurveSums | Array]
-
-    def __add__(self, other: "_ByModel") -> "_ByModel":
-        both = {p: add(own, other.sums[p]) for p, own in self.sums.items() if p in other.sums}
-        return _ByModel(self.sums | other.sums | both)
+def clustered_rows_of(sample: Sample) -> ClusteredRows:
+    return ClusteredRows(sample.actual, sample.weights, _subjects(sample))
 
 
-def _sums(steps: dict[int, CurveSteps | None], sample: Sample) -> _ByModel:
-    found: dict[int, CurveSums | Array] = {}
+def _sums(steps: dict[int, CurveSteps | None], sample: Sample) -> SumsBy[int, Any]:
+    """By model: a curve's sums, or a matrix's products."""
+    found: SumsBy[int, Any] = SumsBy()
     for place, of_curve in steps.items():
         rows, clusters = clustered_rows(sample, place)
         if clusters.size and of_curve:
@@ -58,7 +57,7 @@ def _sums(steps: dict[int, CurveSteps | None], sample: Sample) -> _ByModel:
             cells = cell_of_row(rows.actual, rows.scores.view(bool))
             table = clusters.table(cells, 4, rows.weights and rows.weights.mass)
             found[place] = clusters.products(table)
-    return _ByModel(found)
+    return found
 
 
 def designs_of(
@@ -68,7 +67,7 @@ def designs_of(
     rankings = {place: s.ranking for place, s in sources.items() if isinstance(s, Sweep)}
     curves = {place: _curve_of(ranking, options) for place, ranking in rankings.items()}
     steps = {place: _steps_of(rankings[place], curve, options) for place, curve in curves.items()}
-    found = rows.reduce(partial(_sums, {place: steps.get(place) for place in sources})).sums
+    found = rows.reduce(partial(_sums, {place: steps.get(place) for place in sources}))
     designs = {}
     for place, source in sources.items():
         if isinstance(sums := found[place], CurveSums):
@@ -124,11 +123,37 @@ def _clustering(curve: ThinnedCurve, steps: CurveSteps, sums: CurveSums) -> Clus
     )
 
 
-def _lots(place: int, laxest: Array, lower_is_positive: bool, sample: Sample) -> Array:
-    _, clusters = clustered_rows(sample, place)
-    return lots_of(sample.rows(place), clusters, laxest, lower_is_positive)
-
-
 def lots_reader(rows: RowSource, place: int, lower: bool) -> Callable[[ThinnedCurve], Array]:
     """What deals a model's subjects into lots, once the curve to resample is known."""
-    return lambda curve: rows.reduce(partial(_lots, place, curve.scores[1:], lower))
+
+    def own_rows(sample: Sample) -> Sample:
+        others = sample.others | {GROUP: []}
+        own = replace(
+            sample, scores=[sample.scores[place]], predicted=(), others=others, present={}
+        )
+        return own.only(sample.present[place]) if place in sample.present else own
+
+    def read(curve: ThinnedCurve) -> Array:
+        own = rows.changed(own_rows)
+        largest = np.max(own.reduce(lambda sample: [[s.max() for s in _sizes(sample)]]), axis=0)
+
+        def tickets(sample: Sample) -> Array:
+            shares = (
+                sizes / (top or 1) for sizes, top in zip(_sizes(sample), largest, strict=True)
+            )
+            return tickets_of(sample.rows(), _subjects(sample), shares)
+
+        def lots(samples: Iterable[Sample]) -> Array:
+            dealer = LotDealer(curve.scores[1:], lower)
+            dealt = (dealer.lots_of(s.rows(), _subjects(s), tickets(s)) for s in samples)
+            return reduce(np.add, dealt)
+
+        return own.reduce_by_key(lambda s: tickets(s).take(_subjects(s).of_row), lots)
+
+    return read
+
+
+def _sizes(sample: Sample) -> list[Array]:
+    """The rows' weights and their costs, as far as they have them."""
+    weights = sample.weights.weight if sample.weights else None
+    return [sizes for sizes in (weights, sample.amounts) if sizes is not None]

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.clusters import clustered_rows_of
 from fourfold.analysis.matchup import Matchup, Side
 from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Model
-from fourfold.base.arrays import Array, dot
-from fourfold.base.counts import ClassSums
+from fourfold.analysis.row_source import ResidualsOf, RowSource, SumsBy
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.inputs.sample import Sample
-from fourfold.stats.cluster_sums import ClusteredRows, Clusters
 from fourfold.stats.design import Design
 from fourfold.stats.differences import Difference, fisher, square_and_add
 from fourfold.stats.effects import NO_EFFECT
@@ -26,8 +26,9 @@ from fourfold.stats.paired_table import (
     with_least_distances,
 )
 from fourfold.stats.scores.auc import AUC
-from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, SmoothMetric, ValueAndVariance
-from fourfold.stats.scores.paired import paired_variance, row_influences, scaled_residuals
+from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, SmoothMetric
+from fourfold.stats.scores.paired import PairedSums, on_own_scale
+from fourfold.stats.scores.residuals import ByMetric, Residuals
 
 ALL_PAIRS_UP_TO = 5  # models. With more, the best is compared with each other one
 _BY_MCNEMAR = ("recall", "specificity", "accuracy")
@@ -112,68 +113,55 @@ def count_difference(metric: CountMetric, matchup: Matchup) -> Difference:
     return mover
 
 
-class PairedRankings:
-    """Tests between models whose scores are for rows of one sample."""
-
-    def __init__(
-        self, metrics: Sequence[ScoreMetric], sample: Sample, inference: Inference
-    ) -> None:
-        self._metrics, self._sample, self._inference = metrics, sample, inference
-        if weights := sample.weights:
-            self._amounts = ClassSums.of_rows(sample.actual, weights.mass, weights.squares)
-        else:
-            self._amounts = ClassSums.of_rows(sample.actual, np.ones(len(sample.actual)))
-        self._clustered = None
-        if inference.design.clustering and sample.clusters is not None:
-            self._clustered = ClusteredRows(sample.actual, weights, Clusters.of(sample.clusters))
-        self._kept: dict[int, dict[str, Array]] = {}
-
-    def _influences(self, place: int, side: Side, pair: Pair) -> dict[str, Array]:
-        assert side.ranking
-        if place in self._kept:
-            return self._kept[place]
-        metrics, rows = held_by(self._metrics, side.model), self._sample.rows(place)
-        found = row_influences(metrics, rows, side.ranking, self._inference)
-        if len(self._sample.scores) > ALL_PAIRS_UP_TO:  # only the best or the baseline recurs
-            self._kept = {at: kept for at, kept in self._kept.items() if at in pair}
-        self._kept[place] = found
-        return found
-
-    def tests(self, matchup: Matchup) -> Iterator[Tested]:
-        on_a = self._influences(matchup.pair.a, matchup.a, matchup.pair)
-        on_b = self._influences(matchup.pair.b, matchup.b, matchup.pair)
-        for metric in held_by(self._metrics, matchup.a.model, matchup.b.model):
-            a, b = (found.sampling for found in _score_estimates(metric, matchup))
-            variance, residuals = self._difference(metric, a, b, on_a[metric.key], on_b[metric.key])
-            inference = self._inference
-            if self._clustered and residuals is not None:
-                effect = self._clustered.effect(residuals)
+def paired_ranking_tests(
+    metrics: Sequence[ScoreMetric],
+    matchups: Sequence[Matchup],
+    rows: RowSource,
+    inference: Inference,
+) -> Iterator[Tested]:
+    """Between models with scores, each of which has just these rows."""
+    sides = {p: side for m in matchups for p, side in zip(m.pair, (m.a, m.b), strict=True)}
+    residuals = {place: _residuals(metrics, side, inference) for place, side in sides.items()}
+    pairs, is_clustered = [m.pair for m in matchups], inference.design.clustering is not None
+    found = rows.reduce_with(residuals, partial(_paired_sums, pairs, is_clustered))
+    for matchup in matchups:
+        sums = found[matchup.pair]
+        effects = sums.clusters.effects() if sums.clusters else {}
+        for metric in held_by(metrics, matchup.a.model, matchup.b.model):
+            own = inference
+            if metric.key in sums.moments:
+                variance = sums.variance(metric, inference)
+            else:  # so nothing shows the two to be correlated
+                variance = float(
+                    sum(e.sampling.variance for e in _score_estimates(metric, matchup))
+                )
+            if effect := effects.get(metric.key):
                 variance *= float(effect.ratio)
-                inference = replace(inference, design=Design().with_scores({metric.key: effect}))
-            yield ranking_test(metric, matchup, variance, inference)
+                own = replace(inference, design=Design().with_scores({metric.key: effect}))
+            yield ranking_test(metric, matchup, variance, own)
 
-    def _difference(
-        self,
-        metric: ScoreMetric,
-        a: ValueAndVariance,
-        b: ValueAndVariance,
-        on_a: Array,
-        on_b: Array,
-    ) -> tuple[float, Array | None]:
-        """Its variance for independent rows, and each row's residual if clusters need that."""
-        amounts, inference = self._amounts, self._inference
-        if isinstance(metric, SmoothMetric):
-            value, influence = a.value - b.value, on_a - on_b
-            variance = paired_variance(metric, value, influence, amounts, inference)
-            if not self._clustered:
-                return variance, None
-            residuals = metric.centred(ClassSums(influence, influence), amounts, value, inference)
-            return variance, np.where(self._sample.actual, *residuals.classes)
-        squares = amounts.squares.positives + amounts.squares.negatives
-        first, second = scaled_residuals(on_a, squares, a), scaled_residuals(on_b, squares, b)
-        if first is None or second is None:  # so nothing shows the two to be correlated
-            return float(a.variance + b.variance), None
-        return float(dot(squares, (first - second) ** 2)), first - second
+
+def _residuals(metrics: Sequence[ScoreMetric], side: Side, inference: Inference) -> Residuals:
+    assert side.ranking and side.model.curves
+    metrics, estimates = held_by(metrics, side.model), side.model.curves.score_estimates
+    rough = {m.key: estimates[m.key].sampling for m in metrics if not isinstance(m, SmoothMetric)}
+    return on_own_scale(Residuals.of(metrics, side.ranking, inference), rough)
+
+
+def _paired_sums(
+    pairs: Sequence[Pair], is_clustered: bool, sample: Sample, residuals_of: ResidualsOf
+) -> SumsBy[Pair, PairedSums]:
+    clustered = clustered_rows_of(sample) if is_clustered else None
+    kept: dict[int, ByMetric] = {}
+    found: SumsBy[Pair, PairedSums] = SumsBy()
+    for number, pair in enumerate(pairs):
+        kept |= {place: residuals_of(place) for place in pair if place not in kept}
+        found[pair] = PairedSums.of(
+            kept[pair.a], kept[pair.b], sample.actual, sample.weights, clustered
+        )
+        later = {place for others in pairs[number + 1 :] for place in others}
+        kept = {place: own for place, own in kept.items() if place in later}  # they are large
+    return found
 
 
 def _score_estimates(metric: ScoreMetric, matchup: Matchup) -> list[ScoreEstimate]:

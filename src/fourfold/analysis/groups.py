@@ -1,38 +1,23 @@
 """Each group's results at the shared threshold, and which groups are clearly worse."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.analysis.between_groups import between_groups
 from fourfold.analysis.breakdown import Breakdown
+from fourfold.analysis.group_scores import GroupScores
 from fourfold.analysis.options import Options
 from fourfold.analysis.recounts import GroupCounts, plain_value
 from fourfold.analysis.recounts import of_the_others as of_the_others
 from fourfold.analysis.results import Model
 from fourfold.analysis.thresholds import matrix_estimates
-from fourfold.base.arrays import Array, Mask, Numeric, ratio
-from fourfold.base.counts import ClassSums, Weights
-from fourfold.base.rows import Rows
+from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.core.groups import Bundle, scan_bundles
-from fourfold.language import Message
-from fourfold.language.progress import progress
-from fourfold.stats.bootstrap import bootstrap_scores, with_score_limits
-from fourfold.stats.cluster_sums import ClusteredRows, Clusters
-from fourfold.stats.design import Design
-from fourfold.stats.effects import DesignEffect
-from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.proportions import Proportion
 from fourfold.stats.scores.auc import AUC, score_limits
 from fourfold.stats.scores.metric import (
-    ScoreEstimate,
-    ScoreMetric,
-    Summaries,
     ValueAndVariance,
-    summarise_all,
 )
 
 _WATCHED_RATES = ("recall", "specificity")
@@ -42,13 +27,6 @@ WATCHED = (*_WATCHED_RATES, AUC.key)
 WIDE_GAP = 0.05
 _TIMES_THE_ERRORS = 2
 FEWEST_FOR_AUC = 10  # rows of each class. With fewer, its limits do not hold this far out
-
-
-class GroupScores(NamedTuple):
-    """Score metrics by key, with an entry for each group."""
-
-    usual: Mapping[str, ScoreEstimate]
-    shown: Mapping[str, EstimateArrays]  # with a bootstrap's limits, if there is one
 
 
 def breakdown(
@@ -135,74 +113,3 @@ def _behind_in_auc(auc: ValueAndVariance, tail: float) -> Array:
     high = np.where(auc.variance[at] > 1e-15, np.maximum(high, exact), high)
     behind: Array = large[at[rest[at] - own > np.hypot(high - own, rest_margin[at])]]
     return behind
-
-
-class _GroupSummaries(NamedTuple):
-    """Arrays with an entry for each of some groups."""
-
-    summaries: dict[str, object]
-    totals: ClassSums[Numeric]
-    bootstrap_limits: dict[str, Array]
-    effects: dict[str, DesignEffect]
-
-
-def group_scores(
-    metrics: Sequence[ScoreMetric],
-    rows: Rows,
-    model: Model,
-    codes: Array,
-    groups: GroupCounts,
-    subjects: Array | None,
-) -> GroupScores:
-    """These metrics in every group, by key. ``subjects`` has each row's, if they are clustered."""
-    design = groups.design
-    inference = replace(model.inference, design=design)
-
-    def summarise(bundle: Bundle) -> _GroupSummaries:
-        cumulative, limits, effects, own = bundle.cumulative, {}, {}, inference
-        if subjects is not None:
-            effects = _effects_in(bundle, metrics, rows, subjects, inference)
-            own = replace(inference, design=Design().with_scores(effects))
-        if inference.bootstrap:
-            each = map(cumulative.of_group, range(len(cumulative.tp)))
-            drawn = [bootstrap_scores(group, metrics, inference, advance) for group in each]
-            limits = {m.key: np.transpose([some[m.key] for some in drawn]) for m in metrics}
-        summaries = summarise_all(metrics, own, cumulative)
-        return _GroupSummaries(summaries, cumulative.totals, limits, effects)
-
-    draws = inference.bootstrap * (int(codes.max()) + 1)
-    task = Message("result.resampling" if draws else "result.grouping")
-    with progress(task, draws or None) as advance:
-        found = scan_bundles(rows, model.lower_is_positive, codes, summarise)
-    if subjects is not None:
-        inference = replace(inference, design=design.with_scores(found.effects))
-    summaries = Summaries([found.summaries], found.totals, inference)
-    estimates = {metric.key: summaries.estimate(metric) for metric in metrics}
-    shown = {key: estimate.interval for key, estimate in estimates.items()}
-    for metric in metrics if inference.bootstrap else ():
-        limits = found.bootstrap_limits[metric.key]
-        shown[metric.key] = with_score_limits(metric, estimates[metric.key], limits)
-    return GroupScores(estimates, shown)
-
-
-def _effects_in(
-    bundle: Bundle,
-    metrics: Sequence[ScoreMetric],
-    rows: Rows,
-    subjects: Array,
-    inference: Inference,
-) -> dict[str, DesignEffect]:
-    """Each metric's design effect in each of these groups."""
-    at, sizes = bundle.rows[bundle.present], bundle.present.sum(axis=-1)
-    clusters = Clusters.of(subjects[at], np.arange(len(sizes)).repeat(sizes), len(sizes))
-    actual, weights = rows.actual[at], rows.weights
-    if weights:
-        weights = Weights(
-            weights.mass[at], weights.weight[at] if weights.weight is not None else None
-        )
-    clustered, effects = ClusteredRows(actual, weights, clusters), {}
-    for metric in metrics:
-        if residuals := metric.residuals(bundle.cumulative, replace(inference, design=Design())):
-            of_rows = np.where(actual, *map(bundle.of_rows, residuals.classes))
-            effects[metric.key] = clustered.effect(of_rows)
-    return effects

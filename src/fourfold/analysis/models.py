@@ -17,7 +17,7 @@ from fourfold.base.counts import Cells, Counts
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.core.ranking import MemoryStore, Ranking
+from fourfold.core.ranking import Ranking
 from fourfold.language import Message
 from fourfold.language.progress import progress
 from fourfold.stats import benefit, calibration
@@ -73,7 +73,7 @@ def model_of_sweep(name: str, maker: ThresholdMaker, rule: DecisionRule | None) 
     ranking, options, inference = maker.sweep.ranking, maker.options, maker.inference
     curves = ranking_results(ranking, options, inference)
     estimates = {key: found.interval for key, found in curves.score_estimates.items()}
-    if inference.bootstrap and isinstance(ranking.store, MemoryStore):
+    if inference.bootstrap:
         usual = curves.score_estimates
         metrics = [metric for metric in options.score_metrics if metric.key in usual]
         with progress(Message("result.resampling"), inference.bootstrap) as advance:

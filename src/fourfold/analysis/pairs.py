@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from fourfold.analysis import comparisons
 from fourfold.analysis.against_baseline import differences_of
 from fourfold.analysis.baseline import Baseline
 from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.clusters import designs_of
-from fourfold.analysis.comparisons import PairedRankings, Tested
+from fourfold.analysis.comparisons import Tested
 from fourfold.analysis.matchup import Matchup, Side
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.models import ranking_results
 from fourfold.analysis.options import Options
 from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Model
-from fourfold.analysis.study import MemoryRows
+from fourfold.analysis.row_source import RowSource
+from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.verdicts import Verdicts, judge
 from fourfold.base.counts import Counts
-from fourfold.core.ranking import Ranking
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample
 from fourfold.stats.count_intervals import count_estimates
@@ -31,33 +32,35 @@ def verdicts_on(
     sources: Sequence[Sweep | ConfusionMatrix],
     models: Sequence[Model],
     tables: Mapping[Pair, PairedTable | None],
-    sample: Sample | None,
+    study: Study | None,
     options: Options,
 ) -> Verdicts:
-    """A pair with no table has different rows. Comparing scores on the same takes the sample."""
+    """A pair with no table has different rows. The others are models of the ``study``."""
     sides = [
         Side(without_bootstrap(model, options), s.ranking if isinstance(s, Sweep) else None)
         for model, s in zip(models, sources, strict=True)
     ]
     metrics = comparisons.compared_in_ranking(options.score_metrics, models)
-    inference, on_all_rows, matchups = models[0].inference, None, {}
+    inference, on_all_rows, matchups = models[0].inference, [], {}
     tests: list[Tested] = []
     for pair, table in tables.items():
         matchup = Matchup(pair, sides[pair.a], sides[pair.b], table)
-        shared = sample and sample.of_models(*pair)
-        if table and any(sources[place].row_totals.rows != table.rows for place in pair):
-            matchup = _on_shared_rows(matchup, table, shared, options)
+        have_scores = bool(matchup.a.ranking and matchup.b.ranking)
+        if not (table and study):
+            held = comparisons.held_by(metrics, matchup.a.model, matchup.b.model)
+            tests += [comparisons.ranking_test(m, matchup, None, inference) for m in held]
+        elif table.rows == study.data.rows:
+            on_all_rows += [matchup] if have_scores else []
+        else:
+            shared = study.rows.changed(partial(_shared_by, pair))
+            if any(sources[place].row_totals.rows != table.rows for place in pair):
+                matchup = _on_shared_rows(matchup, table, shared, options)
+            if have_scores:
+                tests += comparisons.paired_ranking_tests(metrics, [matchup], shared, inference)
         matchups[pair] = matchup
-        if matchup.a.ranking and matchup.b.ranking:
-            if table is None:
-                held = comparisons.held_by(metrics, matchup.a.model, matchup.b.model)
-                tests += [comparisons.ranking_test(m, matchup, None, inference) for m in held]
-            elif shared and shared is sample:
-                on_all_rows = on_all_rows or PairedRankings(metrics, shared, inference)
-                tests += on_all_rows.tests(matchup)
-            elif shared:
-                tests += PairedRankings(metrics, shared, inference).tests(matchup)
-        tests += comparisons.threshold_tests(matchup)
+    if study and on_all_rows:
+        tests += comparisons.paired_ranking_tests(metrics, on_all_rows, study.rows, inference)
+    tests += [test for one in matchups.values() for test in comparisons.threshold_tests(one)]
     asked = [metric.key for metric in options.wanted_metrics]
     verdicts = judge(
         tests, metrics, asked, models, matchups, 1 - inference.confidence, options.baseline
@@ -67,7 +70,7 @@ def verdicts_on(
     differences = tuple(
         one
         for matchup in matchups.values()
-        for one in differences_of(matchup, verdicts.comparisons, options, has_rows=bool(sample))
+        for one in differences_of(matchup, verdicts.comparisons, options)
     )
     return verdicts._replace(baseline=Baseline(name=str(options.baseline), differences=differences))
 
@@ -84,26 +87,30 @@ def _estimated(model: Model, counts: Counts, options: Options) -> Model:
     return replace(model, counts=counts, metrics=estimates_at(usual, counts))
 
 
+def _shared_by(pair: Pair, sample: Sample) -> Sample:
+    return sample.of_models(*pair)
+
+
 def _on_shared_rows(
-    matchup: Matchup, table: PairedTable, shared: Sample | None, options: Options
+    matchup: Matchup, table: PairedTable, shared: RowSource, options: Options
 ) -> Matchup:
     """Both models again, at their own thresholds, on just the rows that the table counts."""
+    given = dict(zip(matchup.pair, (matchup.a, matchup.b), strict=True))
+    rankings = shared.rankings(
+        {place: side.ranking.lower_is_positive for place, side in given.items() if side.ranking}
+    )
+    designs: dict[int, Design] = {}
+    if rankings and matchup.a.model.inference.design.clustering:
+        sweeps = {place: Sweep(ranking, RowTotals()) for place, ranking in rankings.items()}
+        designs = designs_of({**sweeps}, shared, options)
 
     def sides() -> Iterator[Side]:
-        given = zip(matchup.pair, (matchup.a, matchup.b), table.sides(), strict=True)
-        for place, (model, ranking), (counts, design) in given:
-            if shared and ranking:
-                ranking = Ranking.of(shared.rows(place), ranking.lower_is_positive)
-                inference = options.methods.under(_design(place, ranking, shared, design, options))
+        for (place, (model, _)), (counts, design) in zip(given.items(), table.sides(), strict=True):
+            if ranking := rankings.get(place):
+                inference = options.methods.under(designs.get(place, design))
                 model = replace(model, curves=ranking_results(ranking, options, inference))
             model = replace(model, inference=options.methods.under(design))
             yield Side(_estimated(model, counts, options), ranking)
 
     a, b = sides()
     return replace(matchup, a=a, b=b, shared_rows=table.rows)
-
-
-def _design(place: int, ranking: Ranking, shared: Sample, like: Design, options: Options) -> Design:
-    if like.clustering is None:
-        return like
-    return designs_of({place: Sweep(ranking, RowTotals())}, MemoryRows(shared), options)[place]

@@ -16,8 +16,9 @@ from fourfold.core.counting import count_groups
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric
 from fourfold.inputs.by import CROSS, MISSING_PART, Crossed, Range
-from fourfold.inputs.columns import Categories
+from fourfold.inputs.columns import Categories, without_gaps
 from fourfold.inputs.labels import group_name
+from fourfold.inputs.roles import CLUSTER, GROUP, ByRole
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError
 from fourfold.language.text import fold_width
@@ -55,6 +56,10 @@ class Grouping(NamedTuple):
         ranks = tuple({str(_tidy(v)): i for i, v in enumerate(order)} for order in column.orders)
         values = _in_order(column.title, tidy, ranks)
         return cls(values, _places(tidy, values).take(column.codes), ranks)
+
+    def only(self, keep: Mask) -> "Grouping":
+        codes, used = without_gaps(self.codes[keep], len(self.values))
+        return Grouping([self.values[place] for place in used], codes, self.ranks)
 
 
 def _places(values: Sequence[GroupValue], among: Sequence[GroupValue]) -> Array:
@@ -184,6 +189,15 @@ class GroupCounts:
             return Design()
         return Design(Clustering(self.counts, self.products.ravel()))
 
+    def design_at(self, places: Array) -> Design:
+        """Of some groups, or of one as if it were a model."""
+        if self.products is None:
+            return Design()
+        counts, products = self.counts.at(places), self.products[places]
+        if not np.ndim(places):
+            return Design(Clustering.of_matrix(counts, products))
+        return Design(Clustering(counts, products.ravel()))
+
     def effect_on(self, metric: CountMetric, prevalence: float | None) -> DesignEffect:
         if self.products is None:
             return NO_EFFECT
@@ -219,6 +233,32 @@ def of_the_others(counts: Counts) -> Counts:
     return counts.map(lambda cell: np.maximum(cell.sum() - cell, 0))
 
 
+@dataclass(frozen=True)
+class GroupNumbers:
+    """Numbers the values of one ``by`` column in reading order, and alike in every batch."""
+
+    column: int
+    values: list[GroupValue]
+
+    @classmethod
+    def of(cls, models: Sequence[GroupCounts], column: int) -> "GroupNumbers":
+        values = [value for groups in models for value in groups.values]
+        return cls(column, _in_order(models[0].title, values, models[0].ranks))
+
+    def of_groups(self, groups: GroupCounts) -> Array:
+        if len(groups.values) == len(self.values):
+            return np.arange(len(self.values))
+        return _places(groups.values, self.values)
+
+    def in_rows(self, sample: Sample) -> Sample:
+        """The scores and the subjects, with the numbers as the only ``by`` column."""
+        grouping = Grouping.of(column := sample.by[self.column])
+        numbers = _places(grouping.values, self.values).tolist()
+        numbered = Categories(name=column.name, codes=grouping.codes, values=numbers)
+        others = ByRole({CLUSTER: sample.others[CLUSTER], GROUP: [numbered]})
+        return replace(sample, predicted=(), others=others)
+
+
 class Pair(NamedTuple):
     """The places of two models. A difference is a's value minus b's."""
 
@@ -242,16 +282,16 @@ def recount(
     pairs: Sequence[Pair],
     is_clustered: bool,
     sample: Sample,
-    groupings: Sequence[Grouping] | None = None,
 ) -> Recount:
     """Count one batch by group and by pair of models. The scores come before the predictions."""
     flags = [*map(DecisionRule.flags, rules, sample.scores), *sample.predicted]
-    groupings = groupings or list(map(Grouping.of, sample.by))
+    groupings = list(map(Grouping.of, sample.by))
     sample = replace(sample, scores=(), predicted=flags)
 
     def by_group(place: int) -> list[GroupCounts]:
         own = sample.of_models(place) if groupings else sample
-        columns = zip(own.by, groupings if own is sample else map(Grouping.of, own.by), strict=True)
+        kept = sample.shared_by(place)
+        columns = zip(own.by, (g if kept is None else g.only(kept) for g in groupings), strict=True)
         flagged = own.predicted[place]
         return [GroupCounts.of(col.title, by, flagged, own, is_clustered) for col, by in columns]
 

@@ -138,7 +138,7 @@ def _compared(
     return verdicts, [
         difference
         for matchup in matchups.values()
-        for difference in differences_of(matchup, verdicts.comparisons, options, has_rows=False)
+        for difference in differences_of(matchup, verdicts.comparisons, options)
     ]
 
 

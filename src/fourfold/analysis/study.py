@@ -1,12 +1,13 @@
 """A study: the models' counts, what is known of the data, and the way back to the rows."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeAlias, TypeVar
+from typing import TypeAlias
 
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options, check_models
 from fourfold.analysis.results import Data
+from fourfold.analysis.row_source import MemoryRows, RowSource
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.counts import Counts
 from fourfold.core.counting import count_cells
@@ -16,32 +17,6 @@ from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample
 
 Directions: TypeAlias = Mapping[str, bool]  # by score, whether lower is positive
-
-
-class Addable(Protocol):
-    def __add__(self, other: Self, /) -> Self: ...
-
-
-A = TypeVar("A", bound=Addable)
-
-
-class RowSource(Protocol):
-    """The checked rows: in memory, in files or on a cluster."""
-
-    @property
-    def in_memory(self) -> Sample | None:
-        """All the rows at once, for what cannot be added up from batches."""
-
-    def reduce(self, count: Callable[[Sample], A]) -> A:
-        """``count`` of every batch of rows, added up. It may be pickled and sent to a cluster."""
-
-
-@dataclass(frozen=True)
-class MemoryRows:
-    in_memory: Sample
-
-    def reduce(self, count: Callable[[Sample], A]) -> A:
-        return count(self.in_memory)
 
 
 @dataclass(frozen=True)

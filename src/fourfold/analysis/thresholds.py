@@ -10,7 +10,7 @@ from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model, Threshold
-from fourfold.analysis.study import RowSource
+from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array
 from fourfold.base.counts import Counts

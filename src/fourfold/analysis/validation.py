@@ -5,8 +5,7 @@ On new rows such a threshold is as good as given, so the intervals and tests the
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,7 +19,7 @@ from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.notes import note, notes_on_origins
 from fourfold.analysis.options import Names, Options, exact_text, find_model, lower_names
 from fourfold.analysis.results import Estimate, Evaluation, Model, Threshold
-from fourfold.analysis.study import A, RowSource, Study
+from fourfold.analysis.study import Study
 from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.thresholds import YOUDEN, matrix_estimates
 from fourfold.analysis.withheld_money import metrics_to_pass_on
@@ -71,7 +70,7 @@ def derive_and_validate(study: Study, options: Options) -> Evaluation:
     if not study.sweeps:
         raise InputError("choice.needs", a=Option("choose_on"), b=Option("y_score"))
     condition, derivation = _as_one(options.choose_on), study.derivation
-    ungrouped = replace(derivation, by=(), rows=_Ungrouped(derivation.rows))
+    ungrouped = replace(derivation, by=(), rows=derivation.rows.changed(_without_groups))
     try:
         derived = analyse(ungrouped, options.choosing(options.goal or YOUDEN, {}))
     except InputError as error:
@@ -239,24 +238,5 @@ def _as_one(conditions: Names | None) -> str | None:
     return " & ".join(map(str, conditions)) if conditions else None
 
 
-@dataclass(frozen=True)
-class _Ungrouped:
-    """The rows without their ``by`` columns."""
-
-    rows: RowSource
-
-    @property
-    def in_memory(self) -> Sample | None:
-        sample = self.rows.in_memory
-        return sample and _without_groups(sample)
-
-    def reduce(self, count: Callable[[Sample], A]) -> A:
-        return self.rows.reduce(partial(_counted_without_groups, count))
-
-
 def _without_groups(sample: Sample) -> Sample:
     return replace(sample, others=sample.others | {GROUP: ()})
-
-
-def _counted_without_groups(count: Callable[[Sample], A], sample: Sample) -> A:
-    return count(_without_groups(sample))

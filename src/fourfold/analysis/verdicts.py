@@ -109,8 +109,7 @@ def _adjusted(
 
     Pairs that were not tested count too: the data picked the others, by looking at them all.
     A baseline was named beforehand, so only the pairs with it count.
-    The ranking and the threshold each keep their own part of the error rate, so the verdicts at
-    the threshold are the same from disk, where the rankings are not compared.
+    The ranking and the threshold each keep their own part of the error rate.
     """
     scored = [model.name for model in models if model.curves is not None]
     fixed = [model.name for model in models if model.optimism is None]

@@ -74,14 +74,17 @@ def new_store(cleanup: ExitStack) -> DiskStore[T]:
     return cleanup.enter_context(closing(DiskStore()))
 
 
+def rows_of_a_range(budget: int) -> int:
+    return max(min(budget // (2 * _BYTES_TO_SORT), _MOST_RANGE_ROWS), _FEWEST_RANGE_ROWS)
+
+
 class DiskSort:
     """Takes the rows a memoryful at a time, and then gives each score's ranking."""
 
-    def __init__(self, directions: Directions, budget: int, cleanup: ExitStack) -> None:
+    def __init__(self, directions: Directions, range_rows: int, cleanup: ExitStack) -> None:
         self.runs: Runs | None = None
         self._directions, self._cleanup = directions, cleanup
-        rows = budget // (2 * _BYTES_TO_SORT)
-        self._range_rows = max(min(rows, _MOST_RANGE_ROWS), _FEWEST_RANGE_ROWS)
+        self._range_rows = range_rows
         # For each score, the blocks of run after run.
         self._stores: list[DiskStore[Block]] = []
         self._summaries: list[list[BlockSummary]] = [[] for _ in directions]

@@ -1,41 +1,35 @@
 """The rows of files stay in memory if they fit. Otherwise each memoryful is sorted on disk."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from functools import partial, reduce
 from operator import add
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from fourfold.analysis.options import Options
 from fourfold.analysis.recounts import Grouping
-from fourfold.analysis.study import A, Study, directions_of
-from fourfold.base.arrays import Array, DType
+from fourfold.analysis.study import Study, directions_of
+from fourfold.base.arrays import Array
 from fourfold.inputs.roles import CLUSTER, SCORE
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample, join_samples
 from fourfold.inputs.selection import NO_CONDITIONS, Selection, SidesReader
 from fourfold.inputs.subjects import IdCounts, IdRows, Subjects
-from fourfold.scale.disk import DiskSort, new_store
+from fourfold.scale.disk import DiskSort, DiskStore, new_store, rows_of_a_range
+from fourfold.scale.disk_rows import DiskRows
 from fourfold.scale.memory import bytes_per_row
 from fourfold.scale.sides import count_ids, find_subjects, joined_sides, names_with, sides_in_memory
-from fourfold.scale.subjects import DiskBuckets, portable, subject_keys
+from fourfold.scale.stored_rows import are_needed_again, portable, settled
+from fourfold.scale.subjects import DiskBuckets, subject_keys
+from fourfold.threads import spans
 
 if TYPE_CHECKING:
     from fourfold.inputs.files import DataFile
 
 _BATCH_BYTES = 64 << 20  # whatever the memory budget, since smaller batches are only slower
-
-
-@dataclass(frozen=True)
-class _Batches:
-    """Rows that are read again whenever they are counted."""
-
-    read: Callable[[], Iterable[Sample]]
-    in_memory: None = None
-
-    def reduce(self, count: Callable[[Sample], A]) -> A:
-        return reduce(add, map(count, self.read()))
 
 
 class FileStudy:
@@ -52,7 +46,10 @@ class FileStudy:
         self._file, self._budget, self._options, self._cleanup = file, budget, options, cleanup
         self._reader = SidesReader(selection, options.reading)
         self._directions = directions_of(file.names, options)
-        self._disks = [DiskSort(self._directions, budget, cleanup) for _ in self._reader.sides]
+        self._range_rows, sides = rows_of_a_range(budget), self._reader.sides
+        self._disks = [DiskSort(self._directions, self._range_rows, cleanup) for _ in sides]
+        self._store: DiskStore[Sample] | None = None  # for the checked rows, once they go to disk
+        self._batches: list[list[int]] = [[] for _ in sides]  # the numbers of each side's in it
         self._waiting: list[list[Sample]] = [[] for _ in self._reader.sides]
         self._ids: list[DiskBuckets[IdRows]] = []  # for each column that may name the subjects
 
@@ -76,8 +73,8 @@ class FileStudy:
         sides = [self._joined(waiting) for waiting in self._waiting]
         subjects = self._subjects(count_ids(sides))
         if subjects.counts and sum(map(len, sides)) > self._most_rows(has_subjects=True):
-            for disk in self._disks:
-                disk.add(sides.pop(0))
+            for side in range(len(sides)):
+                self._add(side, sides.pop(0))
             return self._from_disk(subjects, totals)
         directions = self._directions
         return sides_in_memory(file.names, sides, totals, directions, subjects, reader.selection)
@@ -86,6 +83,10 @@ class FileStudy:
         bootstrap = bool(self._options.methods.bootstrap)
         names = self._file.names | NO_CONDITIONS | {CLUSTER: []}
         return self._budget / bytes_per_row(names, bootstrap=bootstrap, has_subjects=has_subjects)
+
+    def _batch_rows(self, *, has_subjects: bool) -> int:
+        rows = self._most_rows(has_subjects=has_subjects)
+        return math.ceil(rows * max(_BATCH_BYTES / self._budget, 1))
 
     @property
     def _rows_waiting(self) -> int:
@@ -103,11 +104,21 @@ class FileStudy:
                 DiskBuckets(new_store(self._cleanup), partial(_keys, p), IdRows.joined, most_rows)
                 for p in range(len(self._file.names[CLUSTER]))
             ]
-        for side, (disk, waiting) in enumerate(zip(self._disks, self._waiting, strict=True)):
+        for side, waiting in enumerate(self._waiting):
             if waiting:
-                disk.add(sample := self._joined(waiting))
+                self._add(side, sample := self._joined(waiting))
                 for buckets in self._ids:
                     buckets.add(IdRows.of(sample, side))
+
+    def _add(self, side: int, sample: Sample) -> None:
+        self._disks[side].add(sample)
+        self._store = self._store or new_store(self._cleanup)
+        if are_needed_again(self._file.names):
+            sample = portable(sample)
+            for rows in spans(len(sample), self._batch_rows(has_subjects=False)):
+                self._batches[side].append(
+                    self._store.add(sample.only(np.arange(rows.start, rows.stop)))
+                )
 
     def _count_ids_on_disk(self) -> list[IdCounts]:
         counts = []
@@ -123,30 +134,27 @@ class FileStudy:
     def _from_disk(self, subjects: Subjects, totals: Sequence[RowTotals]) -> Study:
         names, studies = names_with(subjects, self._file.names), []
         for side, (disk, own) in enumerate(zip(self._disks, totals, strict=True)):
-            assert disk.runs is not None  # a side without rows was refused
-            rows = _Batches(partial(self._read_again, subjects, side, disk.runs.dtypes))
-            if subjects.repeat_in(side, own.rows):
-                rows = self._by_subject(rows.read())
-            studies.append(Study.of(names, own, disk.rankings(), disk.runs.counts, rows))
+            assert disk.runs and self._store  # a side without rows was refused
+            rankings, is_clustered = disk.rankings(), subjects.repeat_in(side, own.rows)
+            rows = DiskRows(
+                store=self._store,
+                buckets=[self._batches[side]],
+                batch_rows=self._batch_rows(has_subjects=is_clustered),
+                range_rows=self._range_rows,
+                cleanup=self._cleanup,
+                changes=(partial(settled, subjects, disk.runs.dtypes),),
+            )
+            rows = self._by_subject(rows) if is_clustered else rows
+            studies.append(Study.of(names, own, rankings, disk.runs.counts, rows))
         return joined_sides(studies, subjects, self._reader.selection)
 
-    def _read_again(
-        self, subjects: Subjects, side: int, dtypes: Sequence[DType]
-    ) -> Iterator[Sample]:
-        reader = SidesReader(self._reader.selection, self._options.reading)
-        # A missing value may be confined to the column of ids, which must then be in use.
-        with_ids = subjects.counts is not None or self._options.reading.missing is not None
-        for columns in self._file.batches(_BATCH_BYTES, reader.selection, with_ids=with_ids):
-            if len(sample := reader.take(columns)[side]):
-                yield subjects.kept_in(sample).with_types(dtypes)
-
-    def _by_subject(self, samples: Iterable[Sample]) -> _Batches:
+    def _by_subject(self, rows: DiskRows) -> DiskRows:
         join = partial(join_samples, models=self._file.names[SCORE])
-        most_rows = self._most_rows(has_subjects=True)
-        buckets = DiskBuckets(new_store(self._cleanup), subject_keys, join, most_rows)
-        for sample in samples:
-            buckets.add(portable(sample))
-        return _Batches(buckets.__iter__)
+        with ExitStack() as cleanup:
+            buckets = DiskBuckets(new_store(cleanup), subject_keys, join, rows.batch_rows)
+            for _, sample in cleanup.enter_context(closing(rows.batches())):
+                buckets.add(sample)
+            return rows.holding([buckets])
 
 
 def _keys(place: int, rows: IdRows) -> Array:

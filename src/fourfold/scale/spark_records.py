@@ -14,10 +14,10 @@ from fourfold.language import InputError
 
 Batches: TypeAlias = Iterable[pa.RecordBatch]
 
-SCHEMA = "model int, place int, number int, content binary"
+SCHEMA = "model long, place long, number long, content binary"
 # In place of a model, for what is not a block of scores:
 REPORT = -1  # for the driver
-ROWS = -2  # one side's checked rows, which wait to be brought together by subject
+ROWS = -2  # a batch of checked rows, with its own number as the place and then its bucket
 
 
 class Record(NamedTuple):
@@ -29,7 +29,7 @@ class Record(NamedTuple):
     content: Any
 
     def packed(self) -> pa.RecordBatch:
-        numbers = [pa.array([n], pa.int32()) for n in (self.model, self.place, self.number)]
+        numbers = [pa.array([n], pa.int64()) for n in (self.model, self.place, self.number)]
         binary = pa.array([pickle.dumps(self.content, protocol=5)], pa.binary())
         return pa.record_batch([*numbers, binary], names=self._fields)
 
@@ -39,6 +39,11 @@ def unpacked(batches: Batches) -> Iterator[Record]:
         for model, place, number, content in zip(*batch.columns, strict=True):
             found = pickle.loads(content.as_buffer())
             yield Record(model.as_py(), place.as_py(), number.as_py(), found)
+
+
+def batch_number(origin: int, count: int) -> int:
+    """A number of its own for each batch of a partition or a bucket."""
+    return origin << 24 | count
 
 
 def report(content: object) -> pa.RecordBatch:
@@ -55,6 +60,15 @@ def reports(frame: DataFrame) -> list[Any]:
         if isinstance(content, InputError):
             raise InputError.of(content.message)  # in the user's language
     return contents
+
+
+def mapped(records: DataFrame, work: Callable[[Record], Iterable[Record]]) -> DataFrame:
+    """What ``work`` makes of each record."""
+
+    def task(batches: Batches) -> Batches:
+        return (made.packed() for record in unpacked(batches) for made in work(record))
+
+    return records.mapInArrow(task, SCHEMA)
 
 
 def shuffled(

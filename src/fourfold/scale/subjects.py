@@ -10,11 +10,11 @@ from typing import Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from fourfold.base.arrays import Array
-from fourfold.inputs.columns import position
 from fourfold.inputs.ids import NO_ID, scrambled
 from fourfold.inputs.roles import CLUSTER
 from fourfold.inputs.sample import Sample
 from fourfold.scale.disk import DiskStore
+from fourfold.scale.stored_rows import in_buckets
 
 _BUCKETS = 32
 
@@ -34,19 +34,12 @@ def by_bucket(rows: T, keys: Array, buckets: int, depth: int = 0) -> Iterator[tu
         keys = np.where(lacking, np.arange(len(keys)), keys)
     # Not the scrambling of `first_rows`, whose table a bucket's keys would otherwise crowd.
     high = scrambled(keys, times=100 + depth) >> np.uint64(32)
-    places = (high * np.uint64(buckets) >> np.uint64(32)).astype(np.min_scalar_type(buckets))
-    order, sizes = places.argsort(kind="stable"), np.bincount(places)
-    for bucket, end in zip(np.flatnonzero(sizes), sizes.cumsum()[sizes > 0], strict=True):
-        yield int(bucket), rows.only(order[end - sizes[bucket] : end])
+    for bucket, some in in_buckets((high * np.uint64(buckets) >> np.uint64(32)).view(np.int64)):
+        yield bucket, rows.only(some)
 
 
 def subject_keys(sample: Sample) -> Array:
     return CLUSTER.of(sample.others)[0].keys
-
-
-def portable(sample: Sample) -> Sample:
-    """Without the way back to its source, which cannot be pickled and is needed no more."""
-    return replace(sample, others=sample.others.map(lambda _, c: replace(c, where=position)))
 
 
 @dataclass

@@ -4,7 +4,7 @@ A cluster's lot depends on what its rows hold and not on its id, so neither new 
 order of the rows changes a result.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,32 +43,54 @@ def _scrambled(bits: Array) -> Array:
     return bits
 
 
-def _tickets(rows: Rows, clusters: Clusters) -> Array:
-    """A number for each cluster that is as good as random."""
-    of_row = _scrambled((rows.scores + np.float64(0)).view(np.uint64) + rows.actual)
-    weights, tickets = rows.weights, np.zeros(clusters.size, np.uint64)
+def tickets_of(rows: Rows, clusters: Clusters, shares: Iterable[Array]) -> Array:
+    """A number for each cluster that is as good as random, but the same for two that are alike.
+
+    ``shares`` has the rows' weights and their costs, each over the largest, so no unit matters.
+    """
+    bits = (rows.scores + np.float64(0)).view(np.uint64) + rows.actual
+    for share in shares:  # rounded, and adding nothing where all are equal
+        rounded = share.astype(np.float32).view(np.uint32) ^ np.float32(1).view(np.uint32)
+        bits += _scrambled(rounded.astype(np.uint64))
+    of_row, weights = _scrambled(bits), rows.weights
     if weights and weights.frequency is not None:
         of_row *= weights.frequency.astype(np.uint64)
+    tickets = np.zeros(clusters.size, np.uint64)
     np.add.at(tickets, clusters.of_row, of_row)
-    # Clusters that are exactly alike must not all share a lot, and any of them may go first.
-    mass = np.bincount(clusters.of_row, weights and weights.mass, clusters.size)
-    order = np.lexsort([mass, tickets])
-    repeats = tickets[order[1:]] == tickets[order[:-1]]
-    twins = order[np.r_[repeats, False] | np.r_[False, repeats]]
-    tickets[twins] += _scrambled(np.arange(len(twins), dtype=np.uint64) + tickets.sum())
-    return _scrambled(tickets)
+    return tickets
 
 
-def lots_of(rows: Rows, clusters: Clusters, laxest: Array, lower_is_positive: bool) -> Array:
-    """Each lot's positives and negatives at each step of a curve, and then any costs.
+class LotDealer:
+    """Deals clusters into lots by their tickets, batch after batch.
 
-    Batches add up.
+    Those that are alike must not all share a lot, so the n-th with a ticket gets a lot by that n.
+    Which of them comes first changes nothing, as long as they all come to one dealer.
     """
-    lot_of_cluster = (_tickets(rows, clusters) % _LOTS).astype(np.intp)
-    lots = Clusters(lot_of_cluster.take(clusters.of_row), _LOTS)
-    columns = columns_of(rows, laxest, lower_is_positive)
-    sums = [rows.weights and rows.weights.mass, *([] if rows.costs is None else [rows.costs])]
-    return np.hstack([lots.table(columns, 2 * len(laxest), of_rows) for of_rows in sums])
+
+    def __init__(self, laxest: Array, lower_is_positive: bool) -> None:
+        self._laxest, self._lower_is_positive = laxest, lower_is_positive
+        self._tickets, self._times = np.zeros(0, np.uint64), np.zeros(0, np.int64)  # so far
+
+    def lots_of(self, rows: Rows, clusters: Clusters, tickets: Array) -> Array:
+        """Each lot's positives and negatives at each step of a curve, and then any costs."""
+        drawn = _scrambled(tickets + _scrambled(self._earlier_twins(tickets).astype(np.uint64)))
+        lots = Clusters((drawn % _LOTS).astype(np.intp).take(clusters.of_row), _LOTS)
+        columns = columns_of(rows, self._laxest, self._lower_is_positive)
+        sums = [rows.weights and rows.weights.mass, *([] if rows.costs is None else [rows.costs])]
+        return np.hstack([lots.table(columns, 2 * len(self._laxest), of_rows) for of_rows in sums])
+
+    def _earlier_twins(self, tickets: Array) -> Array:
+        """For each cluster, how many with its ticket were dealt before it."""
+        known = len(self._tickets)
+        self._tickets, kinds = np.unique(np.append(self._tickets, tickets), return_inverse=True)
+        before = np.zeros(len(self._tickets), np.int64)
+        before[kinds[:known]], kinds = self._times, kinds[known:]
+        now = np.bincount(kinds, minlength=len(before))
+        self._times, earlier = before + now, before[kinds]
+        twins = np.flatnonzero(now[kinds] > 1)
+        twins = twins[kinds[twins].argsort()]
+        earlier[twins] += np.arange(len(twins)) - kinds[twins].searchsorted(kinds[twins])
+        return earlier
 
 
 def _counted(whole: CumulativeCounts, drawn: Array) -> CumulativeCounts:
@@ -126,7 +148,8 @@ def bootstrap_clusters(
     lower = rule.sign[0] == "<"
     whole = Ranking.of(rows, lower).whole()
     columns = columns_of(rows, whole.scores, lower)
-    in_order = _tickets(rows, clusters).argsort()
+    mass = np.bincount(clusters.of_row, rows.weights and rows.weights.mass, clusters.size)
+    in_order = np.lexsort([mass, _scrambled(tickets_of(rows, clusters, ()))])
     table = sparse_table(rows, clusters, columns, len(whole.scores))[in_order]
     entry, size = int(rule.flags(whole.scores).sum()), clusters.size
     of_scores = {

@@ -1,6 +1,6 @@
 """Sums over clusters, from which design effects follow. Batches of whole clusters add up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -175,8 +175,23 @@ class Clusters(NamedTuple):
         )
 
 
+@dataclass(frozen=True)
+class ClusterSums:
+    """What the design effects of some metrics are made of, by key."""
+
+    classes: ClassClusters
+    residuals: Mapping[str, ResidualSums]
+
+    def __add__(self, other: "ClusterSums") -> "ClusterSums":
+        residuals = {key: sums + other.residuals[key] for key, sums in self.residuals.items()}
+        return ClusterSums(self.classes + other.classes, residuals)
+
+    def effects(self) -> dict[str, DesignEffect]:
+        return {key: self.classes.effect(sums) for key, sums in self.residuals.items()}
+
+
 class ClusteredRows:
-    """Rows that are all at hand, for the design effect of anything with a residual for each."""
+    """The rows of whole clusters, for the design effect of anything with a residual for each."""
 
     def __init__(self, actual: Mask, weights: Weights | None, clusters: Clusters) -> None:
         self._clusters, self._is_negative = clusters, ~actual
@@ -190,14 +205,19 @@ class ClusteredRows:
     def _totals(self, amounts: Array) -> Array:
         return np.stack([self._clusters.total(sums) for sums in self._by_class(amounts).T], -1)
 
-    def effect(self, residuals: Array) -> DesignEffect:
+    def _sums(self, residuals: Array) -> ResidualSums:
         weighted = self._weights.mass * residuals
-        sums = self._clusters.residual_sums(
+        return self._clusters.residual_sums(
             residuals=self._by_class(weighted),
             of_rows=self._totals(self._weights.squares * residuals**2),
             spread=self._by_class(weighted * residuals).sum(axis=1),
         )
-        return self.classes.effect(sums)
+
+    def sums(self, residuals: Iterable[tuple[str, Array]]) -> ClusterSums:
+        return ClusterSums(self.classes, {key: self._sums(of_rows) for key, of_rows in residuals})
+
+    def effect(self, residuals: Array) -> DesignEffect:
+        return self.classes.effect(self._sums(residuals))
 
 
 def cell_of_row(actual: Mask, flagged: Mask) -> Array:

@@ -88,7 +88,7 @@ def test_groups_the_bootstrap_and_the_disk_give_the_same_values(tmp_path):
         assert (drawn.metric(key).method, drawn.metric(key).value) == ("bootstrap", usual.value)
         width = np.diff(limits(drawn.metric(key)))
         assert width == pytest.approx(np.diff(limits(usual)), rel=0.2)
-    assert "not compared in partial AUC" in " ".join(note.text for note in disk.notes)
+    assert {c.metric for c in disk.comparisons} >= set(KEYS)
 
 
 def test_few_rows_within_the_bound_keep_the_default_interval_in_a_bootstrap():

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.base.arrays import Array, Numeric, ratio
 from fourfold.base.counts import Cells, ClassSums
 from fourfold.core.blocks import CountBlock
-from fourfold.core.cumulative import CumulativeCounts
+from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.core.ranking import MemoryStore, Ranking
 from fourfold.language import Message
 from fourfold.stats import calibration
@@ -19,11 +19,18 @@ from fourfold.stats.design import Design
 from fourfold.stats.effects import DesignEffect
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference, Methods
 from fourfold.stats.proportions import z_of
-from fourfold.stats.scores.metric import ProbabilityMetric, ScoreEstimate, Summaries
+from fourfold.stats.scores.metric import (
+    AllRows,
+    BlockResiduals,
+    ProbabilityMetric,
+    ScoreEstimate,
+    Summaries,
+)
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, thinned_curve
 
 # The most that noise is taken to add to a bin's gap, in standard errors, for each limit.
 _BIAS_FOR_LOW, _BIAS_FOR_HIGH = 1.1, 0.4
+_ROUNDING = 1e-11  # a gap this much smaller than its sums has no sign
 
 
 def _of_each_group(work: Callable[[CumulativeCounts], Array], counts: CumulativeCounts) -> Array:
@@ -31,14 +38,6 @@ def _of_each_group(work: Callable[[CumulativeCounts], Array], counts: Cumulative
     if counts.tp.ndim == 1:
         return work(counts)
     return np.stack([work(counts.of_group(place)) for place in range(len(counts.tp))], axis=-1)
-
-
-def _residuals_of_each(
-    work: Callable[[CumulativeCounts], Array], whole: CumulativeCounts
-) -> ClassSums[Array]:
-    """``work`` gives those of the positives above those of the negatives."""
-    positive, negative = _of_each_group(work, whole)
-    return ClassSums(positive.T, negative.T)
 
 
 class _BinSums(NamedTuple):
@@ -110,16 +109,27 @@ class CalibrationError(ProbabilityMetric):
         interval = EstimateArrays(value, low.clip(0), high.clip(value, 1), "influence")
         return summaries.from_limits(self, interval)
 
-    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array]:
+    def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> Array:
+        return self.part(cumulative)
+
+    def block_residuals(
+        self, parts: Sequence[Array], rows: AllRows, inference: Inference
+    ) -> BlockResiduals:
         """A row's class minus its probability, with the sign of its bin's gap."""
+        bins = _BinSums(*np.sum(parts, axis=0))
+        gaps, error = bins.positives - bins.expected, per_score(self.value(parts, rows.totals))
+        of_bin = np.sign(gaps) * (abs(gaps) > _ROUNDING * bins.expected)
 
-        def of_one(counts: CumulativeCounts) -> Array:
-            amounts, expected, distinct = calibration.bins_part(counts)
-            signs = np.sign(amounts.positives - expected).repeat(distinct)
-            error = self.of(counts)
-            return np.array([signs * (1 - counts.scores) - error, -signs * counts.scores - error])
+        def bin_of_score(counts: CumulativeCounts) -> Array:
+            sizes = np.diff(calibration.bin_bounds(counts))
+            return np.arange(len(sizes)).repeat(sizes)
 
-        return _residuals_of_each(of_one, whole)
+        def of_block(_: int, cumulative: CumulativeCounts) -> ClassSums[Array]:
+            signs = np.take_along_axis(of_bin, _of_each_group(bin_of_score, cumulative), 0).T
+            scores = cumulative.scores.astype(float, copy=False)
+            return ClassSums(signs * (1 - scores) - error, -signs * scores - error)
+
+        return of_block
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +137,7 @@ class Coefficient(ProbabilityMetric):
     """The intercept or the slope of the logistic recalibration, with a sandwich t interval.
 
     A fit takes several passes, so it is no sum over blocks. A model has it from its calibration,
-    through ``from_fit``, and only a group, whose rows are all at hand, is fitted here.
+    through ``from_fit``, and only a group is fitted here.
     """
 
     low: float = -math.inf
@@ -193,31 +203,50 @@ class Coefficient(ProbabilityMetric):
         (value,) = parts
         return value
 
+    def group_summary(self, ranking: Ranking, inference: Inference) -> Array:
+        """A group's value, and its standard error widened for t."""
+        thinned, certain = _thinned_and_certain(ranking)
+        wald = self._wald(ranking, thinned, certain)
+        error = (wald.high - wald.value) / _INDEPENDENT.z
+        return np.array([wald.value, error * self._widening(thinned, certain, inference.tail)])
+
     def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> Array:
-        """Each group's value, and its standard error widened for t."""
-
-        def of_one(counts: CumulativeCounts) -> Array:
-            thinned, certain = _thinned_and_certain(ranking := _ranking_of(counts))
-            wald = self._wald(ranking, thinned, certain)
-            error = (wald.high - wald.value) / _INDEPENDENT.z
-            return np.array([wald.value, error * self._widening(thinned, certain, inference.tail)])
-
-        return _of_each_group(of_one, cumulative) if cumulative.tp.ndim > 1 else np.full(2, np.nan)
+        if cumulative.tp.ndim == 1:  # one block of several
+            return np.full(2, np.nan)
+        return _of_each_group(
+            lambda one: self.group_summary(_ranking_of(one), inference), cumulative
+        )
 
     def estimate(self, summaries: Summaries) -> ScoreEstimate:
         value, error = summaries.of(self)[0]
         return self._with_margin(summaries, np.asarray(value), self.z(summaries.inference) * error)
 
-    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array]:
-        def of_one(counts: CumulativeCounts) -> Array:
-            thinned, certain = _thinned_and_certain(_ranking_of(counts))
-            residuals = np.zeros((2, len(counts.pos)))
-            if of_steps := calibration.fit_residuals(thinned, certain).get(self.key):
-                of_scores = np.repeat(of_steps.classes, np.diff(thinned.distinct), axis=1)
-                residuals[:, : thinned.distinct[-1]] = of_scores
-            return residuals
+    def block_residuals(
+        self, parts: Sequence[None], rows: AllRows, inference: Inference
+    ) -> BlockResiduals:
+        if isinstance(rows, Ranking):
+            of_places, starts = self._residuals_by_place(rows), rows.starts
+            return lambda number, _: ClassSums(*of_places(*starts[number : number + 2]))
 
-        return _residuals_of_each(of_one, whole)
+        def of_one(counts: CumulativeCounts) -> Array:
+            return self._residuals_by_place(_ranking_of(counts))(0, len(counts.pos))
+
+        positive, negative = _of_each_group(of_one, rows)
+        return lambda *_: ClassSums(positive.T, negative.T)
+
+    def _residuals_by_place(self, ranking: Ranking) -> Callable[[int, int], Array]:
+        """The positives' above the negatives', from one place among the scores up to another."""
+        thinned, certain = _thinned_and_certain(ranking)
+        of_steps = calibration.fit_residuals(thinned, certain).get(self.key)
+        # One more step, for the scores that pad a group.
+        table = np.zeros((2, len(thinned.distinct)))
+        table[:, :-1] = of_steps.classes if of_steps else 0
+
+        def between(start: int, stop: int) -> Array:
+            ends = np.append(thinned.distinct, stop).clip(start, stop)
+            return table.repeat(np.diff(ends), axis=1)
+
+        return between
 
     def why_undefined(self, cells: Cells) -> Message:
         if cells.tp + cells.fn and cells.fp + cells.tn:

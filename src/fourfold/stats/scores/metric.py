@@ -6,7 +6,7 @@ rows that have it, and TPᵢ and FPᵢ are the rows that have it or a stricter o
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,10 @@ from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import class_factors, curve_at_prevalence
+
+# Each class's residual at each score of the block with this number. It may be sent to a cluster.
+BlockResiduals: TypeAlias = Callable[[int, CumulativeCounts], ClassSums[Array]]
+AllRows: TypeAlias = Ranking | CumulativeCounts  # the second where one block holds them
 
 
 class ValueAndVariance(NamedTuple):
@@ -97,12 +101,23 @@ class ScoreMetric(Metric, ABC):
         z: Numeric = effect.critical_value(inference.tail) * np.sqrt(effect.ratio)
         return z
 
-    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array] | None:
+    def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> object:
+        """What ``block_residuals`` needs to know of each block beforehand."""
+        return None
+
+    def block_residuals(
+        self, parts: Sequence[Any], rows: AllRows, inference: Inference
+    ) -> BlockResiduals | None:
         """How far a unit of weight of each class at each score moves the value, on any scale.
 
-        Over all the rows they sum to zero. Clusters get the metric's design effect from them.
+        Over all the rows they sum to zero. Paired tests and design effects are made of them.
         """
         return None
+
+    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array] | None:
+        """The same, where one block holds all the rows."""
+        of_block = self.block_residuals([self.residual_part(whole, inference)], whole, inference)
+        return of_block(0, whole) if of_block else None
 
     def suits_bootstrap(self, sampling: ValueAndVariance) -> Mask | bool:
         """Whether there are enough rows for a bootstrap's limits to hold."""
@@ -227,6 +242,13 @@ class InfluenceSummary(NamedTuple):
     carried: ClassSums[Array]
 
 
+class _InfluenceSums(NamedTuple):
+    part: Array
+    rows: ClassSums[Numeric]  # Σw
+    influences: ClassSums[Numeric]  # Σwx
+    carried: ClassSums[Numeric]
+
+
 class SmoothMetric(ScoreMetric):
     """A score metric whose variance comes from each row's influence on it (the delta method).
 
@@ -248,30 +270,45 @@ class SmoothMetric(ScoreMetric):
         """What each class's influences vary about, if the class totals vary by chance too."""
         return None
 
-    def centred(
-        self,
-        influence: ClassSums[Array],
-        amounts: ClassSums[Array],
-        value: Numeric,
-        inference: Inference,
-    ) -> ClassSums[Array]:
-        """Influences as residuals, for a unit of the weight that the rows have in the sample."""
-        totals = amounts.map(lambda amount: amount.sum(axis=-1))
-        means = map(ratio, map(dot, amounts.classes, influence.classes), totals.classes)
-        positive, negative = map(per_score, self.centres(value, inference) or means)
-        residuals = ClassSums(influence.positives - positive, influence.negatives - negative)
-        if prevalence := self.prevalence(inference):
-            factors = map(per_score, class_factors(*totals.classes, prevalence))
-            residuals = residuals.rescaled(*factors, squares=False)
-        return residuals.map(lambda some: np.nan_to_num(some, posinf=0, neginf=0))
+    @np.errstate(divide="ignore", invalid="ignore")
+    def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> _InfluenceSums:
+        used = curve_at_prevalence(cumulative, self.prevalence(inference))
+        found = self.influence(used)
+        return _InfluenceSums(
+            found.part,
+            ClassSums(used.tp[..., -1] - used.tp[..., 0], used.fp[..., -1] - used.fp[..., 0]),
+            ClassSums(dot(used.pos, found.positive), dot(used.neg, found.negative)),
+            ClassSums(found.carried_positive, found.carried_negative),
+        )
 
-    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array]:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            used = curve_at_prevalence(whole, self.prevalence(inference))
-            found = self.influence(used)
-            value = self.value([found.part], used.totals)
-            influence = ClassSums(found.positive, found.negative)
-            return self.centred(influence, whole.amounts, value, inference)
+    @np.errstate(divide="ignore", invalid="ignore")
+    def block_residuals(
+        self, parts: Sequence[_InfluenceSums], rows: AllRows, inference: Inference
+    ) -> BlockResiduals:
+        """The influences less their centres, for a unit of the weight that the sample has."""
+        prevalence = self.prevalence(inference)
+        factors = class_factors(*rows.totals.classes, prevalence) if prevalence else (1, 1)
+        totals = rows.totals.rescaled(*factors, squares=False)
+        carried: list[ClassSums[Numeric]] = [ClassSums(0, 0)]  # by all the laxer blocks
+        sums: ClassSums[Numeric] = ClassSums(0, 0)
+        for part in reversed(parts):
+            sums += part.influences + part.rows.rescaled(*carried[-1].classes, squares=False)
+            carried.append(carried[-1] + part.carried)
+        value = self.value([part.part for part in parts], totals)
+        positive, negative = self.centres(value, inference) or map(
+            ratio, sums.classes, totals.classes
+        )
+        shifts = [(own + ClassSums(-positive, -negative)).map(per_score) for own in carried[-2::-1]]
+
+        def of_block(number: int, cumulative: CumulativeCounts) -> ClassSums[Array]:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                found = self.influence(curve_at_prevalence(cumulative, prevalence))
+                residuals = ClassSums(found.positive, found.negative) + shifts[number]
+                if prevalence:
+                    residuals = residuals.rescaled(*map(per_score, factors), squares=False)
+            return residuals.map(finite_or_zero)
+
+        return of_block
 
     def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> object:
         used = curve_at_prevalence(cumulative, self.prevalence(inference))
@@ -304,6 +341,12 @@ class SmoothMetric(ScoreMetric):
         effective = np.nan_to_num(moments.positives.rows), np.nan_to_num(moments.negatives.rows)
         independent = ValueAndVariance(value, self.variance(value, moments, inference), *effective)
         return independent.under(inference.design.of_score(self))
+
+
+def finite_or_zero(values: Array) -> Array:
+    """A metric that is undefined has no residuals."""
+    is_finite = np.isfinite(values)
+    return values if is_finite.all() else np.where(is_finite, values, 0)
 
 
 def variance_factor(variance: Array, modelled: Array, evidence: Array, cautious: Numeric) -> Array:

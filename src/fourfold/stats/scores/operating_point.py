@@ -17,7 +17,14 @@ from fourfold.language.terms import term_name
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.proportions import class_factors, wilson, z_of
-from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, Summaries
+from fourfold.stats.scores.metric import (
+    AllRows,
+    BlockResiduals,
+    ScoreEstimate,
+    ScoreMetric,
+    Summaries,
+    finite_or_zero,
+)
 
 _WANDERING = 1.5  # enough, in simulations, for a precision that stays just below its bound
 _ROUNDING = 1e-11  # sums of weights can leave a rate that is on its bound a hair beyond it
@@ -33,6 +40,13 @@ class Shifts(NamedTuple):
         """Scaled, and shaped to go with each entry of each group."""
         shape = (-1, *[1] * cumulative.tp.ndim)
         return Shifts(*(per_score(z) * part.reshape(shape) for part in self))
+
+
+class _Best(NamedTuple):
+    """A block's best merit on each shifted curve, and the rows flagged at the unshifted one's."""
+
+    merits: Array
+    flagged: ClassSums[Array]
 
 
 _ANGLES = np.linspace(0, np.pi / 2, 7)  # close enough to lose under 1% of an interval's width
@@ -127,7 +141,7 @@ class OperatingPoint(ScoreMetric):
             return 0
         return _WANDERING if self.rate.key == "precision" else 2 * math.log1p(-math.log(self.bound))
 
-    def _merit(self, tp: Array, fp: Array, totals: ClassSums[Numeric]) -> Array:
+    def _merit(self, tp: Numeric, fp: Numeric, totals: ClassSums[Numeric]) -> Array:
         """It is −∞ where the bound is not kept. It never falls with TP, nor rises with FP."""
         cells = Cells(tp, fp, totals.positives - tp, totals.negatives - fp)
         if self.rate.better == "higher":
@@ -208,35 +222,63 @@ class OperatingPoint(ScoreMetric):
         return summaries.from_limits(self, EstimateArrays(values[0], low, high, "score+threshold"))
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array]:
+    def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> _Best:
+        prevalence, totals = self.prevalence(inference), cumulative.totals.map(per_score)
+        shifts = _ONE_AT_A_TIME.times(z_of(inference.tail), cumulative)
+        factors = class_factors(*totals.classes, prevalence) if prevalence else (1, 1)
+        flagged, totals = (
+            sums.rescaled(*factors, squares=False) for sums in (cumulative.flagged, totals)
+        )
+        entry = _first_best(self._merit(*flagged.classes, totals), axis=-1)
+        return _Best(
+            self._best(cumulative, shifts, prevalence),
+            cumulative.flagged.map(lambda sums: np.take_along_axis(sums, entry, -1)[..., 0]),
+        )
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def block_residuals(
+        self, parts: Sequence[_Best], rows: AllRows, inference: Inference
+    ) -> BlockResiduals:
         """Those of recall and of the false alarms at the threshold, each with its own reach.
 
         The reach is how far the value goes as that one alone moves from limit to limit.
         """
-        prevalence = self.prevalence(inference)
-        shifts = _ONE_AT_A_TIME.times(z_of(inference.tail), whole)
-        entries, merits = self._search(whole, shifts, prevalence)
-        values = (self._sign * np.fmax.reduce(merits, axis=-1, keepdims=True)).clip(0, 1)
+        merits, totals = np.array([part.merits for part in parts]), rows.totals
+        values = (self._sign * np.fmax.reduce(merits, axis=0)).clip(0, 1)
         _, more_found, fewer_found, fewer_alarms, more_alarms = values
-        entry = entries[np.nan_to_num(merits[0], nan=-np.inf).argmax(axis=-1)]
-        flagged = np.arange(whole.pos.shape[-1]) < per_score(entry)
+        block = _first_best(merits[:, 0], axis=0)
+        best = ClassSums.joined(
+            [part.flagged for part in parts],
+            lambda sums: np.take_along_axis(np.array(sums), block, 0)[0],
+        )
+        squares = np.array(Counts.of(best, totals).squares)
 
-        def centred(amounts: Array) -> Array:
-            share = ratio((amounts * flagged).sum(axis=-1), amounts.sum(axis=-1))
-            return np.asarray(flagged - per_score(share))
+        def scaled(cells: Cells, reach: Array) -> Array:
+            """A residual for each cell, on the scale that makes ``reach`` the standard error."""
+            residuals = np.array(np.broadcast_arrays(*cells), float)
+            scale = reach / np.sqrt((squares * residuals**2).sum(axis=0))
+            return finite_or_zero(residuals * np.where(abs(reach) > _ROUNDING, scale, 0))
 
-        def scaled(positive: Array, negative: Array, reach: Array) -> ClassSums[Array]:
-            squares = whole.amounts.squares
-            variance = squares.positives * positive**2 + squares.negatives * negative**2
-            scale = reach / np.sqrt(variance.sum(axis=-1, keepdims=True))
-            sums = ClassSums(positive * scale, negative * scale)
-            return sums.map(lambda part: np.nan_to_num(part, posinf=0, neginf=0))
+        recall, fpr = map(ratio, best.classes, totals.classes)
+        of_alarms = Cells(tp=0, fp=1 - fpr, fn=0, tn=-fpr)
+        if self.depends_on_prevalence and not inference.prevalence:
+            per_positive = ratio(best.negatives, totals.positives)
+            of_alarms = Cells(tp=-per_positive, fp=1, fn=-per_positive, tn=0)
+        of_recall = scaled(Cells(tp=1 - recall, fp=0, fn=-recall, tn=0), more_found - fewer_found)
+        cells = Cells(*map(per_score, of_recall + scaled(of_alarms, more_alarms - fewer_alarms)))
+        most_tp, most_fp = map(per_score, best.classes)
 
-        zero = np.zeros(flagged.shape)
-        of_recall = scaled(centred(whole.pos), zero, more_found - fewer_found)
-        if self.depends_on_prevalence and not prevalence:
-            per_positive = ratio((whole.neg * flagged).sum(axis=-1), whole.positives)
-            of_alarms = zero - per_score(per_positive), zero + flagged
-        else:
-            of_alarms = zero, centred(whole.neg)
-        return of_recall + scaled(*of_alarms, more_alarms - fewer_alarms)
+        def of_block(_: int, cumulative: CumulativeCounts) -> ClassSums[Array]:
+            flagged = (cumulative.tp[..., 1:] <= most_tp) & (cumulative.fp[..., 1:] <= most_fp)
+            return ClassSums(
+                np.where(flagged, cells.tp, cells.fn), np.where(flagged, cells.fp, cells.tn)
+            )
+
+        return of_block
+
+
+def _first_best(merits: Array, axis: int) -> Array:
+    """The strictest of the places that are as good as any, wherever the blocks were cut."""
+    best = np.fmax.reduce(merits, axis=axis, keepdims=True)
+    place: Array = (merits >= best - _ROUNDING * abs(best)).argmax(axis=axis, keepdims=True)
+    return place

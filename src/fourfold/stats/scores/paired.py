@@ -1,98 +1,105 @@
-"""The variance of the difference between two models' score metrics, on the same rows."""
+"""The variance of the difference between two models' score metrics, on the same rows.
 
-from collections.abc import Sequence
+It comes from d, the difference between a row's two residuals. Batches of rows add up.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 
 from fourfold.base import tuning
-from fourfold.base.arrays import Array, Numeric, dot
-from fourfold.base.counts import ClassSums
-from fourfold.base.rows import Rows
+from fourfold.base.arrays import Array, Mask, Numeric, dot
+from fourfold.base.counts import ClassSums, Weights
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.core.ranking import Ranking
-from fourfold.core.row_order import order_of
+from fourfold.stats.cluster_sums import ClusteredRows, ClusterSums
+from fourfold.stats.design import Design
 from fourfold.stats.estimate import Inference
-from fourfold.stats.proportions import class_factors, curve_at_prevalence
-from fourfold.stats.scores.metric import ScoreMetric, SmoothMetric, ValueAndVariance
+from fourfold.stats.moments import ClassMoments, Moments
+from fourfold.stats.proportions import class_factors
+from fourfold.stats.scores.metric import BlockResiduals, ScoreMetric, SmoothMetric, ValueAndVariance
+from fourfold.stats.scores.residuals import ByMetric, Residuals
 from fourfold.threads import each, spans
 
 
-def row_influences(
-    metrics: Sequence[ScoreMetric], rows: Rows, ranking: Ranking, inference: Inference
-) -> dict[str, Array]:
-    """Each row's influence on each metric, by key. One that is not smooth gives residuals."""
-    smooth = [metric for metric in metrics if isinstance(metric, SmoothMetric)]
-    tables = dict(
-        zip((m.key for m in smooth), _influences(smooth, ranking, inference), strict=True)
-    )
-    if others := [metric for metric in metrics if metric.key not in tables]:
-        whole = ranking.whole()
-        for metric in others:
-            residuals = metric.residuals(whole, inference)
-            assert residuals
-            tables[metric.key] = np.column_stack([residuals.negatives, residuals.positives])
+def on_own_scale(residuals: Residuals, samplings: Mapping[str, ValueAndVariance]) -> Residuals:
+    """For the metrics in ``samplings``, which are not smooth: scaled to give the model's variance.
 
-    places = _score_places(rows.scores, ranking)
-    influences = {key: np.empty(len(places)) for key in tables}
+    One that no row is seen to move is dropped.
+    """
+    if not samplings:
+        return residuals
+    of_blocks = dict(residuals.of_blocks)
+    unscaled = {key: of_blocks.pop(key) for key in samplings}
 
-    def look_up(span: slice) -> None:
-        flat = 2 * places[span] + rows.actual[span]  # twice as fast as a pair of indexes
-        for key, table in tables.items():
-            table.take(flat, out=influences[key][span], mode="clip")
+    def squared(number: int, cumulative: CumulativeCounts) -> list[Array]:
+        squares = np.concatenate(cumulative.amounts.squares.classes)
+        found = (of_block(number, cumulative) for of_block in unscaled.values())
+        return [dot(squares, np.concatenate(some.classes) ** 2) for some in found]
 
-    each(look_up, spans(len(places), tuning.BLOCK_ROWS))
-    return influences
+    totals = np.sum(residuals.ranking.visit(squared), axis=0)
+    for (key, own), total in zip(samplings.items(), totals, strict=True):
+        if total > 0:
+            scale = float(np.sqrt(own.variance / (total * own.effect.ratio)))
+            of_blocks[key] = partial(_scaled, unscaled[key], scale)
+    return replace(residuals, of_blocks=of_blocks)
 
 
-def _influences(
-    metrics: Sequence[SmoothMetric], ranking: Ranking, inference: Inference
-) -> list[Array]:
-    """A table for each metric: by score, and then by ``actual``."""
-    tables = [np.empty((ranking.size, 2)) for _ in metrics]
-
-    def fill(number: int, cumulative: CumulativeCounts) -> Array:
-        carried = []
-        for metric, table in zip(metrics, tables, strict=True):
-            found = metric.influence(curve_at_prevalence(cumulative, metric.prevalence(inference)))
-            negative, positive = table[ranking.span(number)].T
-            negative[:], positive[:] = found.negative, found.positive
-            carried.append([found.carried_negative, found.carried_positive])
-        return np.array(carried, float)
-
-    # Each block but the last gets what all the laxer ones carry.
-    offsets = np.array(ranking.visit(fill))[:0:-1].cumsum(axis=0)[::-1]
-    for number, of_block in enumerate(offsets):
-        for table, of_metric in zip(tables, of_block, strict=True):
-            for column, offset in zip(table[ranking.span(number)].T, of_metric, strict=True):
-                if offset:
-                    column += offset
-    return tables
+def _scaled(
+    of_block: BlockResiduals, scale: float, number: int, cumulative: CumulativeCounts
+) -> ClassSums[Array]:
+    return of_block(number, cumulative).rescaled(scale, scale, squares=False)
 
 
-def _score_places(scores: Array, ranking: Ranking) -> Array:
-    """Each row's place among the distinct scores."""
-    order, ordered = order_of(scores, ranking.lower_is_positive)
-    places = np.zeros(len(order), np.intp)
-    places[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
-    return places
+@dataclass(frozen=True)
+class PairedSums:
+    """Of d, for each metric that both models have residuals of."""
+
+    moments: Mapping[str, ClassMoments]
+    clusters: ClusterSums | None
+
+    @classmethod
+    def of(
+        cls,
+        a: ByMetric,
+        b: ByMetric,
+        actual: Mask,
+        weights: Weights | None,
+        clustered: ClusteredRows | None,
+    ) -> "PairedSums":
+        keys = [key for key in a if key in b]
+
+        def of_span(span: slice) -> PairedSums:
+            mass = weights.mass[span] if weights else np.ones(span.stop - span.start)
+            weight = weights and weights.weight
+            squares = None if weight is None else mass * weight[span]
+            amounts = ClassSums.of_rows(actual[span], mass, squares)
+            differences = ((key, a[key][span] - b[key][span]) for key in keys)
+            return cls({key: Design().moments(d, d, amounts) for key, d in differences}, None)
+
+        sums = reduce(cls.__add__, each(of_span, spans(len(actual), tuning.BLOCK_ROWS)))
+        differences = ((key, a[key] - b[key]) for key in keys)
+        return cls(sums.moments, clustered.sums(differences) if clustered else None)
+
+    def __add__(self, other: "PairedSums") -> "PairedSums":
+        moments = {key: own.plus(other.moments[key]) for key, own in self.moments.items()}
+        return PairedSums(
+            moments, self.clusters and other.clusters and self.clusters + other.clusters
+        )
+
+    def variance(self, metric: ScoreMetric, inference: Inference) -> float:
+        """For independent rows: a smooth metric's own formula on d, and otherwise Σw²d²."""
+        moments = self.moments[metric.key]
+        if not isinstance(metric, SmoothMetric):
+            return float(moments.positives.wwxx + moments.negatives.wwxx)
+        totals = moments.positives.w, moments.negatives.w
+        if (prevalence := metric.prevalence(inference)) and all(totals):
+            moments = ClassMoments(*map(_reweighted, moments, class_factors(*totals, prevalence)))
+        return float(metric.variance(0, moments, inference))
 
 
-def paired_variance(
-    metric: SmoothMetric,
-    difference: Numeric,
-    influence: Array,
-    amounts: ClassSums[Array],
-    inference: Inference,
-) -> float:
-    """The metric's own variance formula, on the difference between each row's two influences."""
-    prevalence = metric.prevalence(inference)
-    if prevalence and all(totals := amounts.map(np.sum).classes):
-        amounts = amounts.rescaled(*class_factors(*totals, prevalence))
-    moments = inference.design.moments(influence, influence, amounts)
-    return float(metric.variance(difference, moments, inference))
-
-
-def scaled_residuals(residuals: Array, squares: Array, own: ValueAndVariance) -> Array | None:
-    """On the scale that gives the model's own variance. None if no row is seen to move it."""
-    variance = float(dot(squares, residuals**2) * own.effect.ratio)
-    return residuals * np.sqrt(own.variance / variance) if variance > 0 else None
+def _reweighted(moments: Moments, factor: Numeric) -> Moments:
+    """With the weights multiplied by a factor, which the residuals then hold no more."""
+    w, wx, ww, wwx, wwxx = moments
+    return Moments(w * factor, wx, ww * factor**2, wwx * factor, wwxx)

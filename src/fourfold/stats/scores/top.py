@@ -19,10 +19,19 @@ from fourfold.stats.design import Design
 from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.proportions import class_factors, curve_at_prevalence, wilson, z_of
-from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, Summaries, ValueAndVariance
+from fourfold.stats.scores.metric import (
+    AllRows,
+    BlockResiduals,
+    ScoreEstimate,
+    ScoreMetric,
+    Summaries,
+    ValueAndVariance,
+    finite_or_zero,
+)
 
 _FEWEST_TO_BOOTSTRAP = 50
 _UNSEEN_ROWS = 1.5
+_ROUNDING = 1e-11  # residuals are rescaled, which must not make something of mere rounding
 _EDGES = np.sin(np.array([0, -4, -3, -2, -1, 1, 2, 3, 4]) * np.pi / 8)  # as parts of z
 _ANGLES = np.linspace(0, np.pi / 2, 7)
 
@@ -172,32 +181,45 @@ class Top(ScoreMetric):
         return super().difference(a, b, paired_variance, reason, inference)
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def residuals(self, whole: CumulativeCounts, inference: Inference) -> ClassSums[Array]:
+    def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> ClassSums[Array]:
+        used = curve_at_prevalence(cumulative, inference.prevalence)
+        return _split(used, self._edges(used.totals, z_of(inference.tail))).above
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def block_residuals(
+        self, parts: Sequence[ClassSums[Array]], rows: AllRows, inference: Inference
+    ) -> BlockResiduals:
         """A row above the edge adds its class, and pushes out a row from the edge.
 
         That one is positive with the chance m that is seen around the edge. So with f for being
         flagged, a positive adds f(1 − m) to TP and a negative −fm. A positive also adds to P.
         """
-        used = curve_at_prevalence(whole, inference.prevalence)
-        edges = self._edges(used.totals, z_of(inference.tail))
-        tp, first, last = _split(used, edges).above.positives, _EDGES.argmin(), _EDGES.argmax()
-        at_edge = per_score((tp[last] - tp[first]) / (edges[last] - edges[first]))
-        room = per_score(edges[0]) - (used.tp + used.fp)[..., :-1]
-        flagged = np.nan_to_num(room / (used.pos + used.neg)).clip(0, 1)
-        positive, negative = flagged * (1 - at_edge), -flagged * at_edge
-        if not self._is_of_flagged:
-            positive = positive - per_score(tp[0] / used.positives)
-        sums = ClassSums((used.pos * positive).sum(axis=-1), (used.neg * negative).sum(axis=-1))
-        if inference.prevalence:  # which fixes each class's total
-            means = map(per_score, map(ratio, sums.classes, used.totals.classes))
-            centred = ClassSums(positive - next(means), negative - next(means))
-            factors = class_factors(*whole.totals.classes, inference.prevalence)
-            centred = centred.rescaled(*map(per_score, factors), squares=False)
-        else:
-            mean = per_score(sum(sums.classes) / sum(used.totals.classes))
-            centred = ClassSums(positive - mean, negative - mean)
+        prevalence, totals, above = inference.prevalence, rows.totals, reduce(add, parts)
+        factors = class_factors(*totals.classes, prevalence) if prevalence else (1, 1)
+        totals = totals.rescaled(*factors) if prevalence else totals
+        edges, tp = self._edges(totals, z_of(inference.tail)), above.positives
+        first, last = _EDGES.argmin(), _EDGES.argmax()
+        at_edge = (tp[last] - tp[first]) / (edges[last] - edges[first])
+        to_total = 0 if self._is_of_flagged else tp[0] / totals.positives
+        sums = tp[0] * (1 - at_edge) - to_total * totals.positives, -above.negatives[0] * at_edge
+        means = [sum(sums) / sum(totals.classes)] * 2
+        if prevalence:  # which fixes each class's total
+            means = list(map(ratio, sums, totals.classes))
+        shifts = ClassSums(-to_total - means[0], -means[1]).map(per_score)
+        slopes = ClassSums(1 - at_edge, -at_edge).map(per_score)
         sign = 1 if self.better == "higher" else -1
-        return centred.map(lambda residual: sign * np.nan_to_num(residual))
+
+        def of_block(_: int, cumulative: CumulativeCounts) -> ClassSums[Array]:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                used = curve_at_prevalence(cumulative, prevalence)
+                room = per_score(edges[0]) - (used.tp + used.fp)[..., :-1]
+                flagged = np.nan_to_num(room / (used.pos + used.neg)).clip(0, 1)
+                found = ClassSums(flagged * slopes.positives, flagged * slopes.negatives) + shifts
+                found = found.map(lambda some: np.where(abs(some) > _ROUNDING, sign * some, 0))
+                found = found.rescaled(*map(per_score, factors), squares=False)
+            return found.map(finite_or_zero)
+
+        return of_block
 
 
 def _along_first(values: Array, others: Array) -> Array:
