@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import call
 from typing import TypeAlias
 
 import numpy as np
@@ -32,6 +33,9 @@ from fourfold.language.terms import term_name
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import Inference
 from fourfold.stats.registry import no_such_metric
+from fourfold.threads import each
+
+_FEW_GROUPS = 5000  # of all the models. With fewer, threads only wait for each other
 
 Annotate: TypeAlias = Callable[[Model], Model]
 
@@ -192,7 +196,11 @@ def _with_groups(
         if by == study.data.columns.get("cluster"):
             counts = [replace(groups, products=None, products_with_all=None) for groups in counts]
         scores = group_scores(options.score_metrics, models, counts, column, study.rows)
-        found = map(partial(breakdown, by, options=options, tests=tests), models, counts, scores)
+        jobs = [
+            partial(breakdown, by, model, groups, own, options, tests)
+            for model, groups, own in zip(models, counts, scores, strict=True)
+        ]
+        found = each(call, jobs) if tests > _FEW_GROUPS else map(call, jobs)
         models = [
             replace(model, breakdowns=(*model.breakdowns, one))
             for model, one in zip(models, found, strict=True)

@@ -1,6 +1,6 @@
 """The types of arrays, and the arithmetic on them that NumPy lacks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import Any, TypeAlias, overload
 
@@ -53,3 +53,26 @@ def dot(a: Array, b: Array) -> Array:
 def increments(cumulative: Array) -> Array:
     """``np.diff``, without the checks that take longer than a thousand subtractions."""
     return cumulative[..., 1:] - cumulative[..., :-1]
+
+
+def distinct(*columns: Numeric) -> tuple[Array | slice, Array | slice]:
+    """One place for each combination of values, and then each place's number among those.
+
+    Thousands of small groups have few counts between them, so slow work is done once for each.
+    """
+    if np.size(columns[0]) <= tuning.SCORE_INTERVALS:
+        return slice(None), slice(None)
+    table = np.array(columns)
+    order, places = np.lexsort(table), np.empty(table.shape[1], np.intp)
+    is_new = np.append(True, (table[:, order[1:]] != table[:, order[:-1]]).any(axis=0))
+    places[order] = is_new.cumsum() - 1
+    return order[is_new], places
+
+
+def once_for_each(slow: Callable[..., Array], *arguments: Numeric) -> Array:
+    """An elementwise function, worked out only for the ``distinct`` arguments."""
+    if max(map(np.size, arguments)) <= tuning.SCORE_INTERVALS:
+        return slow(*arguments)
+    whole = np.broadcast_arrays(*arguments)
+    firsts, places = distinct(*map(np.ravel, whole))
+    return slow(*(np.ravel(column)[firsts] for column in whole))[places].reshape(whole[0].shape)

@@ -2,8 +2,10 @@
 
 import signal
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -119,18 +121,23 @@ class Delivery:
         from fourfold.present.console import console
 
         if self.as_json:
-            _echo(result.to_json(ascii_only=needs_ascii(), every_score=self.every_score))
+            with _until_reader_stops():
+                write, ascii_only = partial(click.echo, nl=False), needs_ascii()
+                result.write_json(write, ascii_only=ascii_only, every_score=self.every_score)
+                click.echo()
         elif sys.stdout.isatty():
             console().print(result.for_terminal(all_metrics=self.everything))
         else:
-            _echo(result.to_text(all_metrics=self.everything))
+            with _until_reader_stops():
+                click.echo(result.to_text(all_metrics=self.everything))
 
 
-def _echo(text: str) -> None:
+@contextmanager
+def _until_reader_stops() -> Iterator[None]:
     """A reader that stops early, as ``head`` does, is no reason to lose the files."""
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     try:
-        click.echo(text)
+        yield
     except BrokenPipeError:
         discard_output()

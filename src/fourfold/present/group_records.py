@@ -16,33 +16,43 @@ from fourfold.present.encoding import (
     encode_estimate,
 )
 from fourfold.stats.estimate import EstimateArrays
+from fourfold.threads import spans
+
+_GROUPS_AT_ONCE = 500  # as records, each of which takes 15 kB
 
 
 def write_groups(breakdown: Breakdown) -> Iterator[Record]:
+    for span in spans(len(breakdown), _GROUPS_AT_ONCE):
+        yield from _some_groups(breakdown, span)
+
+
+def _some_groups(breakdown: Breakdown, span: slice) -> Iterator[Record]:
     """Straight from the arrays where all is finite, since there may be many thousands."""
     metrics = {}
-    for key, found in breakdown.estimates.items():
-        methods = np.broadcast_to(found.method, len(breakdown))
-        columns = (np.asarray(a).tolist() for a in (found.value, found.low, found.high, methods))
+    for key, whole in breakdown.estimates.items():
+        found = whole.value[span], whole.low[span], whole.high[span]
+        methods = np.broadcast_to(whole.method, len(breakdown))[span]
         metrics[key] = [
             {"value": value, "low": low, "high": high, "method": method}
-            for value, low, high, method in zip(*columns, strict=True)
+            for value, low, high, method in zip(
+                *(a.tolist() for a in (*found, methods)), strict=True
+            )
         ]
-        for place in np.flatnonzero(~np.isfinite(found.value + found.low + found.high)).tolist():
+        for place in np.flatnonzero(~np.isfinite(sum(found))).tolist():
             # A group's reason follows from its counts, so its message is not saved.
-            estimate = breakdown.estimate(key, place)
+            estimate = breakdown.estimate(key, span.start + place)
             metrics[key][place] = encode_estimate(estimate, with_message=False)
     cell_type = np.float64 if breakdown.counts.weighted else np.int64
-    matrices = np.array(breakdown.counts.cells).T.astype(cell_type).tolist()
-    rows = breakdown.rows.tolist()
+    matrices = np.array(breakdown.counts.cells.at(span)).T.astype(cell_type).tolist()
+    rows = breakdown.rows[span].tolist()
     for place, estimates in enumerate(zip(*metrics.values(), strict=True)):
         yield {
             "by": breakdown.by,
-            "value": breakdown.values[place],
+            "value": breakdown.values[span.start + place],
             "rows": rows[place],
             "confusion": dict(zip(CELLS, matrices[place], strict=True)),
             "metrics": dict(zip(metrics, estimates, strict=True)),
-            "clearly_worse": list(breakdown.weak.get(place, ())),
+            "clearly_worse": list(breakdown.weak.get(span.start + place, ())),
         }
 
 

@@ -7,8 +7,9 @@ They are never read back: their messages are.
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import asdict, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -64,17 +65,48 @@ _LIST_OF_NUMBERS = re.compile(r'\[(\n *"?[-+.\w]+"?,?)+\n *\]', re.ASCII)
 _NOT_SAVED = ("pos_label", "lower_is_positive", "table", "memory")
 
 
-def as_json(record: Record, ascii_only: bool) -> str:
-    """The text, in which the characters that could steer a terminal are escaped too."""
-    groups = sum(len(model["groups"]) for model in record["models"])
-    indent = 2 if groups <= _MOST_GROUPS_INDENTED else None
-    text = json.dumps(record, ensure_ascii=ascii_only, allow_nan=False, indent=indent)
-    text = _LIST_OF_NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), text)
-    return UNPRINTABLE.sub(lambda m: m[0] if m[0] == "\n" else f"\\u{ord(m[0]):04x}", text)
+def write_json(record: Record, ascii_only: bool, write: Callable[[str], object]) -> None:
+    """The text, in which the characters that could steer a terminal are escaped too.
+
+    A model's groups may be an iterator. Many are written as it gives them, and never held at once.
+    """
+
+    def text(value: object, indent: int | None = None) -> str:
+        found = json.dumps(value, ensure_ascii=ascii_only, allow_nan=False, indent=indent)
+        found = _LIST_OF_NUMBERS.sub(lambda numbers: "".join(numbers[0].split()), found)
+        return UNPRINTABLE.sub(lambda m: m[0] if m[0] == "\n" else f"\\u{ord(m[0]):04x}", found)
+
+    def write_object(fields: Record) -> None:
+        for place, (name, value) in enumerate(fields.items()):
+            write(f"{', ' if place else '{'}{text(name)}: ")
+            if name not in ("models", "groups"):
+                write(text(value))
+                continue
+            write("[")
+            for number, item in enumerate(value):
+                write(", " if number else "")
+                if name == "models":
+                    write_object(item)
+                else:
+                    write(text(item))
+            write("]")
+        write("}")
+
+    models, firsts = [], 0
+    for model in record["models"]:
+        groups = iter(model["groups"])
+        first = list(islice(groups, _MOST_GROUPS_INDENTED + 1 - firsts))
+        firsts += len(first)
+        are_all = firsts <= _MOST_GROUPS_INDENTED
+        models.append(model | {"groups": first if are_all else chain(first, groups)})
+    if firsts <= _MOST_GROUPS_INDENTED:
+        write(text(record | {"models": models}, indent=2))
+    else:
+        write_object(record | {"models": models})
 
 
 def write_evaluation(evaluation: Evaluation) -> Record:
-    """``is_own_output`` knows a saved result by its first three keys."""
+    """Each model's groups are an iterator. ``is_own_output`` goes by the first three keys."""
     data, options, lang = evaluation.data, evaluation.options, current_language()
     return {
         "schema": SCHEMA,
@@ -164,7 +196,7 @@ def _write_model(model: Model, evaluation: Evaluation) -> Record:
         "threshold": model.threshold and _write_threshold(model.threshold),
         "confusion": matrix and encode(matrix.cells),
         "metrics": encode(model.metrics),
-        "groups": [group for breakdown in model.breakdowns for group in write_groups(breakdown)],
+        "groups": chain.from_iterable(map(write_groups, model.breakdowns)),
         "between_groups": encode([one for each in model.breakdowns for one in each.between]),
     }
     if test := against_chance(model):

@@ -1,7 +1,8 @@
 """What ``evaluate`` returns."""
 
+import io
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,7 @@ from fourfold.present.document import Section
 from fourfold.present.encoding import Record
 from fourfold.present.flat import flattened
 from fourfold.present.lacking import is_from_earlier_version
-from fourfold.present.records import as_json, write_evaluation
+from fourfold.present.records import write_evaluation, write_json
 from fourfold.present.saving import replacing
 from fourfold.present.shown import as_shown
 from fourfold.present.summary.screen import sections
@@ -149,7 +150,10 @@ class Result:
         Unless ``every_score``, no bin or step of the scores holds fewer than five rows.
         ``flat`` gives only the finite numbers, under names such as ``"new/roc_auc/low"``.
         """
-        record = self._record(every_score)
+        with self._speaking():
+            record = self._record(every_score)
+            for model in record["models"]:
+                model["groups"] = list(model["groups"])
         return flattened(record) if flat else record
 
     def _record(self, every_score: bool) -> Record:
@@ -163,11 +167,19 @@ class Result:
         ):
             return deepcopy(saved)
         evaluation = self.evaluation if every_score else with_coarse_scores(self.evaluation)
-        with self._speaking():
-            return write_evaluation(evaluation)
+        return write_evaluation(evaluation)
 
     def to_json(self, *, ascii_only: bool = False, every_score: bool = False) -> str:
-        return as_json(self.to_dict(every_score=every_score), ascii_only)
+        text = io.StringIO()
+        self.write_json(text.write, ascii_only=ascii_only, every_score=every_score)
+        return text.getvalue()
+
+    def write_json(
+        self, write: Callable[[str], object], *, ascii_only: bool = False, every_score: bool = False
+    ) -> None:
+        """Give ``write`` the text of ``to_json`` in pieces, so that many groups take no memory."""
+        with self._speaking():
+            write_json(self._record(every_score), ascii_only, write)
 
     def to_frame(self, *, between_groups: bool = False) -> "pl.DataFrame":
         """A Polars table with one row for each model, group and metric.
@@ -216,7 +228,11 @@ class Result:
             check_outputs(report=path)
             kind = Path(path).suffix.lower()
             with replacing(path, self.data.paths) as file:
-                file.write(self._content(kind, every_score, figure))
+                if kind == ".json":  # which escapes whatever UTF-8 cannot hold
+                    self.write_json(lambda text: file.write(text.encode()), every_score=every_score)
+                    file.write(b"\n")
+                else:
+                    file.write(self._content(kind, every_score, figure))
         return Path(path)
 
     def _content(self, kind: str, every_score: bool, figure: "FigureStyle") -> bytes:
@@ -233,8 +249,6 @@ class Result:
         return self._text(kind, every_score).encode(errors="backslashreplace")
 
     def _text(self, kind: str, every_score: bool) -> str:
-        if kind == ".json":
-            return self.to_json(every_score=every_score) + "\n"
         if kind == ".md":
             from fourfold.present.renderers import markdown
             from fourfold.present.summary.methods import Scope, methods_sections

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric, ratio
+from fourfold.base.arrays import once_for_each, Array, Numeric, ratio
 from fourfold.core.definitions import Metric
 from fourfold.stats.estimate import EstimateArrays
 from fourfold.stats.proportions import Proportion, tail_of, wilson, z_of
@@ -88,7 +88,8 @@ class Binomials(NamedTuple):
         rows, is_above = self.rows_towards(common), self.share > common
         share, chance = (np.where(is_above, p, 1 - p) for p in (self.share, common))
         hits, misses = rows * share + 1e-300, rows * (1 - share) + 1e-300
-        mid_p = (betainc(hits, misses + 1, chance) + betainc(hits + 1, misses, chance)) / 2
+        as_many = once_for_each(betainc, hits, misses + 1, chance)
+        mid_p = (as_many + once_for_each(betainc, hits + 1, misses, chance)) / 2
         deviates: Array = -ndtri(mid_p.clip(1e-300, 0.5))
         return deviates
 

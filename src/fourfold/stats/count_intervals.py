@@ -13,7 +13,7 @@ from itertools import product
 import numpy as np
 
 from fourfold.base import tuning
-from fourfold.base.arrays import Array
+from fourfold.base.arrays import Array, distinct
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.estimate import EstimateArrays, Inference
@@ -54,6 +54,8 @@ def is_within_classes(metric: CountMetric, inference: Inference) -> bool:
 def _limits_over_region(metrics: list[CountMetric], counts: Counts, inference: Inference) -> Array:
     """The limits, indexed by metric, side and matrix."""
     flat = counts.map(np.ravel)
+    firsts, places = distinct(*flat.cells, *(flat.squared_weights or ()))
+    flat = flat.at(firsts)
     kinds = [is_within_classes(metric, inference) for metric in metrics]
 
     def limits(span: slice) -> Array:
@@ -62,7 +64,9 @@ def _limits_over_region(metrics: list[CountMetric], counts: Counts, inference: I
         return np.array([(np.fmin.reduce(v, axis=-1), np.fmax.reduce(v, axis=-1)) for v in values])
 
     parts = each(limits, spans(np.size(flat.cells.tp), tuning.SCORE_INTERVALS))
-    return np.concatenate(parts, axis=-1).reshape(len(metrics), 2, *np.shape(counts.cells.tp))
+    return np.concatenate(parts, axis=-1)[..., places].reshape(
+        len(metrics), 2, *np.shape(counts.cells.tp)
+    )
 
 
 def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Mask, Numeric, ratio
+from fourfold.base.arrays import once_for_each, Array, Mask, Numeric, ratio
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.cumulative import CumulativeCounts
 
@@ -83,8 +83,8 @@ class Proportion(NamedTuple):
         """Clopper and Pearson (1934): the p at which so many hits, or so few, have this chance."""
         from scipy.special import betainccinv, betaincinv
 
-        low = betaincinv(self.hits, self.misses + 1, tail)
-        return self._weighted(low, betainccinv(self.hits + 1, self.misses, tail))
+        low = once_for_each(betaincinv, self.hits, self.misses + 1, tail)
+        return self._weighted(low, once_for_each(betainccinv, self.hits + 1, self.misses, tail))
 
     def _weighted(self, low: Array, high: Array) -> tuple[Array, Array]:
         ends = np.where(self.hits > 0, low, 0), np.where(self.misses > 0, high, 1)

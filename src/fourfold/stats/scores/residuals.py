@@ -10,7 +10,7 @@ from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.core.keys import order_of
+from fourfold.core.row_order import order_of
 from fourfold.core.ranking import Ranking
 from fourfold.stats.estimate import Inference
 from fourfold.stats.scores.metric import BlockResiduals, ScoreMetric
