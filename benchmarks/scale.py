@@ -1,8 +1,8 @@
 """Time and peak memory of `fourfold evaluate` on Parquet, in memory and from disk, and Spark.
 
-    python -m benchmarks.scale [sizes] [shapes] [spark]
+    python -m benchmarks.scale [sizes] [shapes] [spark] [studies] [groups]
 
-It needs 10 GB of free temporary disk.
+The last two take about two minutes together. The whole needs 10 GB of free temporary disk.
 """
 
 import contextlib
@@ -39,9 +39,10 @@ def write(path, rows, shape="distinct"):
     return path
 
 
-def run(path, memory):
-    """The command's seconds, its peak memory in MB, and the AUC that it found."""
+def run(path, memory, *options):
+    """The command's seconds, its peak memory in MB, and the record that it wrote."""
     command = [sys.executable, "-m", "fourfold", "evaluate", path, "--json", "--memory", memory]
+    command += options
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as output:
         process = psutil.Popen([*command, "--label", "label", "--score", "score"], stdout=output)
@@ -53,7 +54,20 @@ def run(path, memory):
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
-        return seconds, peak / 1e6, json.load(output)["models"][0]["metrics"]["roc_auc"]["value"]
+        return seconds, peak / 1e6, json.load(output)
+
+
+def numbers(record):
+    """The values, limits and p-values of the models, their groups and their comparisons."""
+    holders = [one for model in record["models"] for one in (model, *model["groups"])]
+    estimates = [estimate for one in holders for estimate in one["metrics"].values()]
+    estimates += [comparison["difference"] for comparison in record["comparisons"]]
+    found = [estimate[part] for estimate in estimates for part in ("value", "low", "high")]
+    return np.array(found + [c["p_value"] for c in record["comparisons"]], float)
+
+
+def assert_alike(*runs):
+    np.testing.assert_allclose(*(numbers(record) for _, _, record in runs), rtol=1e-9, atol=1e-9)
 
 
 def sizes(folder):
@@ -61,7 +75,7 @@ def sizes(folder):
     for rows in (10**6, 10**7, 10**8, 3 * 10**8):
         path = write(folder / "rows.parquet", rows)
         memory, budget = run(path, "100GB"), run(path, "1GB")
-        assert abs(memory[2] - budget[2]) < 1e-10
+        assert_alike(memory, budget)
         figures = (
             text for s, mb, _ in (memory, budget) for text in (f"{s:.1f} s", f"{mb:,.0f} MB")
         )
@@ -75,6 +89,52 @@ def shapes(folder):
         path = write(folder / "rows.parquet", 5 * 10**7, shape)
         runs = (run(path, budget) for budget in budgets)
         row(shape, *(f"{seconds:.1f} s, {peak:,.0f} MB" for seconds, peak, _ in runs))
+
+
+def write_study(path, rows):
+    """Two models, subjects with about five rows, and three ways to group them."""
+    (y, s), random = scored(rows), np.random.default_rng(1)
+    columns = {
+        "label": y.astype(np.int8),
+        "score": s,
+        "other": s ** np.exp(random.normal(0, 0.3, rows)),
+        "who": random.integers(0, rows // 5, rows),
+        "site": random.integers(0, 50, rows),
+        "home": random.random(rows) < 0.99,
+        "shop": random.integers(0, 20_000, rows),
+    }
+    parquet.write_table(pa.table(columns), path, row_group_size=PART // 4)
+    return path
+
+
+def studies(folder):
+    rows, budget = 4 * 10**6, "200MB"
+    path, pair = write_study(folder / "study.parquet", rows), ["--score", "other"]
+    jobs = {
+        "alone": pair,
+        "50 groups, clusters": [*pair, "--by", "site", "--cluster", "who"],
+        "a group of 99%, clusters": [*pair, "--by", "home", "--cluster", "who"],
+    }
+    heading(
+        f"Two models, {rows:,} rows", "In memory", f"`--memory {budget}`", "Time against memory"
+    )
+    for name, options in jobs.items():
+        memory, disk = (run(path, size, *options) for size in ("100GB", budget))
+        assert_alike(memory, disk)
+        figures = (f"{seconds:.1f} s, {peak:,.0f} MB" for seconds, peak, _ in (memory, disk))
+        row(name, *figures, spread([disk[0] / memory[0]]))
+
+
+def groups(folder):
+    heading("20,000 groups", "Time")
+    path = write_study(folder / "study.parquet", 2 * PART)
+    seconds, peak, _ = run(path, "50MB", "--by", "shop")
+    row("one model, 2,000,000 rows, `--json --memory 50MB`", f"{seconds:.1f} s, {peak:,.0f} MB")
+    (y, s), random = scored(200_000), np.random.default_rng(1)
+    models = {f"m{n}": s ** np.exp(random.normal(0, 0.3, len(s))) for n in range(100)}
+    shop, start = random.integers(0, 20_000, len(s)), time.perf_counter()
+    ff.evaluate(y, models, by=shop)
+    row("100 models, 200,000 rows, `evaluate`", f"{time.perf_counter() - start:.1f} s")
 
 
 def spark(folder):
@@ -101,7 +161,7 @@ def spark(folder):
 
 if __name__ == "__main__":
     print(machine("polars"))
-    for job in (sizes, shapes, spark):
+    for job in (sizes, shapes, spark, studies, groups):
         if job.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 job(Path(scratch))

@@ -33,8 +33,11 @@ def stores(monkeypatch, tmp_path):
     assert not list((tmp_path / "temp").iterdir())
 
 
-@pytest.mark.parametrize("kind", ["parquet", "csv"])
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(
+    ("case", "kind"),
+    [(case, "parquet") for case in CASES]
+    + [(case, "csv") for case in ("probabilities", "chosen", "awkward", "everything", "words")],
+)
 def test_from_disk_as_in_memory(stores, tmp_path, case, kind):
     path = tmp_path / f"rows.{kind}"
     rows = TABLE if kind == "csv" else TABLE.sample(fraction=1, shuffle=True, seed=0)

@@ -36,7 +36,8 @@ def evaluate(data, **options):
     return ff.evaluate("label", data=data, pos_label="fraud", **options)
 
 
-@pytest.mark.parametrize("case", CASES)
+# Between them they take every shuffle. The other cases differ in the statistics, which disk shares.
+@pytest.mark.parametrize("case", ["probabilities", "chosen", "awkward", "everything", "words"])
 def test_as_in_memory(spark, case):
     # By label, so that a partition holds one class or is empty.
     frame = spark.createDataFrame(TABLE.to_arrow())

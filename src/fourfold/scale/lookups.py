@@ -13,8 +13,8 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Mask
 from fourfold.base.rows import Rows
-from fourfold.core.row_order import order_of
 from fourfold.core.ranking import Ranking
+from fourfold.core.row_order import order_of
 from fourfold.language import InputError
 from fourfold.stats.scores.residuals import ByMetric, Residuals, looked_up
 

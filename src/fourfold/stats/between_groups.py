@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import once_for_each, Array, Numeric, ratio
+from fourfold.base.arrays import Array, Numeric, once_for_each, ratio
 from fourfold.core.definitions import Metric
 from fourfold.stats.estimate import EstimateArrays
 from fourfold.stats.proportions import Proportion, tail_of, wilson, z_of

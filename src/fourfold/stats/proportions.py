@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import once_for_each, Array, Mask, Numeric, ratio
+from fourfold.base.arrays import Array, Mask, Numeric, once_for_each, ratio
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.cumulative import CumulativeCounts
 

@@ -10,8 +10,8 @@ from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.core.row_order import order_of
 from fourfold.core.ranking import Ranking
+from fourfold.core.row_order import order_of
 from fourfold.stats.estimate import Inference
 from fourfold.stats.scores.metric import BlockResiduals, ScoreMetric
 from fourfold.threads import each, spans
