@@ -46,8 +46,9 @@ def write_workbook(path):
 
 
 def cells_of(path):
-    book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    book = CalamineWorkbook.from_path(path)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    return {sheet.name: sheet.to_python() for sheet in sheets}
 
 
 def members(content):

@@ -105,11 +105,14 @@ def test_reload_back_a_bad_file_and_a_second_tab_lose_no_choice(page):
     page.get_by_text("Groups, rows and prevalence").click()
     page.press("#prevalence", "Enter")
     expect(page.locator("#file")).to_have_text("a.csv")
+    page.wait_for_load_state()
     page.go_back()
     has_the_choices(page)
     for link in ("Results", "日本語", "評価"):
         with page.expect_navigation():
             page.get_by_role("link", name=link, exact=True).click()
+        page.wait_for_selector("#choosing, #report")
+        page.wait_for_load_state()
     has_the_choices(page)
 
 

@@ -7,6 +7,7 @@ import contextvars
 import secrets
 import threading
 import time
+import traceback
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from typing import Any, Generic, TypeVar
@@ -47,6 +48,7 @@ class Job(Generic[T]):
             with watching(self._note):
                 self.outcome.set_result(work())
         except BaseException as error:  # a panic in Polars is no Exception
+            traceback.clear_frames(error.__traceback__)  # or keeping it would keep the rows
             self.outcome.set_exception(error if isinstance(error, Exception) else OSError(error))
 
     def _note(self, doing: str, share: float | None) -> None:

@@ -74,8 +74,7 @@ def download(kind: str) -> ResponseReturnValue:
         # Outside the form's voice, since the file is the command's, and is read without the app.
         contextvars.Context().run(_save, result, path, request.args.to_dict())
         content = BytesIO(path.read_bytes())
-    name = f"{workspace().upload(form).path.stem}-{path.name}"
-    answer = send_file(content, as_attachment=True, download_name=name)
+    answer = send_file(content, as_attachment=True, download_name=path.name)
     answer.headers["Cache-Control"] = "no-store"
     return answer
 

@@ -60,5 +60,7 @@ if (choosing) {
     linkResults(keep());
   });
   showFieldsOfScores();
-  addEventListener("pageshow", () => linkResults(new URL(document.getElementById("opening").action).search));
+  const linkAsItStands = () => linkResults(new URL(document.getElementById("opening").action).search);
+  linkAsItStands();
+  addEventListener("pageshow", linkAsItStands);
 }

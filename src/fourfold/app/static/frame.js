@@ -19,4 +19,5 @@ function linkScreens() {
   }
 }
 
-addEventListener("pageshow", () => remember(location.search));
+remember(location.search);
+addEventListener("pageshow", ({ persisted }) => persisted && remember(location.search));
