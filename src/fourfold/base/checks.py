@@ -14,6 +14,12 @@ _RANGES = {
     "margin": lambda x: 0 < x < 1,
     "rate": lambda x: 0 <= x <= 1,
     "amount": lambda x: 0 <= x < math.inf,
+    "distance": lambda x: 0 < x < 1,
+    "power": lambda x: 0.5 <= x < 1,
+    "correlation": lambda x: -1 < x < 1,
+    "cluster_size": lambda x: 1 <= x <= 10**9,
+    "spread": lambda x: 0.1 <= x <= 10,
+    "dropout": lambda x: 0 <= x < 1,
 }
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from fourfold.base.checks import checked_number, is_number
+from fourfold.base.checks import checked_number
 from fourfold.inputs.options import PathName
-from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted, speaking
+from fourfold.language import InputError, Listing, Option, Placeholder, speaking
 from fourfold.language.terms import find_term, term_name
 from fourfold.planning.pilot import Pilot
 from fourfold.planning.plan import SampleSize
@@ -15,15 +15,6 @@ from fourfold.stats.estimate import Methods
 METRICS = ("recall", "specificity", "precision", "roc_auc")
 _USUAL_POWER = 0.8
 _VALUE = Placeholder("VALUE")
-_RANGES = {
-    "power": lambda x: 0.5 <= x < 1,
-    "correlation": lambda x: -1 < x < 1,
-    "cluster_size": lambda x: 1 <= x <= 10**9,
-    "spread": lambda x: 0.1 <= x <= 10,
-    "dropout": lambda x: 0 <= x < 1,
-    "within": lambda x: 0 < x < 1,
-    "margin": lambda x: 0 < x < 1,
-}
 
 
 def sample_size(
@@ -84,8 +75,7 @@ def sample_size(
         if spread is not None and key != "roc_auc":
             raise InputError("choice.needs", a=Option("spread"), b=Option("roc_auc"))
 
-        if prevalence is not None:
-            prevalence = checked_number("prevalence", prevalence, "fraction")
+        prevalence = _checked("prevalence", prevalence, "fraction")
         clusters = _clusters(cluster_size, cluster_correlation)
         if known:
             if key == "precision" and known.result.options.methods.prevalence is not None:
@@ -104,10 +94,10 @@ def sample_size(
         request = Request(
             metric=key,
             value=values[key],
-            within=_checked("within", within),
-            above=None if above is None else checked_number("above", above, "fraction"),
-            against=None if against is None else checked_number("against", against, "fraction"),
-            margin=_checked("margin", margin),
+            within=_checked("within", within, "distance"),
+            above=_checked("above", above, "fraction"),
+            against=_checked("against", against, "fraction"),
+            margin=_checked("margin", margin, "distance"),
             power=_checked("power", power) or (_USUAL_POWER if within is None else None),
             correlation=_checked("correlation", correlation),
             spread=_checked("spread", spread) or 1,
@@ -130,13 +120,9 @@ def _names() -> dict[str, object]:
     return {key: term_name(key) for key in METRICS}
 
 
-def _checked(option: str, value: object) -> float | None:
-    if value is None:
-        return None
-    if is_number(value) and _RANGES[option](value):
-        return float(value)
-    wanted = Message(f"plan.wanted.{option}")
-    raise InputError("input.bad_number", option=Option(option), wanted=wanted, value=Quoted(value))
+def _checked(option: str, value: object, wanted: str | None = None) -> float | None:
+    """If it is given. Most options are a kind of number of their own."""
+    return None if value is None else checked_number(option, value, wanted or option)
 
 
 def _check_aim(
