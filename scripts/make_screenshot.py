@@ -42,7 +42,7 @@ def main() -> None:
         page.goto(report.as_uri())
         for lang in LANGUAGES:
             page.click(f"[data-lang={lang}]")
-            page.focus("[data-metric=precision]")
+            page.hover("[data-metric=precision]")
             shot = page.locator(".bench").screenshot(animations="disabled")
             name = "report.png" if lang == "en" else f"report.{lang}.png"
             Image.open(io.BytesIO(shot)).save(IMAGES / name, optimize=True)

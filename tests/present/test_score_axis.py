@@ -52,6 +52,12 @@ def test_a_figures_four_areas_are_the_counts_but_for_the_enlargement_it_states(n
     assert areas / areas.sum() * len(Y) == pytest.approx(counts, rel=0.01, abs=1)
 
 
+@pytest.mark.parametrize("every_score", [False, True])
+def test_a_skewed_marker_that_was_rounded_keeps_a_log_axis(every_score):
+    result = ff.evaluate(Y[:20_000], np.exp(Z + 2 * Y + 0.5).round(1)[:20_000])
+    assert score_axis_for(result.to_send(every_score).models[0]).scale == "log"
+
+
 @pytest.mark.parametrize("lower", [False, True])
 def test_the_ends_of_the_slider_are_short_numbers(lower):
     texts = slider_thresholds(

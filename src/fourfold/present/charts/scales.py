@@ -47,13 +47,16 @@ class Scale(NamedTuple):
         return ticks(self.low, self.high)
 
 
-def scales_for(scores: Array, shares: Array) -> Iterator[Scale]:
-    """Each scale that these scores allow, over the range that holds their bulk. Linear is first."""
-    finite = np.isfinite(scores)
+def scales_for(scores: Array, shares: Array, known: Array) -> Iterator[Scale]:
+    """Each scale that these scores allow, over the range that holds their bulk. Linear is first.
+
+    Only the ``known`` scores can rule a scale out: a grid's ends are round numbers beyond them.
+    """
+    finite, known = np.isfinite(scores), known[np.isfinite(known)]
     within = {"linear": finite}
-    if (scores[finite] >= 0).all():
+    if (known >= 0).all():
         within["log"] = finite & (scores > 0)
-        if (scores[finite] <= 1).all():
+        if (known <= 1).all():
             within["logit"] = (scores > 0) & (scores < 1)
     for kind, kept in within.items():
         if shares[kept].any():

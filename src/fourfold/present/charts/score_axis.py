@@ -10,7 +10,7 @@ from fourfold.analysis.slider import SliderThresholds, stop_number
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.present.charts.scales import Scale, class_shares, scales_for
-from fourfold.stats.grid import Grid, spaced
+from fourfold.stats.grid import FEWEST_ROWS, Grid, spaced
 
 if TYPE_CHECKING:
     from fourfold.stats.thinning import ThinnedCurve
@@ -20,6 +20,7 @@ _FEW = 16  # distinct scores, which each get a bar of their own
 # of them will do.
 _CROWDED, _OVERCROWDED = 0.3, 0.6
 _AREA_ERROR = 0.02  # of a class, beyond what sampling makes uneven within a bar
+_LINE_WIDTH = 0.005  # of the threshold as it is drawn, as a share of the axis
 
 
 class ScoreAxis(NamedTuple):
@@ -52,7 +53,7 @@ def score_axis_of(thinned: "ThinnedCurve", lower_is_positive: bool, bins: int) -
     """The plainest axis that spreads both classes and keeps areas true, or else mere order."""
     scores, flagged = thinned.scores[1:].astype(np.float64), thinned.flagged
     if len(np.unique(scores[np.isfinite(scores)])) > _FEW:
-        scales = scales_for(scores, class_shares(flagged))
+        scales = scales_for(scores, class_shares(flagged), known=scores)
         axes = (_measured(thinned, lower_is_positive, scale, bins) for scale in scales)
         if found := _best(axes, scores, flagged, lower_is_positive):
             return found
@@ -65,7 +66,7 @@ def score_axis_of_grid(grid: Grid, lower_is_positive: bool, bins: int) -> ScoreA
     values, shares = grid.values, class_shares(grid.flagged)
     is_graded = len(shares) <= _FEW and grid.tied.sum() > len(shares) / 2
     if not is_graded:
-        scales = scales_for(np.r_[values[:-1], values[1:]], np.tile(shares, 2))
+        scales = scales_for(np.r_[values[:-1], values[1:]], np.tile(shares, 2), known=values[1:-1])
         axes = (_of_whole_steps(values, scale, min(bins, len(shares))) for scale in scales)
         if found := _best(axes, values[1:], grid.flagged, lower_is_positive):
             return found
@@ -100,11 +101,13 @@ def _has_true_areas(
     A bar of m rows is uneven by about √m rows however it is laid out, and that much is allowed.
     """
     places = axis.place(thresholds, np.arange(len(thresholds)) + 1)
+    line = places + np.array([[-0.5], [0.5]]) * _LINE_WIDTH * np.ptp(axis.edges)
     for part, squares in zip(flagged.classes, flagged.squares.classes, strict=True):
         if (total := part[-1]) > 0:
             shares = axis.bars(part) / total
-            left = np.interp(places, axis.edges, np.r_[0, shares.cumsum()])
-            errors = abs((left if lower else 1 - left) - part[1:] / total)
+            least, most = np.interp(line, axis.edges, np.r_[0, shares.cumsum()])
+            left = part[1:] / total if lower else 1 - part[1:] / total
+            errors = np.maximum(least - left, left - most)
             noise = 1.5 * math.sqrt(min(shares.max(), _CROWDED) * squares[-1]) / total
             # Flagging everything is drawn at the very end, and not at its threshold.
             if errors[:-1].max(initial=0) > _AREA_ERROR + noise:
@@ -119,10 +122,18 @@ def _of_whole_steps(values: Array, scale: Scale, bins: int) -> ScoreAxis:
     # Five rows in a narrow bin would tower over the rest.
     edges = np.unique(inner[spaced(inner, least=0.9 * (high - low) / bins)])
     edges = scale.with_outer_bars(edges, (high - low) / max(bins, _FEW), places)
+    beyond = np.flatnonzero((places < low) | (places > high))
     places = scale.within(edges, places)
+    # The steps beyond the range share their bar, so that a threshold among them cuts it.
+    for end, inside in ((edges[0], low), (edges[-1], high)):
+        if len(own := beyond[places[beyond] == end]):
+            outermost_first = own if own[0] == 0 else own[::-1]
+            places[outermost_first] = np.linspace(end, inside, len(own), endpoint=False)
 
-    def place(values: Array, _: Array) -> Array:
-        return scale.measure(values).clip(low, high)
+    def place(values: Array, entries: Array) -> Array:
+        measured = scale.measure(values)
+        by_entry = np.interp(entries, np.arange(len(places)), places)
+        return np.where((low <= measured) & (measured <= high), measured, by_entry)
 
     return ScoreAxis(scale.kind, edges, scale.ticks, places[:-1], places[1:], place)
 
@@ -133,6 +144,10 @@ def _measured(thinned: "ThinnedCurve", lower: bool, scale: Scale, bins: int) -> 
     # Rounded scores would comb a histogram whose bins did not hold equally many of their values.
     grain = np.diff(np.unique(ends.clip(low, high))[1:]).min(initial=high - low)
     grain = grain if kind == "linear" and (high - low) / 500 < grain < (high - low) / 8 else 0
+    if kind != "linear":  # there the grain varies, so a shared score reaches to the next instead
+        is_shared = (np.diff(thinned.distinct) == 1) & (np.diff(thinned.fewest_rows) >= FEWEST_ROWS)
+        stricter = scale.measure(thinned.scores[:-1]).clip(low, high)
+        starts = np.where(is_shared & (low <= ends) & (ends <= high), stricter, starts)
     if kind == "linear" and not grain and 0 <= low < 0.1 and 0.9 < high <= 1:
         _, low, high = scale = Scale(kind, 0, 1)
     width = math.ceil((high - low) / bins / grain) * grain if grain else (high - low) / bins
