@@ -40,9 +40,9 @@ def main() -> None:
         size = {"width": 1366, "height": 700}
         page = launch(playwright).new_page(viewport=size, device_scale_factor=1.5)
         page.goto(report.as_uri())
+        page.click("[data-metric=precision]")
         for lang in LANGUAGES:
             page.click(f"[data-lang={lang}]")
-            page.hover("[data-metric=precision]")
             shot = page.locator(".bench").screenshot(animations="disabled")
             name = "report.png" if lang == "en" else f"report.{lang}.png"
             Image.open(io.BytesIO(shot)).save(IMAGES / name, optimize=True)

@@ -71,10 +71,6 @@ def check_slider(model, y, scores, times, mass):
     return flagged
 
 
-def model_stop(chart, edge):
-    return chart["cuts"].index(edge)
-
-
 def check_histogram(data, model, scores, times):
     chart = model["charts"]["scores"]
     title = data["words"]["en"][chart["x"]["title"]]
@@ -82,8 +78,11 @@ def check_histogram(data, model, scores, times):
         return
     # The outermost bars take in whatever lies beyond them.
     edges = np.unique(chart["series"][0]["x"])[1:-1]
-    if "log" in title:  # each edge is a stop of the slider, whose number has all the digits
-        edges = [float(model["thresholds"][model_stop(chart, edge)].lstrip("<>")) for edge in edges]
+    if "log scale" in title:
+        edges = [float(f"{10**edge:.4g}") for edge in edges]
+    if "log-odds scale" in title:
+        tails = [float(f"{1 / (1 + 10 ** abs(edge)):.4g}") for edge in edges]
+        edges = [round(1 - t, 14) if e > 0 else t for e, t in zip(edges, tails, strict=True)]
     rules = [DecisionRule(float(edge), "<=" if model["lower"] else ">=") for edge in edges]
     flagged = sorted([0, times.sum(), *(times[rule.flags(scores)].sum() for rule in rules)])
     assert min(np.diff(flagged)) >= 5
