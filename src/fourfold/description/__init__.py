@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,10 +11,17 @@ import polars as pl
 from fourfold.description.columns import ColumnDescription, ColumnTally
 from fourfold.description.evident import evident_options
 from fourfold.forks import refuse_stranded_polars
-from fourfold.inputs.files.cells import Converter, holds_single_values
+from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.id_columns import possible_ids
 from fourfold.inputs.files.opening import open_files
-from fourfold.inputs.files.table import HEAD_ROWS, SCAN_BYTES, FileTable, Request
+from fourfold.inputs.files.table import (
+    HEAD_ROWS,
+    SCAN_BYTES,
+    FileTable,
+    Request,
+    Wanted,
+    holds_single_values,
+)
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
@@ -25,7 +32,6 @@ from fourfold.language.progress import progress
 __all__ = ["ColumnDescription", "Description", "describe"]
 
 _ROWS_SHOWN = 10
-_HEAD_BYTES = 1 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,11 +105,9 @@ def _head(table: FileTable) -> pl.DataFrame:
     names = [name for name, count in Counter(table.names).items() if name and count == 1]
     if table.schema:
         names = [name for name in names if holds_single_values(table.schema[name])]
-    with closing(table.pieces(names, (), _HEAD_BYTES)) as pieces:  # type: ignore[type-var]
-        for piece in pieces if names else ():
-            if piece.cells.height:
-                return pl.DataFrame({name: piece.column(name).head(HEAD_ROWS) for name in names})
-    raise table.source.error("no_rows")
+    if not names or (head := table.glance(names)).is_empty():
+        raise table.source.error("no_rows")
+    return head.head(HEAD_ROWS)
 
 
 def _shown(table: FileTable, cells: pl.Series) -> list[str]:
@@ -125,7 +129,7 @@ def _count(parts: Sequence[Converter], tallies: Sequence[ColumnTally]) -> int:
             numeric = {
                 name for name, tally in own.items() if _is_read_as_numbers(part, name, tally)
             }
-            for piece in part.table.pieces(list(own), numeric, SCAN_BYTES):
+            for piece in part.table.pieces(Wanted(list(own), SCAN_BYTES, numeric)):
                 for name, tally in own.items() if piece.cells.height else ():
                     tally.add(part, piece, name)
                 rows += piece.cells.height
@@ -137,7 +141,7 @@ def _is_read_as_numbers(part: Converter, name: str, tally: ColumnTally) -> bool:
     """A workbook refuses some columns, such as uncalculated ones. None may stop the others."""
     if tally.holds_numbers and part.table.sheet:
         try:
-            next(part.table.pieces([name], [name], SCAN_BYTES))
+            next(part.table.pieces(Wanted([name], numeric=[name])))
         except InputError as error:
             tally.problem = error.message
             return False

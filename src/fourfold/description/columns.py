@@ -13,7 +13,6 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.answers import sounds_indeterminate
 from fourfold.inputs.columns import one_line
 from fourfold.inputs.files.cells import Converter
-from fourfold.inputs.files.id_columns import read_ids
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.table import Piece
 from fourfold.inputs.grades import usual_grade
@@ -84,7 +83,7 @@ class ColumnTally:
             if self.holds_numbers:
                 self._add_numbers(file, piece, name)
             elif self.is_id or unlabelled is None:
-                keys = read_ids(file, piece, name).keys
+                keys = file.ids(piece, name).keys
                 self.id_keys += [keys] if self.is_id else []
                 self.missing += int(np.count_nonzero(keys == NO_ID))
             else:

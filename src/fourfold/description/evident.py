@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.analysis.contradictions import may_be_a_prediction
 from fourfold.analysis.options import Options
 from fourfold.description.columns import ColumnTally
-from fourfold.inputs.files.cells import Converter
+from fourfold.inputs.files.cells import Converter, distinct_values
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.table import SCAN_BYTES
 from fourfold.inputs.label_rule import LabelRule
@@ -28,11 +28,8 @@ def evident_options(
     def values(name: str) -> Iterator[list[Hashable]]:
         if name in by_name and (counts := by_name[name].counts) is not None:
             yield list(counts)
-            return
-        for part in parts:
-            for piece in part.table.pieces([own := part.find(name)], (), SCAN_BYTES // 64):
-                if piece.cells.height:
-                    yield part.categories(piece, own).values
+        else:
+            yield from distinct_values(parts, SCAN_BYTES // 64, name)
 
     names, options = parts[0].table.names, dict[str, object]()
     picker = Picker(names, names, values, values, pos_label=None)

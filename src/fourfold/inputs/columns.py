@@ -175,12 +175,12 @@ def plain_names(name: str) -> set[str]:
 
 def matching_columns(name: str, columns: Sequence[str]) -> list[str]:
     """Those that fit ``name`` best: as it is, in any letter case or width, or by plain name."""
+    if exact := [column for column in columns if column == name]:
+        return exact
     folded = fold(one_line(name))
-    return (
-        [column for column in columns if column == name]
-        or [column for column in columns if fold(one_line(column)) == folded]
-        or [column for column in columns if folded in plain_names(column)]
-    )
+    return [column for column in columns if fold(one_line(column)) == folded] or [
+        column for column in columns if folded in plain_names(column)
+    ]
 
 
 def find_column(name: str, columns: Sequence[str]) -> str:

@@ -20,7 +20,9 @@ def fold_width(text: str) -> str:
 
 def fold(text: str) -> str:
     """The form in which names and labels are compared: no padding, letter case or width."""
-    return unicodedata.normalize("NFC", fold_width(text)).strip().casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", fold_width(text))
+    return text.strip().casefold()
 
 
 def share(text: str) -> float:

@@ -224,6 +224,18 @@ def test_a_repeated_name_matters_only_when_used(save):
     assert "more than one column" in refusal(save("label,score,score\n1,0.9,0.2\n"))
 
 
+@pytest.mark.parametrize("rows", ["1,0.9\n0,0.2,b,c\n", "0,0.2,b,c\n1,0.9\n"])
+def test_a_short_row_does_not_hide_a_long_one(save, rows):
+    name = save("label,score,note\n" + "1,0.5,a\n" * 300 + rows)
+    assert "302" in refusal(name, named("label", ("score",), by=("note",)))
+
+
+def test_whole_numbers_that_end_late(save):
+    name = save("id,label,score\n" + "".join(f"{i},1,0.5\n" for i in range(300)) + "A7,no,0.1\n")
+    assert read(name, batch_bytes=4096).labels == ["1"] * 300 + ["no"]
+    assert read(name, named("label", ("score",), by=("id",))).groups[-2:] == ["299", "A7"]
+
+
 def test_polars_is_trusted_only_where_it_agrees_with_the_csv_module(save, monkeypatch):
     def outcome(name):
         try:

@@ -117,17 +117,19 @@ def test_a_vector_is_a_score_only_where_its_class_is_certain():
     [
         pa.array(range(12), pa.timestamp("us", "+05:30")),
         pa.array([[1]] * 12, pa.list_view(pa.int32())),
+        pa.array([{"a": [1]}] * 12, pa.struct({"a": pa.large_list_view(pa.int32())})),
         pa.array([[("a", 1)]] * 12, pa.map_(pa.string(), pa.int8())),
         pd.period_range("2020", periods=12, freq="M"),
         pd.interval_range(0, 12),
     ],
-    ids=["time zone", "list view", "map", "period", "interval"],
+    ids=["time zone", "list view", "inner list view", "map", "period", "interval"],
 )
-def test_an_unused_column_of_any_type(column):
+def test_an_unused_column_of_any_type(column, capfd):
     table = {"other": column, "label": LABELS, "score": SCORES}
     table = pa.table(table if isinstance(column, pa.Array) else pd.DataFrame(table))
     pq.write_table(table, "a.parquet")
     assert auc("a.parquet") == AUC
+    assert not capfd.readouterr().err
 
 
 def test_times_whose_zone_was_lost_are_not_used(capfd):

@@ -1,6 +1,6 @@
 """Files become batches of columns.
 
-A format is a `FileTable` that delivers cells, and `formats.open_table` chooses it. Picking columns,
+A format is a `FileTable` that delivers cells, and `formats.Opener` chooses it. Picking columns,
 reading numbers and pairing with a truth file are the same for every format.
 """
 

@@ -2,14 +2,13 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece, Request
+from fourfold.inputs.files.table import FileTable, Piece, Pieces, Request, Wanted
 from fourfold.inputs.files.text import open_lines
-from fourfold.language import InputError
 
 _DATA = re.compile(r"(?im)^[ \t]*@data\b.*\n")
 _STRING_TYPE = re.compile(r"(?im)^([ \t]*@attribute\s.*\s)string[ \t]*$")  # unknown to SciPy
@@ -29,20 +28,14 @@ class Arff(FileTable):
         self.encoding = encoding
         with open_lines(source, encoding) as lines:
             text = lines.start()
-        try:
+        with source.damage_as("formats.arff"):
             header, body = _DATA.split(text + "\n", maxsplit=1)
             header = _STRING_TYPE.sub(r"\1numeric", header) + "@data\n"
             self.names = loadarff(io.StringIO(header))[1].names()
             self._cells = _cells(body, self.names)
-        except MemoryError:
-            raise
-        except Exception:  # what they cannot read surfaces as almost any error
-            raise InputError("formats.arff", file=source.title) from None
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        columns = {name: self._cells[name].alias("").str.strip_chars(" \t'\"") for name in names}
+    def pieces(self, wanted: Wanted) -> Pieces:
+        columns = {n: self._cells[n].alias("").str.strip_chars(" \t'\"") for n in wanted.names}
         cells = pl.DataFrame({name: texts.replace("?", None) for name, texts in columns.items()})
         yield Piece(cells, range(1, cells.height + 1), 1.0)
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from fourfold.inputs.by import By, grouped, names_of
 from fourfold.inputs.columns import Numbers
-from fourfold.inputs.files.cells import Converter, holds_single_values
-from fourfold.inputs.files.id_columns import RowCounters, read_ids
-from fourfold.inputs.files.raw import FileColumn, piece_at
-from fourfold.inputs.files.table import SCAN_BYTES, Piece
+from fourfold.inputs.files.cells import Converter
+from fourfold.inputs.files.id_columns import RowCounters
+from fourfold.inputs.files.raw import FileColumn
+from fourfold.inputs.files.table import SCAN_BYTES, Piece, Wanted, holds_single_values
+from fourfold.inputs.files.totals import TotalsCheck
 from fourfold.inputs.files.truth import Truth
+from fourfold.inputs.files.vectors import check_classes
 from fourfold.inputs.files.vocabulary import look_alikes
 from fourfold.inputs.ids import Ids
 from fourfold.inputs.names import spare_names
@@ -21,6 +23,7 @@ from fourfold.inputs.roles import (
     CLUSTER,
     FREQUENCY,
     GROUP,
+    LABEL,
     PREDICTION,
     WHERE,
     AnyColumn,
@@ -135,19 +138,14 @@ class DataFile:
         self._counters.restart()
         with progress(Message("files.reading"), len(self._parts)) as advance:
             for part in self._parts:
-                titles = _titles(part, groups if names[FREQUENCY] else [])
-                may_be_indented = part.table.may_have_totals
-                for piece in self._pieces(names, part, titles, batch_bytes):
+                totals = TotalsCheck(part, groups if names[FREQUENCY] else [])
+                for piece in part.table.pieces(self._wanted(names, part, totals, batch_bytes)):
                     if height := piece.cells.height:
                         if names[CLUSTER]:
                             self._counters.see(part, piece)
                         paired = self._truth.piece(done, height) if self._truth else piece
                         rows = self._selected(names, _Rows(part, piece, paired), selection)
-                        for name in titles:
-                            part.refuse_totals(rows.piece, name)
-                        if may_be_indented and _may_have_gaps(rows.piece, titles[0]):
-                            part.refuse_indented_totals()
-                            may_be_indented = False
+                        totals.check(rows.piece)
                         if rows.piece.cells.height:
                             yield self._columns(names, rows, selection)
                     done += height
@@ -155,14 +153,20 @@ class DataFile:
         if not done:
             raise self._parts[0].table.source.error("no_rows")
 
-    def _pieces(
-        self, names: ColumnNames, part: Converter, titles: Sequence[str], memory: int
-    ) -> Iterator[Piece]:
+    def _wanted(
+        self, names: ColumnNames, part: Converter, totals: TotalsCheck, memory: int
+    ) -> Wanted:
         own = [(role, part.find(name)) for role, name in names if not self._is_in_truth(role, name)]
         numbers = [name for role, name in own if role.kind is Numbers]
-        texts = [name for role, name in own if role.kind is not Numbers]
-        wanted = list(dict.fromkeys([*numbers, *texts, *titles]))
-        return part.table.pieces(wanted, {*numbers} - {*texts}, memory)
+        others = [name for role, name in own if role.kind is not Numbers]
+        # As a label or an id, 007 is 7. As a group it is not.
+        spelled = {name for role, name in own if role not in (LABEL, PREDICTION, CLUSTER)}
+        return Wanted(
+            list(dict.fromkeys([*numbers, *others, *totals.names])),
+            memory,
+            numeric={*numbers} - {*others},
+            whole={*others, *totals.names} - spelled,
+        )
 
     def _home(self, rows: _Rows, role: AnyRole, name: str) -> tuple[Converter, Piece]:
         if self._truth and self._is_in_truth(role, name):
@@ -177,15 +181,15 @@ class DataFile:
             return rows
         frequency = next(iter(self._raw(names, rows, FREQUENCY)), None)
         kept = selection.kept_rows(self._raw(names, rows, WHERE), frequency)
-        piece = piece_at(rows.piece, kept)
-        return _Rows(rows.part, piece, piece_at(rows.paired, kept) if self._truth else piece)
+        piece = rows.piece.only(kept)
+        return _Rows(rows.part, piece, rows.paired.only(kept) if self._truth else piece)
 
     def _columns(self, names: ColumnNames, rows: _Rows, selection: Selection) -> Columns:
         def column(role: AnyRole, name: str) -> AnyColumn:
             file, piece = self._home(rows, role, name)
             found: AnyColumn
             if role.kind is Ids:
-                found = read_ids(file, piece, file.find(name))
+                found = file.ids(piece, file.find(name))
                 found.is_inferred = self.infers
             elif role.kind is Numbers:
                 found = file.numbers(piece, file.find(name))
@@ -195,6 +199,8 @@ class DataFile:
             return found
 
         columns = (names | NO_CONDITIONS | {GROUP: []}).map(column)
+        for name in rows.part.table.vectors:
+            check_classes(name, [*LABEL.of(columns)[0].values, rows.part.table.request.pos_label])
         groups = grouped(self._breakdowns, self._raw(names, rows, GROUP))
         for name, group in zip(self.names[GROUP], groups, strict=True):
             group.name = name
@@ -202,19 +208,6 @@ class DataFile:
         columns |= {GROUP: groups}
         choosing, size = self._raw(names, rows, CHOOSE_ON), rows.piece.cells.height
         return columns | selection.answers(names[WHERE], choosing, size)
-
-
-def _titles(part: Converter, groups: Sequence[str]) -> list[str]:
-    """A total is named in the first column, which may be an unnamed index, or beside counts."""
-    table = part.table
-    if not table.may_have_totals:
-        return []
-    return [*table.names[: 1 if table.names[0] else 2], *map(part.find, groups)]
-
-
-def _may_have_gaps(piece: Piece, name: str) -> bool:
-    cells = piece.column(name)
-    return cells.has_nulls() or (not cells.dtype.is_float() and bool((cells < "!").any()))
 
 
 def _pair(a: Message, b: Message) -> Message:

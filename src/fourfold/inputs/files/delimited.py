@@ -6,18 +6,26 @@ long ones and loses rows after a stray quote, so it gets only blocks that are pr
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 
-from fourfold.base.arrays import Array
+from fourfold.base.arrays import EXACT_IN_FLOAT, Array
 from fourfold.inputs.files.layout import guess_layout, is_blank
 from fourfold.inputs.files.notation import is_number, marks_shown
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece, Request, blank_rows, text_frame
+from fourfold.inputs.files.table import (
+    FileTable,
+    Piece,
+    Pieces,
+    Request,
+    Wanted,
+    blank_rows,
+    text_frame,
+)
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
 from fourfold.language import Quoted
 from fourfold.language.text import fold
@@ -42,53 +50,72 @@ class Delimited(FileTable):
         self.usual_decimal = None if self.delimiter == ";" else "."
         self.head = [row.cells for row in layout.body if len(row.cells) == len(self.names)]
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        wanted = {name: self.names.index(name) for name in names}
-        marks = {wanted[name]: self._first_mark(wanted[name]) for name in numeric}
+    def pieces(self, wanted: Wanted) -> Pieces:
+        places = {name: self.names.index(name) for name in wanted.names}
+        marks = {i: self._first_mark(i) for name, i in places.items() if name in wanted.numeric}
+        whole = [i for name, i in places.items() if name in wanted.whole and self._starts_whole(i)]
         with open_lines(self.source, self.encoding) as lines:
             line = 1 + sum(1 for _ in islice(lines, self._skipped))
-            for block in lines.blocks(memory):
-                read = self._read_regular(block.encode(), wanted, marks)
-                cells, starts = read or self._read_carefully(block, lines, wanted, line)
+            for block in lines.blocks(wanted.memory):
+                read = self._read_regular(block.encode(), places, marks, whole)
+                cells, starts = read or self._read_carefully(block, lines, places, line)
                 is_dense = starts[-1] == cells.height
                 rows = range(line, line + cells.height) if is_dense else line + starts[:-1]
                 yield Piece(cells, rows, lines.share_read())
                 line += int(starts[-1])
 
-    def _first_mark(self, index: int) -> object:
-        column = [cells[index] for cells in self.head]
-        return self.request.decimal or marks_shown(column, self.request.missing).first()
+    def _first_mark(self, index: int) -> str | None:
+        column = (cells[index] for cells in self.head)
+        return self.request.decimal or next(marks_shown(column, self.request.missing), None)
+
+    def _starts_whole(self, index: int) -> bool:
+        return all(cells[index].isdecimal() for cells in self.head)
 
     def _read_regular(
-        self, block: bytes, wanted: dict[str, int], marks: dict[int, object]
+        self, block: bytes, wanted: dict[str, int], marks: dict[int, str | None], whole: list[int]
     ) -> tuple[pl.DataFrame, Array] | None:
         """As `_read_carefully`, or None if the block needs that."""
-        starts = _regular_starts(block, ord(self.delimiter), len(self.names))
+        width, delimiter = len(self.names), ord(self.delimiter)
+        # If the last column turns out full, no row is short, and so the total rules out long ones.
+        by_total = width - 1 in wanted.values() and _QUOTE not in block
+        starts = _regular_starts(block, delimiter, width, by_total)
         if starts is None or self.delimiter == " ":
             return None
         # Asked for decimal commas, Polars takes a point for one too.
         mark = "." if b"." in block else ","
-        floats = [f"column_{i}" for i in marks if marks[i] == mark]
-        for typed in (floats, []) if floats else (floats,):
-            schema = dict.fromkeys((f"column_{i}" for i in range(len(self.names))), pl.String)
-            with suppress(pl.exceptions.PolarsError, OSError):  # OSError: it looked compressed
-                found = pl.read_csv(
-                    block,
-                    has_header=False,
-                    separator=self.delimiter,
-                    schema=schema | dict.fromkeys(typed, pl.Float64),
-                    columns=sorted(wanted.values()),
-                    null_values=dict.fromkeys(typed, "NA"),
-                    decimal_comma=bool(typed) and mark == ",",
-                )
-                if any((found[name].abs() >= 2.0**53).any() for name in typed):
-                    continue  # whole numbers may have been rounded
-                # Only the whole row tells whether one that looks blank is.
-                if found.height != len(starts) - 1 or blank_rows(found).any():
-                    return None
-                return pl.DataFrame({n: found[f"column_{i}"] for n, i in wanted.items()}), starts
+        floats = [i for i in marks if marks[i] == mark]
+        found = self._by_polars(block, wanted, floats, whole, mark)
+        if found is None and whole:
+            whole.clear()  # or many of the later blocks would be read twice too
+            found = self._by_polars(block, wanted, floats, [], mark)
+        if found is None and floats:
+            found = self._by_polars(block, wanted, [], [], mark)
+        # Only the whole row tells whether one that looks blank is.
+        if found is None or found.height != len(starts) - 1 or blank_rows(found).any():
+            return None
+        may_be_short = by_total and found[str(width - 1)].has_nulls()
+        if may_be_short and _regular_starts(block, delimiter, width, False) is None:
+            return None
+        return pl.DataFrame({name: found[str(i)] for name, i in wanted.items()}), starts
+
+    def _by_polars(
+        self, block: bytes, wanted: dict[str, int], floats: list[int], whole: list[int], mark: str
+    ) -> pl.DataFrame | None:
+        """The columns, named by their places. None if some cell does not fit its type."""
+        types = dict.fromkeys(floats, pl.Float64) | dict.fromkeys(whole, pl.Int64)
+        with suppress(pl.exceptions.PolarsError, OSError):  # OSError: it looked compressed
+            found = pl.read_csv(
+                block,
+                has_header=False,
+                separator=self.delimiter,
+                schema={str(i): types.get(i, pl.String) for i in range(len(self.names))},
+                columns=sorted(wanted.values()),
+                null_values={str(i): "NA" for i in floats},
+                decimal_comma=bool(floats) and mark == ",",
+            )
+            # Larger whole numbers may have been rounded.
+            if not any((abs(found[str(i)].to_numpy()) >= EXACT_IN_FLOAT).any() for i in floats):
+                return found
         return None
 
     def _read_carefully(
@@ -151,9 +178,16 @@ def _with_odd_quotes(line: str, delimiter: str) -> list[str]:
     return cells if delimiter == "\t" and is_text else []
 
 
-def _regular_starts(block: bytes, delimiter: int, width: int) -> Array | None:
-    """The lines before each row and after the last, if quotes and cell counts are all in order."""
+def _regular_starts(block: bytes, delimiter: int, width: int, by_total: bool) -> Array | None:
+    """The lines before each row and after the last, if quotes and cell counts are all in order.
+
+    ``by_total`` counts only the cells of all rows together, which is five times as fast.
+    """
     data = np.frombuffer(block, np.uint8)
+    if by_total:
+        count = int(np.count_nonzero(data == _NEWLINE))
+        is_even = np.count_nonzero(data == delimiter) == count * (width - 1)
+        return np.arange(count + 1) if is_even else None
     is_mark = (data == delimiter) | (data == _NEWLINE)
     if _QUOTE not in block:
         marks = all_marks = data.take(np.flatnonzero(is_mark))

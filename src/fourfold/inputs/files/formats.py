@@ -49,9 +49,23 @@ _BY_SUFFIX: dict[str, _TextFormat] = dict.fromkeys([".json", ".jsonl", ".ndjson"
 _BY_SUFFIX[".arff"] = Arff
 
 
-def text_encodings(sources: Sequence[Source], stated: str | None) -> dict[Source, str]:
-    """The encoding of each file that is text."""
-    return choose_encodings([source for source in sources if not _binary_kind(source)], stated)
+class Opener:
+    """Opens files that are read together, and so may share an encoding."""
+
+    def __init__(self, sources: Sequence[Source], encoding: str | None) -> None:
+        self._kinds = {source: _binary_kind(source) for source in sources}
+        self._encodings = choose_encodings([s for s in sources if not self._kinds[s]], encoding)
+
+    def open(self, source: Source, request: Request) -> FileTable:
+        if kind_of_file := self._kinds[source]:
+            return kind_of_file(source, request)
+        encoding = self._encodings[source]
+        with open_lines(source, encoding) as lines:
+            opening = lines.start(4096)
+        for pattern, kind in _BY_OPENING.items():
+            if re.match(pattern, opening):
+                return kind(source, request, encoding)
+        return _BY_SUFFIX.get(source.path.suffix.lower(), Delimited)(source, request, encoding)
 
 
 def _binary_kind(source: Source) -> type[FileTable] | None:
@@ -69,15 +83,3 @@ def _binary_kind(source: Source) -> type[FileTable] | None:
     if kind and is_gzipped:
         raise source.error("gzipped")
     return kind
-
-
-def open_table(source: Source, request: Request, encodings: dict[Source, str]) -> FileTable:
-    if kind_of_file := _binary_kind(source):
-        return kind_of_file(source, request)
-    encoding = encodings[source]
-    with open_lines(source, encoding) as lines:
-        opening = lines.start(4096)
-    for pattern, kind in _BY_OPENING.items():
-        if re.match(pattern, opening):
-            return kind(source, request, encoding)
-    return _BY_SUFFIX.get(source.path.suffix.lower(), Delimited)(source, request, encoding)

@@ -1,21 +1,16 @@
 """The columns of files that may name the subjects."""
 
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.files.cells import Converter, holds_single_values
-from fourfold.inputs.files.table import Piece
-from fourfold.inputs.id_keys import as_ids
-from fourfold.inputs.ids import Ids
+from fourfold.inputs.files.cells import Converter
+from fourfold.inputs.files.table import Piece, holds_single_values
 from fourfold.inputs.roles import ColumnNames
 from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
 from fourfold.language import InputError
-
-_GLANCE_BYTES = 1 << 20
 
 
 def possible_ids(files: Sequence[Converter], in_use: ColumnNames) -> list[str]:
@@ -25,29 +20,14 @@ def possible_ids(files: Sequence[Converter], in_use: ColumnNames) -> list[str]:
         with suppress(InputError):  # a column that nobody asked for never stops a run
             if all(_is_readable(file, name) for file in files):
                 missing = first.table.request.missing.among_numbers
-                found += [name] if look_like_ids(name, _first_values(first, name), missing) else []
+                values = first.table.glance([name], GLANCE_ROWS).to_series().head(GLANCE_ROWS)
+                found += [name] if look_like_ids(name, values.to_list(), missing) else []
     return found
-
-
-def read_ids(file: Converter, piece: Piece, name: str) -> Ids:
-    cells = piece.column(name)
-    if cells.dtype != pl.Binary:  # which no other role can read
-        cells, _ = file.cells(piece, name)
-    missing = file.table.request.missing.among_numbers
-    return as_ids(cells, name, partial(file.place, piece.rows), missing)
 
 
 def _is_readable(file: Converter, name: str) -> bool:
     own, schema = file.find(name), file.table.schema
     return schema is None or holds_single_values(schema[own]) or schema[own] == pl.Binary
-
-
-def _first_values(file: Converter, name: str) -> list[object]:
-    values: list[object] = []
-    with closing(file.table.pieces([name], (), _GLANCE_BYTES)) as pieces:  # type: ignore[type-var]
-        while len(values) < GLANCE_ROWS and (piece := next(pieces, None)) is not None:
-            values += piece.column(name).head(GLANCE_ROWS - len(values)).to_list()
-    return values
 
 
 class RowCounters:

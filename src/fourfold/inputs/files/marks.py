@@ -7,7 +7,7 @@ import polars as pl
 
 from fourfold.inputs.columns import matching_columns
 from fourfold.inputs.files.notation import is_number, marks_shown, tidied
-from fourfold.inputs.files.table import SCAN_BYTES, FileTable
+from fourfold.inputs.files.table import FileTable, Wanted
 from fourfold.language.text import fold
 
 
@@ -23,13 +23,14 @@ class Clues:
     def of(cls, table: FileTable, name: str) -> "Clues":
         """This may take a pass through the file."""
         index, missing = table.names.index(name), table.request.missing
-        if len(shown := marks_shown([cells[index] for cells in table.head], missing)):
-            return cls(shown[0])
+        if mark := next(marks_shown((cells[index] for cells in table.head), missing), None):
+            return cls(mark)
         clues = cls()
-        for piece in table.pieces([name], [name], SCAN_BYTES):
+        for piece in table.pieces(Wanted([name], numeric=[name])):
             cells = piece.column(name).cast(pl.String).unique(maintain_order=True)
-            if len(shown := marks_shown(cells, missing)):
-                return cls(shown[0])
+            marked = cells.filter(cells.str.contains("[.,．，]"))
+            if mark := next(marks_shown(marked, missing), None):
+                return cls(mark)
             cells = tidied(cells, missing)
             clues.has_whole_numbers |= cells.str.contains("^[+-]?[1-9][0-9]{0,2}$").any()
             clues.padded_after.update(cells.str.extract("([.,])[0-9]{2}0$").drop_nulls().unique())

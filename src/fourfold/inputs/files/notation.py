@@ -1,7 +1,7 @@
 """How people write numbers. The patterns mean the same to Python and to Polars."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from fourfold.language.text import fold
 
 _USUAL_FORMS = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 _USUAL_FORMS |= {"−": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u3000": " "}
+_IN_USUAL_FORMS = str.maketrans(_USUAL_FORMS)
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -50,17 +51,19 @@ def tidied(cells: pl.Series, missing: MissingValues) -> pl.Series:
     return cells.set(absent.fill_null(False), None)
 
 
-def marks_shown(cells: Iterable[str] | pl.Series, missing: MissingValues) -> pl.Series:
+def marks_shown(cells: Iterable[str], missing: MissingValues) -> Iterator[str]:
     """The decimal mark of each cell that can be read in only one way, in order.
 
-    >>> marks_shown(["1,234", "7", "0,5", "1,234.5"], MissingValues()).to_list()
+    >>> list(marks_shown(["1,234", "7", "0,5", "1,234.5"], MissingValues()))
     [',', '.']
     """
-    cells = pl.Series(cells, dtype=pl.String)
-    cells = tidied(cells.filter(cells.str.contains("[.,．，]")), missing)
-    point, comma = (cells.str.contains(_WRITTEN_WITH[mark]) for mark in ".,")
-    telling = (point != comma) & ~cells.str.contains(_UNIVERSAL)
-    return point.filter(telling).replace_strict({True: ".", False: ","}, return_dtype=pl.String)
+    for cell in cells:
+        text = cell.translate(_IN_USUAL_FORMS).strip()
+        marks = [mark for mark, pattern in _WRITTEN_WITH.items() if re.match(pattern, text)]
+        if len(marks) == 1 and not (
+            re.match(_UNIVERSAL, text) or fold(text) in missing.among_numbers
+        ):
+            yield marks[0]
 
 
 def standard_form(cells: pl.Series, mark: str) -> pl.Series:

@@ -1,11 +1,11 @@
 """NumPy's .npy and .npz. Nothing in them is ever unpickled."""
 
+import mmap
 import zipfile
-import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection
+from functools import cache
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,25 +13,23 @@ import polars as pl
 from fourfold.base.arrays import Array, DType
 from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, is_within, may_hold_scores
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece, Request
+from fourfold.inputs.files.table import FileTable, Piece, Pieces, Request, Wanted
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.language import InputError, Listing, Message, Option, Quoted
-
-_BYTES_PER_CELL = 16
 
 
 class _Header(NamedTuple):
     shape: tuple[int, ...]
+    is_fortran: bool
     dtype: DType
+    offset: int  # of the values
 
     @classmethod
     def of(cls, file: IO[bytes]) -> "_Header":
         npy = np.lib.format
         is_short = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0)(
-            file
-        )
-        return cls(shape, dtype)
+        read = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
+        return cls(*read(file), offset=file.tell())
 
     def problem(self, what: Message) -> Message | None:
         """Why this array cannot be columns of a table, if it cannot."""
@@ -60,37 +58,29 @@ class _Arrays(FileTable):
 
     def _use(self, headers: dict[str, _Header]) -> None:
         """Make the table of these arrays, which are of one length."""
-        self._height = next(iter(headers.values())).shape[0]
-        columns = {
-            path: (name, part, _part(np.empty((0, *header.shape[1:]), header.dtype), part))
+        self._headers, self._height = headers, next(iter(headers.values())).shape[0]
+        places = {
+            path: (name, part)
             for name, header in headers.items()
             for path, part in header.columns(name).items()
         }
-        found = {name: columns[path] for name, path in by_name(columns).items()}
-        self.names = list(found)
-        self._places = {name: (array, part) for name, (array, part, _) in found.items()}
-        self.schema = pl.Schema({name: _series(none).dtype for name, (*_, none) in found.items()})
+        self._places = {name: places[path] for name, path in by_name(places).items()}
+        self.names = list(self._places)
+        self.schema = {
+            name: _polars_type(
+                headers[array].dtype[part] if isinstance(part, str) else headers[array].dtype
+            )
+            for name, (array, part) in self._places.items()
+        }
 
-    def _load(self, name: str) -> Array:
+    def _load(self, names: Collection[str]) -> dict[str, Array]:
         raise NotImplementedError
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        with self.source.guarded():
-            try:
-                yield
-            except InputError:
-                raise
-            except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-                raise self.source.error("damaged", format=self.format) from None
-
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        step = max(memory // (_BYTES_PER_CELL * len(names)), 1)
-        places = {name: self._places[name] for name in names}
-        with self._guarded():
-            arrays = {array: self._load(array) for array in {array for array, _ in places.values()}}
+    def pieces(self, wanted: Wanted) -> Pieces:
+        step = wanted.rows_per_piece(len(wanted.names))
+        places = {name: self._places[name] for name in wanted.names}
+        with self.source.damage_as("files.damaged", format=self.format):
+            arrays = self._load({array for array, _ in places.values()})
         for start in range(0, self._height, step):
             cells = pl.DataFrame(
                 {
@@ -107,7 +97,10 @@ class Npy(_Arrays):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        with self._guarded(), source.path.open("rb") as file:
+        with (
+            self.source.damage_as("files.damaged", format=self.format),
+            source.path.open("rb") as file,
+        ):
             header = _Header.of(file)
         if problem := header.problem(source.title):
             raise InputError.of(problem)
@@ -121,9 +114,12 @@ class Npy(_Arrays):
         # Two logits must be known for what they are, since neither is the score.
         return next(asked, stem if "logit" in bare_name(stem) and header.shape[1:] else usual)
 
-    def _load(self, name: str) -> Array:
-        array: Array = np.load(self.source.path, mmap_mode="r", allow_pickle=False)
-        return array
+    def _load(self, names: Collection[str]) -> dict[str, Array]:
+        ((name, header),) = self._headers.items()
+        with self.source.path.open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        order: Literal["C", "F"] = "F" if header.is_fortran else "C"
+        return {name: np.ndarray(header.shape, header.dtype, content, header.offset, order=order)}
 
 
 class Npz(_Arrays):
@@ -132,7 +128,10 @@ class Npz(_Arrays):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         headers = {}
-        with self._guarded(), zipfile.ZipFile(source.path) as archive:
+        with (
+            self.source.damage_as("files.damaged", format=self.format),
+            zipfile.ZipFile(source.path) as archive,
+        ):
             for member in archive.namelist():
                 with archive.open(member) as file:
                     headers[member.removesuffix(".npy")] = _Header.of(file)
@@ -160,10 +159,9 @@ class Npz(_Arrays):
         file = self.source.title
         return InputError("formats.lengths", file=file, arrays=Listing(arrays, 12), **options)
 
-    def _load(self, name: str) -> Array:
+    def _load(self, names: Collection[str]) -> dict[str, Array]:
         with np.load(self.source.path, allow_pickle=False) as archive:
-            array: Array = archive[name]
-        return array
+            return {name: archive[name] for name in names}
 
 
 def _is_asked(array: str, request: Request) -> bool:
@@ -174,6 +172,11 @@ def _part(array: Array, part: str | int | None) -> Array:
     if part is None:
         return array.reshape(-1)
     return array[part].reshape(-1) if isinstance(part, str) else array[:, part]
+
+
+@cache
+def _polars_type(dtype: DType) -> pl.DataType:
+    return _series(np.empty(0, dtype)).dtype
 
 
 def _series(values: Array) -> pl.Series:

@@ -1,6 +1,6 @@
 """Opening the files of one evaluation, and settling which of their columns to use."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -8,22 +8,24 @@ from pathlib import Path
 
 from fourfold.inputs.by import By, columns_of
 from fourfold.inputs.columns import Numbers, matching_columns
-from fourfold.inputs.files.cells import Converter
+from fourfold.inputs.files.cells import Converter, distinct_values
 from fourfold.inputs.files.data_file import DataFile
-from fourfold.inputs.files.formats import PART, open_table, text_encodings
+from fourfold.inputs.files.formats import PART, Opener
 from fourfold.inputs.files.id_columns import possible_ids
 from fourfold.inputs.files.path_columns import FILE, stem, with_path_columns
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.source import find_sources
-from fourfold.inputs.files.table import SCAN_BYTES, Request
+from fourfold.inputs.files.table import Request
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.value_labels import remarks_on_codes
-from fourfold.inputs.files.vectors import remark_on_vector
+from fourfold.inputs.files.vectors import positive_place
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.own_output import is_own_output
 from fourfold.inputs.roles import CLUSTER, FREQUENCY, GROUP, LABEL, AnyRole, ColumnNames
 from fourfold.inputs.selection import NO_CONDITIONS
-from fourfold.language import InputError, Option, Quoted
+from fourfold.language import InputError, Message, Option, Quoted
+
+_PICKING_BYTES = 4 << 20
 
 
 @contextmanager
@@ -63,16 +65,18 @@ def open_data(
         picker = Picker(
             label_names=(truth_file or first).table.names,
             model_names=first.table.names,
-            labels_in=partial(_values, [truth_file] if truth_file else parts),
-            models_in=partial(_values, parts),
+            labels_in=partial(
+                distinct_values, [truth_file] if truth_file else parts, _PICKING_BYTES
+            ),
+            models_in=partial(distinct_values, parts, _PICKING_BYTES),
             pos_label=reading.pos_label,
         )
         with _file_offered(parts if not (found[LABEL] or truth_file) else ()):
             # A condition may be on the label or the score.
             names, remarks = picker.complete(found | NO_CONDITIONS)
         for name in first.table.vectors:
-            labels = next(iter(picker.labels_in(*names[LABEL])), ())
-            remarks.append(remark_on_vector(name, labels, reading.pos_label))
+            label = positive_place(reading.pos_label)
+            remarks.append(Message("formats.vector", name=Quoted(name), label=label))
         for role, name in names:
             if role.kind is Numbers:
                 remarks += remarks_on_codes(home(role, name).table, name)
@@ -120,6 +124,7 @@ def _with_parts(names: ColumnNames) -> ColumnNames:
 def open_files(
     paths: Sequence[PathName], names: ColumnNames, request: Request, cleanup: ExitStack
 ) -> tuple[list[Converter], Converter | None]:
+    """The parts of the data, and the truth file if there is one."""
     for path in map(Path, paths):
         if path.suffix.lower() == ".json" and is_own_output(path):
             options = {"baseline": Option("baseline"), "threshold": Option("threshold")}
@@ -128,19 +133,19 @@ def open_files(
     truths = [] if request.truth is None else find_sources([request.truth], PART, cleanup)
     if len(truths) > 1:
         raise InputError("files.one_truth_file", option=Option("truth"))
-    encodings = text_encodings([*sources, *truths], request.encoding)
+    opener = Opener([*sources, *truths], request.encoding)
     ids = () if request.on is None else (request.on, *request.on.split("=", 1))
     in_data = [name for role, name in names if not (truths and role == LABEL)]
     of_data = replace(request, named=(*in_data, *ids))
     several = len(sources) + len(truths) > 1
-    tables = [open_table(source, of_data, encodings) for source in sources]
+    tables = [opener.open(source, of_data) for source in sources]
     has_sheets = any(table.sheet for table in tables)
     truth_file = None
     if truths:
         in_truth = [name for role, name in names if not role.of_model]
         sheet = None if has_sheets else request.sheet
         of_truth = replace(request, sheet=sheet, named=(*in_truth, *ids), is_truth=True)
-        truth_file = Converter(open_table(truths[0], of_truth, encodings), names_file=True)
+        truth_file = Converter(opener.open(truths[0], of_truth), names_file=True)
         has_sheets |= truth_file.table.sheet is not None
     if request.sheet is not None and not has_sheets:
         raise sources[0].error("no_sheets", option=Option("sheet"))
@@ -149,14 +154,6 @@ def open_files(
     for part in parts:
         part.parts = parts
     return parts, truth_file
-
-
-def _values(files: Sequence[Converter], name: str) -> Iterator[list[Hashable]]:
-    for file in files:
-        own = file.find(name)
-        for piece in file.table.pieces([own], (), SCAN_BYTES // 16):
-            if piece.cells.height:
-                yield file.categories(piece, own).values
 
 
 def _has(file: Converter, name: str) -> bool:

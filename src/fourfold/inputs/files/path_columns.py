@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,7 +12,7 @@ import polars as pl
 
 from fourfold.inputs.columns import matching_columns
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece
+from fourfold.inputs.files.table import FileTable, Pieces, Wanted
 from fourfold.language import Listing, Message
 
 FILE = "file"
@@ -73,7 +73,7 @@ class _Extended(FileTable):
         # Blank there, since a folder's name says nothing of how the file writes numbers.
         self.head = [[*row, *[""] * len(added)] for row in table.head]
         if table.schema is not None:
-            self.schema = pl.Schema({**table.schema, **dict.fromkeys(added, pl.String())})
+            self.schema = {**table.schema, **dict.fromkeys(added, pl.String())}
 
     def ordered_categories(self, name: str) -> tuple[str, ...]:
         return () if name in self.added else self._table.ordered_categories(name)
@@ -86,16 +86,14 @@ class _Extended(FileTable):
         self.names = list(dict.fromkeys([*self.names, *self._table.names]))
         return has_grown
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        own = [name for name in names if name not in self.added] or self._table.names[:1]
-        for piece in self._table.pieces(own, {*numeric} & {*own}, memory):
+    def pieces(self, wanted: Wanted) -> Pieces:
+        own = [name for name in wanted.names if name not in self.added] or self._table.names[:1]
+        for piece in self._table.pieces(wanted._replace(names=own)):
             height = piece.cells.height
             columns = {
                 name: pl.repeat(self.added[name], height, dtype=pl.String, eager=True)
                 if name in self.added
                 else piece.cells[name]
-                for name in names
+                for name in wanted.names
             }
             yield replace(piece, cells=pl.DataFrame(columns))

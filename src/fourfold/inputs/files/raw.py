@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array
@@ -37,7 +36,7 @@ class FileColumn(RawColumn):
         )
 
     def only(self, rows: Array) -> Self:
-        return self.of(self.file, piece_at(self.piece, rows), self.name)
+        return self.of(self.file, self.piece.only(rows), self.name)
 
     def numbers(self) -> Numbers:
         return self.file.numbers(self.piece, self.name)
@@ -51,10 +50,3 @@ class FileColumn(RawColumn):
     def stored_as(self, value: str) -> str:
         labels = self.file.table.value_labels(self.name).items()
         return next((str(code) for code, text in labels if fold(text) == fold(value)), value)
-
-
-def piece_at(piece: Piece, rows: Array) -> Piece:
-    """Some rows by their indexes, which keep their numbers in the file."""
-    numbers = piece.rows
-    numbers = numbers.start + rows if isinstance(numbers, range) else np.take(numbers, rows)
-    return Piece(piece.cells[rows], numbers, piece.share)

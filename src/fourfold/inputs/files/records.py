@@ -17,7 +17,9 @@ from fourfold.inputs.files.table import (
     SCAN_BYTES,
     FileTable,
     Piece,
+    Pieces,
     Request,
+    Wanted,
     check_width,
     text_frame,
 )
@@ -121,12 +123,10 @@ class JsonLines(_Records):
                     raise self.source.error("not_records", number=line)
         return records
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        line, paths = 1, {name: self._paths[name] for name in names}
+    def pieces(self, wanted: Wanted) -> Pieces:
+        line, paths = 1, {name: self._paths[name] for name in wanted.names}
         with open_lines(self.source, self.encoding) as lines:
-            for block in lines.blocks(memory):
+            for block in lines.blocks(wanted.memory):
                 self._check_depth(data := block.encode())
                 rows = range(line, line + data.count(b"\n"))
                 cells = _read_regular(data, paths)
@@ -134,7 +134,7 @@ class JsonLines(_Records):
                     yield Piece(cells, rows, lines.share_read())
                 else:
                     records = self._by_line(block, line)
-                    cells = self._frame(names, records.values())
+                    cells = self._frame(wanted.names, records.values())
                     yield Piece(cells, np.array(list(records), np.int64), lines.share_read())
                 line = rows.stop
 
@@ -156,10 +156,8 @@ class JsonArray(_Records):
     def _records_with(self, key: str) -> Iterator[Collection[Record]]:
         yield self._records
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        yield Piece(self._frame(names, self._records), range(1, len(self._records) + 1), 1.0)
+    def pieces(self, wanted: Wanted) -> Pieces:
+        yield Piece(self._frame(wanted.names, self._records), range(1, len(self._records) + 1), 1.0)
 
 
 def _is_a_row(record: Record) -> bool:

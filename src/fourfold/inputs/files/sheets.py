@@ -114,10 +114,5 @@ def is_zipped(source: Source) -> bool:
 
 @contextmanager
 def opened_archive(source: Source) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(source.path) as archive:
-            yield archive
-    except (InputError, MemoryError):
-        raise
-    except Exception:  # damage surfaces as almost any error
-        raise source.error("bad_workbook") from None
+    with source.damage_as("files.bad_workbook"), zipfile.ZipFile(source.path) as archive:
+        yield archive

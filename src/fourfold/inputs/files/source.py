@@ -16,6 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import IO, TypeAlias
 
+from polars.exceptions import PanicException
+
 from fourfold.inputs.files.transactions import LoggedTable, table_at
 from fourfold.inputs.options import PathName
 from fourfold.inputs.own_output import is_own_output
@@ -64,6 +66,16 @@ class Source:
             raise self.error("unreadable", reason=error.strerror or str(error)) from None
 
     @contextmanager
+    def damage_as(self, key: str, /, **values: object) -> Iterator[None]:
+        """Around a library's reading, in which damage surfaces as almost any error or a panic."""
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except (Exception, PanicException):
+            raise InputError(key, file=self.title, **values) from None
+
+    @contextmanager
     def unpacked(self) -> Iterator[tuple[io.BufferedReader | gzip.GzipFile, IO[bytes]]]:
         """The content, and the file itself, whose position tells the progress."""
         with self.guarded(), self.path.open("rb") as file:
@@ -83,7 +95,7 @@ def find_sources(paths: Sequence[PathName], part: PartNames, cleanup: ExitStack)
         given = Source(name, Path(name).expanduser() if in_home else Path(name))
         with given.guarded():
             for source in _files_of(given, part, tables, cleanup):
-                key = name if name == "-" else source.path.resolve()
+                key = name if name == "-" else os.path.realpath(source.path)
                 if sources.setdefault(key, source) is not source:
                     raise source.error("given_twice")
     return list(sources.values())

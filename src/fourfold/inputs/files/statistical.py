@@ -5,22 +5,20 @@ It makes a null of every missing code: .a to .z, and the values and ranges that 
 
 import math
 import mmap
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import FileTable, Piece, Request, check_width
+from fourfold.inputs.files.table import FileTable, Piece, Pieces, Request, Wanted, check_width
 from fourfold.inputs.labels import label_key
 from fourfold.language import InputError, Message, Quoted
 
 if TYPE_CHECKING:
     from polars_readstat import ScanReadstat
 
-_BYTES_PER_CELL = 16
 _TRANSPORT_RECORD = 80  # bytes
 _NEW_TABLE = b"HEADER RECORD*******MEMB"
 
@@ -33,9 +31,9 @@ class _Statistical(FileTable):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        with self._guarded():
+        with self.source.damage_as("files.damaged", format=self.format):
             self._file = self._opened()
-            self.schema = pl.Schema(self._file.schema)
+            self.schema = self._file.schema
             self.names = list(self.schema)
             self._labels = self._stored_labels()
         check_width(len(self.names), source)
@@ -57,15 +55,6 @@ class _Statistical(FileTable):
         # The library goes by the name, so a pipe or a misnamed file is handed over whole.
         return ScanReadstat("data" + self.suffixes[0], threads=1, data=path.read_bytes())
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, MemoryError):
-            raise
-        except (Exception, pl.exceptions.PanicException):  # damage surfaces as almost any error
-            raise self.source.error("damaged", format=self.format) from None
-
     def _stored_labels(self) -> Mapping[str, Mapping[float | str, str]]:
         variables = self._file.metadata["variables"]
         return {variable["name"]: variable.get("value_labels") or {} for variable in variables}
@@ -74,17 +63,23 @@ class _Statistical(FileTable):
         stored = self._labels.get(name, {})
         return {label_key(code): text.strip() for code, text in stored.items() if text.strip()}
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        step, start = max(memory // (_BYTES_PER_CELL * len(names)), 1), 1
+    def pieces(self, wanted: Wanted) -> Pieces:
+        from polars_readstat import scan_readstat
+
+        step, start = wanted.rows_per_piece(len(wanted.names)), 1
         # Few large batches are twice as fast. The library reads whole rows into each.
-        size = self.source.path.stat().st_size
-        self._file.batch_size = max(min(self._height, step, self._height * memory // size), 1)
-        with self._guarded():
-            frame = self._file.df.select(names)
-            is_small = self._height <= step
-            for cells in [frame.collect()] if is_small else frame.collect_batches(chunk_size=step):
+        whole_rows = self._height * wanted.memory // self.source.path.stat().st_size
+        self._file.batch_size = max(min(self._height, step, whole_rows), 1)
+        with self.source.damage_as("files.damaged", format=self.format):
+            frame = scan_readstat(self._file.path, reader=self._file).select(wanted.names)
+            batches: Iterable[pl.DataFrame]
+            if (
+                self._height <= step
+            ):  # the streaming engine takes longer to start than to read these
+                batches = [frame.collect(engine="in-memory")]
+            else:
+                batches = frame.collect_batches(chunk_size=step)
+            for cells in batches:
                 self._check_text(cells)
                 yield Piece(cells, range(start, start + cells.height), cells.height / self._height)
                 start += cells.height
@@ -137,10 +132,8 @@ class Sas(_Statistical):
         beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
         if (catalogue := next(filter(Path.is_file, beside), None)) is None:
             return {}
-        try:
+        with Source(str(catalogue), catalogue).damage_as("files.damaged", format=self.format):
             formats = read_sas7bcat(catalogue)
-        except Exception:
-            raise Source(str(catalogue), catalogue).error("damaged", format=self.format) from None
         self.remarks = [Message("formats.catalogue", file=Quoted(catalogue.name))]
         return {
             column["name"]: formats.get((column["format"] or "").rstrip(".").upper(), {})

@@ -1,9 +1,12 @@
 """What every file format provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Hashable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array
@@ -15,6 +18,8 @@ from fourfold.language import Message
 HEAD_ROWS = 200  # the layout of a file is judged from this many rows
 MOST_COLUMNS = 50_000
 SCAN_BYTES = 64 << 20  # the memory for a pass that only looks something up
+_GLANCE_BYTES = 1 << 20
+_BYTES_PER_CELL = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +33,22 @@ class Request(FileOptions):
     pos_label: object = None
 
 
+class Wanted(NamedTuple):
+    """The columns to read, within about ``memory`` bytes at a time.
+
+    Cells are text unless the format itself has types. Where that cannot change their meaning, the
+    columns in ``numeric`` may come as floats instead, and those in ``whole`` as integers.
+    """
+
+    names: Sequence[str]
+    memory: int = SCAN_BYTES
+    numeric: Collection[str] = ()
+    whole: Collection[str] = ()
+
+    def rows_per_piece(self, width: int) -> int:
+        return max(self.memory // (_BYTES_PER_CELL * width), 1)
+
+
 @dataclass(frozen=True)
 class Piece:
     """Consecutive rows of a table."""
@@ -39,6 +60,14 @@ class Piece:
     def column(self, name: str) -> pl.Series:
         return self.cells[name].alias("")  # Polars takes some names for patterns
 
+    def only(self, rows: Array) -> "Piece":
+        """Some rows by their indexes, which keep their numbers in the file."""
+        numbers = self.rows.start + rows if isinstance(self.rows, range) else self.rows[rows]
+        return Piece(self.cells[rows], numbers, self.share)
+
+
+Pieces: TypeAlias = Generator[Piece, None, None]
+
 
 class FileTable(ABC):
     """One file's columns. It holds no file open between calls."""
@@ -49,7 +78,7 @@ class FileTable(ABC):
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
-    schema: pl.Schema | None = None  # if the format itself has types
+    schema: Mapping[str, pl.DataType] | None = None  # if the format itself has types
     remarks: Sequence[Message] = ()
     head: Sequence[Sequence[str]] = ()  # the first rows, where they show how numbers are written
     may_have_totals = False
@@ -76,14 +105,20 @@ class FileTable(ABC):
         return False
 
     @abstractmethod
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
-        """The named columns in file order, without blank rows, within about ``memory`` bytes.
+    def pieces(self, wanted: Wanted) -> Pieces:
+        """The columns in file order, without blank rows."""
 
-        Cells are text unless the format itself has types. A column in ``numeric`` may come as
-        floats instead, where that cannot change its meaning.
-        """
+    def glance(self, names: Sequence[str], rows: int = 1) -> pl.DataFrame:
+        """The first pieces, with at least so many rows unless the file has fewer."""
+        found: list[pl.DataFrame] = []
+        with closing(self.pieces(Wanted(names, _GLANCE_BYTES))) as pieces:
+            while sum(map(len, found)) < rows and (piece := next(pieces, None)):
+                found.append(piece.cells)
+        return pl.concat(found) if found else text_frame(names, [])
+
+
+def holds_single_values(dtype: pl.DataType) -> bool:
+    return not (dtype.is_nested() or dtype == pl.Binary or isinstance(dtype, pl.BaseExtension))
 
 
 def check_width(count: int, source: Source) -> None:
@@ -103,7 +138,7 @@ def text_frame(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> pl
 
 def blank_rows(cells: pl.DataFrame) -> pl.Series:
     """Which rows have nothing in any of these columns."""
-    blank = pl.repeat(True, cells.height, eager=True)
+    blank = pl.Series(np.ones(cells.height, bool))
     # Text is slow to check, and numbers usually settle the matter first.
     for name in sorted(cells.columns, key=lambda name: cells[name].dtype == pl.String):
         if not blank.any():

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -10,14 +10,13 @@ import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.files.cells import Converter
-from fourfold.inputs.files.table import SCAN_BYTES, Piece
+from fourfold.inputs.files.table import Piece, Wanted
 from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.inputs.roles import FREQUENCY, LABEL, WEIGHT, ColumnNames
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold
 
 _ID_ENDING = re.compile(r"(?i:[_ .-]id)$|[^A-Z](?:Id|ID)$")
-_GLANCE_BYTES = 1 << 20  # enough rows to see that a column holds no ids
 
 
 class Truth:
@@ -36,7 +35,7 @@ class Truth:
         self.without_prediction = 0  # the true labels that no row asked for
         self.file, self.names, self._parts = file, names, parts
         self._title = file.table.source.short_title
-        pieces = list(file.table.pieces(names, (), SCAN_BYTES))
+        pieces = list(file.table.pieces(Wanted(names)))
         if not any(piece.cells.height for piece in pieces):
             raise file.table.source.error("no_rows")
         self._cells = pl.concat([piece.cells for piece in pieces])
@@ -90,7 +89,7 @@ class Truth:
         count = sum(
             piece.cells.height
             for part in self._parts
-            for piece in part.table.pieces(part.table.names[:1], (), SCAN_BYTES)
+            for piece in part.table.pieces(Wanted(part.table.names[:1]))
         )
         if count != len(self._rows):
             raise self.file.table.source.error(
@@ -175,9 +174,9 @@ def _possible_ids(files: Sequence[Converter], names: Sequence[str]) -> list[pl.S
         schema = file.table.schema
         present = set(file.table.names) if schema is None else _of_key_types(schema)
         names = [name for name in names if name in present]
-    if not names or (glance := next(table.pieces(names, (), _GLANCE_BYTES), None)) is None:
+    if not names or (glance := table.glance(names)).is_empty():
         return []
-    names = [name for name in names if _may_be_ids(glance.column(name).cast(pl.String))]
+    names = [name for name in names if _may_be_ids(glance[name].alias("").cast(pl.String))]
     return [_texts(files, name).alias(name) for name in names]
 
 
@@ -199,7 +198,7 @@ def _are_same_ids(ours: pl.Series, theirs: pl.Series) -> bool:
     return ours.sort().equals(theirs.sort())
 
 
-def _of_key_types(schema: pl.Schema) -> set[str]:
+def _of_key_types(schema: Mapping[str, pl.DataType]) -> set[str]:
     texts = (pl.String, pl.Categorical, pl.Enum)
     return {name for name, kind in schema.items() if kind.is_numeric() or kind in texts}
 
@@ -244,7 +243,7 @@ def _texts(files: Sequence[Converter], name: str, *, required: bool = False) -> 
     for file in files:
         alike = [other for other in file.table.names if bare_name(other) == bare_name(name)]
         own = file.find(alike[0] if len(alike) == 1 else name)
-        for piece in file.table.pieces([own], (), SCAN_BYTES):
+        for piece in file.table.pieces(Wanted([own])):
             cells, column = file.cells(piece, own)
             text = cells.cast(pl.String).str.strip_chars().fill_null("")
             if cells.dtype.is_float() and not file.table.has_integers:

@@ -6,7 +6,7 @@ import polars as pl
 
 from fourfold.inputs.files.nested import MOST_INNER, several_values
 from fourfold.inputs.labels import label_key
-from fourfold.language import InputError, Message, Quoted
+from fourfold.language import InputError
 
 _FIELDS = {"type", "size", "indices", "values"}
 _DENSE = 1
@@ -68,8 +68,7 @@ def positive_place(pos_label: object) -> int:
     return 0 if pos_label is not None and label_key(pos_label) == 0 else 1
 
 
-def remark_on_vector(name: str, labels: Sequence[object], pos_label: object) -> Message:
+def check_classes(name: str, labels: Sequence[object]) -> None:
     """Spark numbers its classes by their frequency, so only labels of 0 and 1 tell their items."""
-    if not {label_key(label) for label in [*labels, pos_label] if label is not None} <= {0, 1}:
+    if not {label_key(label) for label in labels if label is not None} <= {0, 1}:
         raise InputError.of(several_values(name, [f"{name}[0]", f"{name}[1]"]))
-    return Message("formats.vector", name=Quoted(name), label=positive_place(pos_label))

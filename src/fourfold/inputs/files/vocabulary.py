@@ -49,3 +49,8 @@ def words(kind: str) -> frozenset[str]:
 def names_of(*kinds: str) -> frozenset[str]:
     """Lists of column names, in their plain form."""
     return frozenset(bare_name(word) for kind in kinds for word in words(kind))
+
+
+def is_usual_name(text: str) -> bool:
+    """Whether this is what headers say. Y and TRUE are more often values."""
+    return bare_name(text) in names_of("truth", "score", "either") - {"y", "true"}

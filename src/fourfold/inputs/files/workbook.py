@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from types import NoneType
@@ -23,7 +23,7 @@ from fourfold.inputs.files.sheets import (
     opened_archive,
 )
 from fourfold.inputs.files.source import Source
-from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Request
+from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Pieces, Request, Wanted
 from fourfold.inputs.files.vocabulary import bare_name, name_among, names_of
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable
@@ -127,15 +127,13 @@ class Workbook(FileTable):
             return list(range(start or kept[0], max([kept[-1], *ends]) + 1))
         return kept[bisect_left(kept, start) :]
 
-    def pieces(
-        self, names: Sequence[str], numeric: Collection[str], memory: int
-    ) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Pieces:
         columns = {}
-        for name in names:
+        for name in wanted.names:
             cells = self._column(self.names.index(name))
-            if name in numeric or self._may_have_a_role(name):
+            if name in wanted.numeric or self._may_have_a_role(name):
                 self._check_values(name, cells)
-            columns[name] = self._series(cells, is_numeric=name in numeric)
+            columns[name] = self._series(cells, is_numeric=name in wanted.numeric)
         yield Piece(pl.DataFrame(columns), np.array(self._kept, np.int64) + 1, 1.0)
 
     def _column(self, index: int) -> list[Cell]:
