@@ -5,7 +5,6 @@ import threading
 import pytest
 
 import fourfold as ff
-from fourfold.app import jobs
 from fourfold.app.jobs import Jobs, StillWorking
 from fourfold.language import Message
 from fourfold.language.progress import progress
@@ -19,7 +18,7 @@ SCORES = (
 
 def test_the_page_has_every_score_and_a_download_only_if_asked(client, tmp_path):
     query = query_for(client, SCORES, y_true="ill", y_score="p")
-    assert RARE in str(shown(client, f"results?{query}"))
+    assert RARE in client(f"results/data.js?{query}").text
     (path := tmp_path / "a.csv").write_text(SCORES)
     result = ff.evaluate("ill", "p", data=path)
     for box, every_score in (("", False), ("&every_score=on", True)):
@@ -63,7 +62,7 @@ def test_a_bad_file_is_named_without_its_folder(app, client, content):
     assert app.workspace.uploads.folder.name not in str(page)
 
 
-def test_work_that_nobody_waits_for_stops_and_starts_afresh(monkeypatch):
+def test_work_that_nobody_waits_for_stops_and_starts_afresh():
     go_on, runs, all_jobs = threading.Event(), [], Jobs()
 
     def work():
@@ -74,10 +73,9 @@ def test_work_that_nobody_waits_for_stops_and_starts_afresh(monkeypatch):
 
     with pytest.raises(StillWorking) as slow:
         all_jobs.outcome("key", work, 0)
-    monkeypatch.setattr(jobs, "_ABANDONED_SECONDS", -1)
+    all_jobs.abandon_all()
     go_on.set()
     assert slow.value.job.outcome.exception(30)
-    monkeypatch.undo()
     assert all_jobs.outcome("key", work, 30) == all_jobs.outcome("key", work, 30) == [0, 1]
 
 

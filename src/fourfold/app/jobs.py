@@ -4,6 +4,7 @@ The outcomes of the latest are kept. One that has been forgotten is simply worke
 """
 
 import contextvars
+import math
 import secrets
 import threading
 import time
@@ -38,6 +39,10 @@ class Job(Generic[T]):
     def ends_within(self, seconds: float) -> bool:
         self._last_wanted = time.monotonic() + seconds
         return bool(wait([self.outcome], seconds).done)
+
+    def abandon(self) -> None:
+        """It ends at its next report of progress."""
+        self._last_wanted = -math.inf
 
     @property
     def error(self) -> BaseException | None:
@@ -80,6 +85,11 @@ class Jobs:
         if not job.ends_within(patience):
             raise StillWorking(job)
         return job.outcome.result()
+
+    def abandon_all(self) -> None:
+        with self._lock:
+            for job in self._by_key.values():
+                job.abandon()
 
     def find(self, id_: str) -> Job[Any] | None:
         with self._lock:

@@ -1,13 +1,14 @@
 """The second screen: the report, its files, and the code that repeats it."""
 
 import contextvars
+import json
 import shutil
 import tempfile
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Response, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from fourfold.app.code import as_command, as_python
@@ -16,7 +17,7 @@ from fourfold.app.sample_size import keep_pilot
 from fourfold.app.workspace import address, workspace
 from fourfold.language import InputError, speaking
 from fourfold.language.messages import current_language
-from fourfold.present.report.embedded import report_body
+from fourfold.present.report.embedded import report_body, report_json
 from fourfold.present.result import Result
 
 screen = Blueprint("results", __name__)
@@ -42,19 +43,27 @@ def page() -> ResponseReturnValue:
         except InputError:
             return redirect(address("evaluate.page", form, ask="on"))
         upload, options = workspace().upload(form), {**form.options(), "lang": current_language()}
-        report, data = report_body(result.to_send(every_score=True))
         return render_template(
             "app/results.html",
             form=form,
             upload=upload,
             result=result,
-            report=report,
-            data=data,
+            report=report_body(result.to_send(every_score=True)),
             downloads=DOWNLOADS,
             figure_formats=FIGURE_FORMATS,
             command=as_command(upload.path.name, options),
             python=as_python(upload.path.name, options),
         )
+
+
+@screen.get("/results/data.js")
+def data() -> Response:
+    """Every stop of the slider takes far longer to word than the page, which need not wait."""
+    form = asked_form()
+    with speaking(None, form.terms):
+        text = report_json(workspace().result(form, _DOWNLOAD_PATIENCE).to_send(every_score=True))
+    script = f'document.getElementById("report-data").textContent = {json.dumps(text)};'
+    return Response(script, mimetype="text/javascript")
 
 
 @screen.get("/results/plan")

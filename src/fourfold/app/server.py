@@ -61,7 +61,10 @@ def listening(port: int = 0) -> Iterator[App]:
         assert isinstance(server, BaseWSGIServer)
         in_its_thread = server.trigger.pull_trigger  # type: ignore[attr-defined]
         workspace.stop = partial(in_its_thread, partial(wasyncore.close_all, open_sockets))
-        yield App(site, guard, server, workspace)
+        try:
+            yield App(site, guard, server, workspace)
+        finally:
+            workspace.jobs.abandon_all()  # Python would wait for their threads before it exits
 
 
 def _bound(port: int) -> socket.socket:

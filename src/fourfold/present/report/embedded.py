@@ -6,11 +6,16 @@ from fourfold.present.names import with_short_names
 from fourfold.present.report import explorer, shell
 
 
-def report_body(evaluation: Evaluation) -> tuple[str, str]:
-    """The HTML that belongs in ``main``, and the JSON of the element ``report-data``."""
+def report_body(evaluation: Evaluation) -> str:
+    """The HTML that belongs in ``main``."""
     short = with_short_names(evaluation)
-    charts, data = report.report_data(short)
-    return report._page(evaluation, short, charts, explorer.explorer_html(short, (), None)), data
+    charts = report.report_charts(short)
+    return report._page(evaluation, short, charts, explorer.explorer_html(short, (), None))
+
+
+def report_json(evaluation: Evaluation) -> str:
+    """What the report's script reads from the element ``report-data``."""
+    return report.report_data(with_short_names(evaluation))[1]
 
 
 def report_style() -> str:
