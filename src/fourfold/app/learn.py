@@ -45,7 +45,8 @@ def page() -> ResponseReturnValue:
 def _term(key: str) -> str:
     if key not in names.all_terms():
         abort(404)
-    sections = explain(key).sections
+    # By its own name, so that the page does not explain a key which nobody typed.
+    sections = explain(names.entry(key, current_language())["name"]).sections
     return render_template("app/term.html", view="terms", sections=sections, lesson=lesson_of(key))
 
 

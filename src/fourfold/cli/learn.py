@@ -34,7 +34,7 @@ def explain(
         if tp is not None:
             click.echo(say("explain.page.own_counts", option=Option("report")), err=True)
     elif lesson:
-        hint = say("explain.page.lesson", command=names.command_for(lesson))
+        hint = say("explain.page.lesson", command=names.lesson_command(lesson))
         console().print(f"\n{hint}", soft_wrap=True)
 
 

@@ -18,6 +18,7 @@ from fourfold.learn.working import (
     named_count,
     operand,
     shown,
+    style_of,
     worked,
     worked_odds,
     worked_post_test,
@@ -87,7 +88,7 @@ def example(key: str, cells: Cells | None) -> list[Block]:
 def hypothesis_grid() -> Section:
     """The matrix of a hypothesis test, with the names that three fields give to its cells."""
     grid = Layout().table(
-        lambda cell: Text(say(f"explain.grid.{cell}"), "correct" if cell in ("tp", "tn") else ""),
+        lambda cell: Text(say(f"explain.grid.{cell}"), style_of(cell)),
         lambda axis, side: say(f"explain.grid.{axis}.{side}"),
     )
     return Section.of(grid, say("explain.grid.reading"), heading=say("explain.grid.title"))
@@ -117,6 +118,8 @@ def _example(key: str, cells: Cells) -> Iterator[Block]:
 
 def _further_steps(key: str, cells: Cells) -> Iterator[str]:
     """The working of an idea, after that of the metrics which lead to it."""
+    if key == "hypothesis_test":
+        yield say("explain.working.as_tests")
     if key == "harmonic_mean":
         a, b = exact("precision", cells), exact("recall", cells)
         x, y = operand(a), operand(b)

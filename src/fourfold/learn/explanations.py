@@ -73,8 +73,9 @@ def explain(
         cells = _checked({"tp": tp, "fp": fp, "fn": fn, "tn": tn})
         if term is None and cells is None:
             return Explanation(None, spoken, (names.synonyms(spoken),))
-        name = "confusion_matrix" if term is None else _without_bound(str(term))
-        if len(keys := names.keys_called(name)) > 1:
+        name = "" if term is None else _without_bound(str(term))
+        keys = ["confusion_matrix"] if term is None else names.keys_called(name)
+        if len(keys) > 1:
             opening, closing = names.which_one(name, keys, spoken)
             meanings = (_in_brief(key, cells) for key in keys)
             return Explanation(None, spoken, (opening, *meanings, closing))
@@ -105,7 +106,7 @@ def formulas(key: str, lang: str) -> list[str]:
     """The term's formula in words, in cells, or both."""
     texts = names.entry(key, lang)
     if "equation" in texts:
-        return [texts["equation"]]
+        return list(texts["equation"].splitlines())
     sides = [texts.get("formula"), _in_cells(key)]
     return [f"{names.name_of(key).text(lang)} = {side}" for side in sides if side]
 

@@ -10,15 +10,14 @@ from fourfold.learn.names import title
 from fourfold.learn.questions import Choice, Number, Question, ask_rate
 from fourfold.learn.working import (
     Layout,
-    equation,
     exact,
     odds_of,
     operand,
     probability_of,
-    shown,
     worked,
     worked_odds,
     worked_post_test,
+    worked_ratio,
 )
 from fourfold.present.document import Block, Table
 
@@ -43,22 +42,8 @@ def _rates(draw: Draw) -> tuple[int, int]:
             return rates
 
 
-def _worked_ratio(result: str, cells: Cells) -> str:
-    """A likelihood ratio from sensitivity and specificity, as it is taught."""
-    formula = say(f"quiz.likelihood.formula.{result}")
-    sensitivity, specificity = (operand(exact(key, cells)) for key in ("recall", "specificity"))
-    numbers = (
-        f"{sensitivity} / (1 - {specificity})"
-        if result == "positive"
-        else f"(1 - {sensitivity}) / {specificity}"
-    )
-    return equation(
-        f"{term_name(f'lr_{result}')} = {formula}", numbers, shown(exact(f"lr_{result}", cells))
-    )
-
-
 def _ask_ratio(result: str, cells: Cells) -> Number:
-    key, other = ("lr_positive", "lr_negative")[:: 1 if result == "positive" else -1]
+    key, other = f"lr_{result}", "lr_negative" if result == "positive" else "lr_positive"
     value = exact(key, cells)
     slips = [
         (exact(other, cells), say("quiz.slips.metric", name=term_name(other))),
@@ -85,9 +70,9 @@ def likelihood(draw: Draw) -> Parts:
     solution: list[Block | str] = [
         draw.solved(tests[0], layout, names[0]),
         *(worked(key, tests[0]) for key in ("recall", "specificity")),
-        *(_worked_ratio(r, tests[0]) for r in _RESULTS),
+        *(worked_ratio(r, tests[0]) for r in _RESULTS),
         names[1],
-        _worked_ratio(result, tests[1]),
+        worked_ratio(result, tests[1]),
         say(f"quiz.likelihood.{result}", test=names[best]),
     ]
     return Parts([say("quiz.likelihood.text"), draw.table(tests[0], layout)], questions, solution)
@@ -108,19 +93,30 @@ def odds(draw: Draw) -> Parts:
         given = say("quiz.odds.ratio", name=term_name(f"lr_{result}"), value=operand(ratio))
     else:
         given = say("quiz.odds.rates", recall=rates[0], specificity=rates[1])
-        working.insert(0, _worked_ratio(result, cells))
-    not_odds, multiplied = say("quiz.slips.not_odds"), (misused, say("quiz.slips.multiplied"))
-    wrong_chances = [multiplied, (after, say("quiz.slips.still_odds"))]
-    wrong_chances.append((1 - chance, say("quiz.slips.no_disease")))
-    questions: list[Question] = [
-        Number(say("quiz.odds.ask_before"), "odds", odds_of(before), [(before, not_odds)], "ratio"),
-        Number(
-            say("quiz.odds.ask_after"), "odds", after, [multiplied, (chance, not_odds)], "ratio"
-        ),
+        working.insert(0, worked_ratio(result, cells))
+    text = say(f"quiz.odds.{result}", percent=percent, given=given)
+    return Parts([text], _ask_odds(before, ratio), [*working, say("quiz.odds.lesson")])
+
+
+def _ask_odds(before: Fraction, ratio: Fraction) -> list[Question]:
+    """The three steps from a pre-test probability, each with the slips that it invites."""
+    prior = odds_of(before)
+    after = prior * ratio
+    chance = probability_of(after)
+    not_odds, early = say("quiz.slips.not_odds"), say("quiz.slips.rounded_early")
+    multiplied = before * ratio, say("quiz.slips.multiplied")
+    wrong_odds = [multiplied, (chance, not_odds), (round(prior, 2) * round(ratio, 2), early)]
+    wrong_chances = [
+        multiplied,
+        (after, say("quiz.slips.still_odds")),
+        (1 - chance, say("quiz.slips.no_disease")),
+        (probability_of(round(after, 2)), early),
+    ]
+    return [
+        Number(say("quiz.odds.ask_before"), "odds", prior, [(before, not_odds)], "ratio"),
+        Number(say("quiz.odds.ask_after"), "odds", after, wrong_odds, "ratio"),
         Number(say("quiz.odds.ask_chance"), "post_test_probability", chance, wrong_chances),
     ]
-    text = say(f"quiz.odds.{result}", percent=percent, given=given)
-    return Parts([text], questions, [*working, say("quiz.odds.lesson")])
 
 
 def curves(draw: Draw) -> Parts:

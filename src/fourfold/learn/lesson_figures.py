@@ -17,7 +17,17 @@ from fourfold.learn.examples import hypothesis_grid
 from fourfold.learn.lesson_examples import TEN_LABELS, TEN_SCORES, Example
 from fourfold.learn.models import CURVES
 from fourfold.learn.names import title
-from fourfold.learn.working import Layout, exact, named_count, worked, worked_odds, worked_post_test
+from fourfold.learn.working import (
+    CELL_AT,
+    Layout,
+    exact,
+    named_count,
+    style_of,
+    worked,
+    worked_odds,
+    worked_post_test,
+    worked_ratio,
+)
 from fourfold.present.charts import curves
 from fourfold.present.charts.shapes import CELL_COLOURS, LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.document import Block, Section, Table, Text
@@ -49,9 +59,7 @@ def _say(key: str, **values: object) -> str:
 
 
 def _matrix(cells: Cells, layout: Layout) -> Table:
-    return layout.table(
-        lambda cell: Text(named_count(cells, cell), "correct" if cell in ("tp", "tn") else "wrong")
-    )
+    return layout.table(lambda cell: Text(named_count(cells, cell), style_of(cell)))
 
 
 def _cells_of(example: Example) -> Cells:
@@ -62,15 +70,9 @@ def sorted_cases(_: Examples) -> list[Card]:
     rows = []
     for score, side in zip(TEN_SCORES, _SIDES, strict=True):
         predicted = "positive" if score >= 0.5 else "negative"
-        cell = ("T" if side == predicted else "F") + predicted[0].upper()
-        names = str(term_name(side)), str(term_name(predicted))
-        rows.append(
-            [
-                Text(str(score)),
-                *map(Text, names),
-                Text(cell, "correct" if side == predicted else "wrong"),
-            ]
-        )
+        cell = CELL_AT[side][predicted]
+        texts = map(str, (score, term_name(side), term_name(predicted)))
+        rows.append([*map(Text, texts), Text(cell.upper(), style_of(cell))])
     header = [_say(key) for key in ("score", "actual", "predicted", "cell")]
     return [
         _card("ten_cases", Table.ruled(header, rows)),
@@ -249,10 +251,11 @@ def crowds(examples: Examples) -> list[Card]:
 def both_ways(examples: Examples) -> list[Card]:
     cells = _cells_of(examples[1])
     before = exact("prevalence", cells)
-    by_odds = [worked_odds(before)]
+    by_odds: list[Block | str] = [worked_odds(before)]
     for result in ("positive", "negative"):
         ratio = exact(f"lr_{result}", cells)
-        by_odds += [say(f"explain.working.after.{result}"), *worked_post_test(before, ratio)]
+        by_odds.append(Text(say(f"explain.working.after.{result}"), "title"))
+        by_odds += [worked_ratio(result, cells), *worked_post_test(before, ratio)]
     by_counts = _matrix(cells, Layout()), worked("precision", cells), worked("npv", cells)
     return [_card("by_counts", *by_counts), _card("by_odds", *by_odds)]
 
@@ -266,9 +269,9 @@ def predictive_values(examples: Examples) -> list[Card]:
     )
     series = []
     for key, look in zip(("precision", "npv"), LOOKS, strict=False):
-        points = ([float(exact(axis, cells)) for cells in seen] for axis in ("prevalence", key))
+        x, y = ([float(exact(axis, cells)) for cells in seen] for axis in ("prevalence", key))
         series.append(Series("line", ill, COUNT_METRICS[key](expected), term_name(key), **look))
-        series.append(Series("points", next(points), next(points), **look))
+        series.append(Series("points", x, y, **look))
     ticks: Mapping[float, Phrase] = {n / 5: chart_text(percent(n / 5)) for n in range(6)}
     across, up = Axis(term_name("prevalence"), ticks=ticks), Axis(ticks=ticks)
     chart = Chart("prevalence", Message("lessons.figures.predictive"), across, up, series)

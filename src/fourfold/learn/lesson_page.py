@@ -12,7 +12,7 @@ from fourfold.learn import lesson_examples as data
 from fourfold.learn import lesson_figures as figures
 from fourfold.learn.lesson_examples import Example
 from fourfold.learn.lesson_figures import Card, Examples
-from fourfold.learn.names import command_for
+from fourfold.learn.names import lesson_command
 from fourfold.present.renderers.html import fill
 from fourfold.present.report.explorer import explorer_html
 from fourfold.present.report.shell import Charts, document_html, page_data
@@ -24,6 +24,7 @@ class _Plan(NamedTuple):
     quiz_kinds: tuple[str, ...]
     opens_on: int = 0
     terms: str = "ml"
+    first_metric: str = "recall"  # that the explorer works out until another is chosen
 
 
 _PLANS = {
@@ -47,12 +48,14 @@ _PLANS = {
         partial(data.populations, "positives"),
         {"drawn": figures.pr_walk, "area": figures.strips, "rarer": figures.rarer},
         ("curves", "choice"),
+        first_metric="precision",
     ),
     "prevalence": _Plan(
         partial(data.populations, "prevalence"),
         {"crowds": figures.crowds, "worked": figures.both_ways, "curve": figures.predictive_values},
         ("prevalence", "likelihood", "odds"),
         terms="medical",
+        first_metric="precision",
     ),
 }
 
@@ -77,7 +80,7 @@ class _Lesson:
 
     def body(self, explorer: str) -> str:
         with speaking(None, "ml"):
-            others = [command_for(other) for other in _PLANS if other != self.key]
+            others = [lesson_command(other) for other in _PLANS if other != self.key]
         return fill(
             "lesson.html",
             lesson=self.key,
@@ -86,7 +89,7 @@ class _Lesson:
             explorer=explorer,
             cards=self.cards(),
             has_commands=not in_form(),
-            quiz_kinds=self.plan.quiz_kinds,
+            plan=self.plan,
             others=others,
         )
 

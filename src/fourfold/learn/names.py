@@ -3,6 +3,8 @@
 A term is in ``terms.toml`` and ``explain.toml`` if options take it, and else in ``ideas.toml``.
 """
 
+import re
+
 from fourfold.language import LANGUAGES, Listing, Message, Quoted, catalogue, say
 from fourfold.language.messages import shell_word
 from fourfold.language.terms import keys_by_name, meanings_of, plain_name, unknown_name
@@ -31,6 +33,8 @@ def keys_called(name: str) -> list[str]:
     """
     if keys := meanings_of(name, "ideas") or meanings_of(name):
         return keys
+    if re.fullmatch(r"f\d[\d.]*(値|スコア|score)?", plain_name(name)):  # such as F3
+        return ["f_beta"]
     raise unknown_name(name, [*keys_by_name(), *keys_by_name("ideas")])
 
 
@@ -114,11 +118,18 @@ def why_here(name: str, key: str, lang: str, formula: str = "") -> str:
         if fields.get(typed, "general") != "general":
             text = say("synonyms.alias", field=Message(f"explain.fields.{fields[typed]}"), **names)
             return say("synonyms.formula", text=text, formula=formula) if formula else text
-    return "" if typed == plain_name(key) else say("synonyms.general", **names)
+    if typed == plain_name(key) or not (meanings_of(name, "ideas") or meanings_of(name)):
+        return ""  # F3 is one F-beta score, and not another name for them all
+    return say("synonyms.general", **names)
 
 
 def command_for(key: str) -> str:
     return f"fourfold explain {shell_word(str(name_of(key)))}"
+
+
+def lesson_command(lesson: str) -> str:
+    """Each lesson has a file of its own, so that writing the next keeps the one being read."""
+    return f"{command_for(lesson)} --report {lesson}.html"
 
 
 def which_one(name: str, keys: list[str], lang: str) -> tuple[Section, Section]:

@@ -135,9 +135,11 @@ def _scenario(kind: str, names: Iterator[str], lang: str) -> dict[str, str]:
     texts = catalogue("quiz", lang)
     if kind in ("likelihood", "odds"):
         return dict(texts["diagnosis"])
-    scenarios = (dict(texts["scenarios"][name]) for name in names)
-    # Medicine has no use for the PR curve.
-    return next(one for one in scenarios if kind != "curves" or "terms" not in one)
+    scenario = texts["scenarios"][next(names)]
+    # These two ask about machine learning's words, which a problem about patients would not use.
+    if kind in ("terms", "curves") and scenario.get("terms") == "medical":
+        scenario = texts["scenarios"]["spam"]
+    return dict(scenario)
 
 
 def _rounds(random: Random, *groups: Iterable[str]) -> Iterator[str]:

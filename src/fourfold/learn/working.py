@@ -14,11 +14,11 @@ from fourfold.language import Message, say
 from fourfold.language.messages import current_terms
 from fourfold.language.terms import term_name
 from fourfold.present.console import WIDTH
-from fourfold.present.document import Column, Table, Text
+from fourfold.present.document import Column, Style, Table, Text
 
 INDENT = 2  # of a lesson's blocks under their heading, in the terminal
 # By actual, then predicted class.
-_CELL = {
+CELL_AT = {
     "positive": {"positive": "tp", "negative": "fn"},
     "negative": {"positive": "fp", "negative": "tn"},
 }
@@ -47,9 +47,15 @@ class Layout(NamedTuple):
         down, across = ("actual", "predicted") if self.actual_in_rows else ("predicted", "actual")
         columns = [Column("", [heading(down, c) for c in self.classes])]
         for top in self.classes:
-            cells = (_CELL[c][top] if self.actual_in_rows else _CELL[top][c] for c in self.classes)
+            cells = (
+                CELL_AT[c][top] if self.actual_in_rows else CELL_AT[top][c] for c in self.classes
+            )
             columns.append(Column(heading(across, top), list(map(content, cells))))
         return Table(columns, is_ruled=True, caption=caption)
+
+
+def style_of(cell: str) -> Style:
+    return "correct" if cell in ("tp", "tn") else "wrong"
 
 
 def named_count(cells: Cells, cell: str) -> str:
@@ -123,6 +129,17 @@ def operand(value: Fraction) -> str:
     ('0.8', '(2/9)')
     """
     return decimal(value) if Fraction(decimal(value)) == value else f"({value})"
+
+
+def worked_ratio(result: str, cells: Cells) -> str:
+    """The likelihood ratio of a positive or negative result, from sensitivity and specificity."""
+    key, formula = f"lr_{result}", say(f"explain.working.likelihood_ratio.{result}")
+    sensitivity, specificity = (operand(exact(rate, cells)) for rate in ("recall", "specificity"))
+    if result == "positive":
+        numbers = f"{sensitivity} / (1 - {specificity})"
+    else:
+        numbers = f"(1 - {sensitivity}) / {specificity}"
+    return equation(f"{term_name(key)} = {formula}", numbers, shown(exact(key, cells)))
 
 
 def odds_of(probability: Fraction) -> Fraction:
