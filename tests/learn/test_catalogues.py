@@ -71,6 +71,7 @@ def test_every_term_is_explained_and_its_listed_names_are_its_own(lang):
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_idea_is_explained_and_all_its_names_lead_to_it(lang):
     assert len(set(all_terms())) == len(all_terms())
+    assert all(keys_called(entry(key, lang)["name"]) == [key] for key in all_terms())
     for key in catalogue("ideas", lang):
         assert {"name", "meaning", "prefer", "misleads"} <= set(entry(key, lang))
     assert all(keys_called(name) == keys[:1] for name, keys in keys_by_name("ideas").items())

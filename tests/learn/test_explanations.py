@@ -193,16 +193,16 @@ def test_the_drawn_roc_curves_have_the_right_shape():
 @pytest.mark.parametrize(
     ("names", "key"),
     [
-        ("二値分類, 2値分類", "binary_classification"),
+        ("二値分類, 2値分類, ２値分類問題", "binary_classification"),
         ("多値分類, 多クラス分類", "multiclass"),
         ("マクロ平均", "macro_average"),
-        ("Fβ, ｆβ値, F-beta", "f_beta"),
+        ("Fβ, ｆβ値, Fベータ, F-beta, F3, f1.5", "f_beta"),
         ("調和平均, harmonic mean", "harmonic_mean"),
         ("検査後確率, 事後確率, posttest probability", "post_test_probability"),
         ("検査前確率, 事前確率", "prevalence"),
         ("オッズ", "odds"),
         ("ベイズの定理, Bayes' theorem", "bayes"),
-        ("敏感度", "recall"),
+        ("敏感度, 鋭敏度, 1−β", "recall"),
         ("除外診断, SnNout", "rule_out"),
         ("確定診断, SpPin", "rule_in"),
         ("陽性一致率, PPA", "ppa"),
@@ -239,9 +239,13 @@ def test_a_page_says_why_another_name_led_to_it(name, reason):
     assert reason in ff.explain(name).sections[0].blocks[1].text
 
 
-@pytest.mark.parametrize("name", ["Recall", "roc", "true positives", "lr_positive"])
+@pytest.mark.parametrize("name", ["Recall", "roc", "true positives", "lr_positive", "F3"])
 def test_a_pages_own_name_needs_no_reason(name):
     assert len(ff.explain(name).sections[0].blocks) == 1
+
+
+def test_counts_alone_ask_for_no_name():
+    assert len(ff.explain(**SPAM, lang="ja").sections[0].blocks) == 1
 
 
 @pytest.mark.parametrize("name", ["仮説検定", "検出力", "第一種の過誤", "有意水準"])

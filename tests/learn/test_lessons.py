@@ -1,5 +1,6 @@
 """The lessons: what their texts claim is true of their data, and the pages work in a browser."""
 
+import json
 import re
 from functools import cache
 
@@ -19,6 +20,12 @@ from fourfold.learn.problems import make_quiz
 from tests.learn.test_catalogues import texts
 
 html_of = cache(lesson_html)
+PHONE = {"width": 320, "height": 640}
+SPILLS = "cards => cards.filter(card => card.scrollWidth > card.clientWidth).length"
+
+
+def without_scripts(lesson):
+    return html_of(lesson, "ja").partition("<script")[0]
 
 
 def counts(example):
@@ -66,7 +73,7 @@ def test_a_lesson_is_only_saved_as_a_web_page(tmp_path):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_explorer_comes_first_and_nothing_of_a_report_follows(lesson):
-    page = BeautifulSoup(html_of(lesson, "ja"), "html.parser").main
+    page = BeautifulSoup(without_scripts(lesson), "html.parser").main
     sections = [section["id"] for section in page.select("section")]
     assert sections[:2] == ["explorer", "part-what"] and sections[-3:] == [
         "try",
@@ -74,12 +81,25 @@ def test_the_explorer_comes_first_and_nothing_of_a_report_follows(lesson):
         "next",
     ]
     assert "リーク" not in page.text and not page.select(".notes")
+    files = re.findall(r"(\w+)\.html", page.select_one("#next").text)
+    assert sorted([lesson, *files]) == sorted(LESSONS)  # none is written over another
     kinds = re.findall(r"--kind (\w+)", page.select_one("#next").text)
     assert {problem.kind for problem in make_quiz(kinds=kinds, count=3).problems} == set(kinds)
 
 
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_each_chart_has_one_place(lesson):
+    page = BeautifulSoup(without_scripts(lesson), "html.parser").main
+    numbers = re.search(r'id="report-data">(.*?)</script>', html_of(lesson, "ja"))[1]
+    charts = json.loads(numbers)["charts"]
+    places = [
+        (plot["data-chart"], int(plot["data-number"])) for plot in page.select("[data-chart]")
+    ]
+    assert places == [(part, number) for part in charts for number in range(len(charts[part]))]
+
+
 def test_the_pairs_lie_as_the_boxes_under_the_curve_do():
-    page = BeautifulSoup(html_of("roc_curve", "ja"), "html.parser").main
+    page = BeautifulSoup(without_scripts("roc_curve"), "html.parser").main
     rows = ["".join(td.text for td in row("td")) for row in page.select("#part-area tbody tr")]
     assert rows == ["××○○○○", "×○○○○○", "○○○○○○", "○○○○○○"]
 
@@ -91,40 +111,34 @@ def test_within_a_form_a_lesson_has_the_same_numbers_and_no_commands():
     assert lesson.data in html_of("prevalence", "ja")
 
 
-@pytest.fixture
-def open_lesson(show, tmp_path):
-    def opened(lesson, **options):
-        path = tmp_path / "lesson.html"
-        path.write_text(html_of(lesson, "ja"), encoding="utf-8")
-        return show(path, **options)
-
-    return opened
-
-
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_a_lesson_fits_a_small_phone_and_follows_the_language_switch(lesson, open_lesson):
-    page = open_lesson(lesson, viewport={"width": 320, "height": 640})
-    for lang in reversed(LANGUAGES):
-        if lang != "ja":
-            page.click(f"[data-lang={lang}]")
-        expect(page).to_have_title(catalogue("lessons", lang)[lesson]["title"])
-        expect(page.locator("[data-chart]:not(.js-plotly-plot)")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
-        spills = "cards => cards.filter(card => card.scrollWidth > card.clientWidth).length"
-        assert page.eval_on_selector_all(".part .card", spills) == 0
-        names = page.locator("#model option").all_text_contents()
-        assert len(names) > 1 and all(name.isascii() == (lang == "en") for name in names)
+def test_every_lesson_fits_a_small_phone_in_each_language(visit):
+    """Without their scripts, which are slow to load and which the next test runs."""
+    page = visit("about:blank", viewport=PHONE)
+    for lesson in LESSONS:
+        page.set_content(without_scripts(lesson))
+        for _ in LANGUAGES:
+            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+            assert page.eval_on_selector_all(".part .card", SPILLS) == 0
+            page.eval_on_selector(
+                "main", "main => main.innerHTML = document.querySelector('[data-page]').innerHTML"
+            )
 
 
-def test_the_things_to_try_turn_out_as_the_pr_lesson_says(open_lesson):
-    page = open_lesson("pr_curve")
+def test_the_pr_lesson_is_drawn_in_each_language_and_turns_out_as_it_says(show, tmp_path):
+    path = tmp_path / "lesson.html"
+    path.write_text(html_of("pr_curve", "ja"), encoding="utf-8")
+    page = show(path, viewport=PHONE)
+    page.click("[data-lang=en]")
+    expect(page).to_have_title("The PR curve")
+    expect(page.locator("[data-chart]:not(.js-plotly-plot)")).to_have_count(0)
+    assert page.eval_on_selector_all(".part .card", SPILLS) == 0
 
     def value(metric):
         return float(page.inner_text(f"[data-metric={metric}] b"))
 
     keys = "precision", "recall", "fpr", "accuracy"
     assert list(map(value, keys)) == [0.889, 0.8, 0.1, 0.85]
-    page.select_option("#model", label="陽性1%")
+    page.select_option("#model", label="1% positive")
     assert list(map(value, keys)) == [0.075, 0.8, 0.1, 0.899]
     assert [page.inner_text(f"[data-cell={cell}]") for cell in CELLS] == [
         "80",

@@ -218,7 +218,7 @@ def test_answers_follow_from_the_text(kind):
             if isinstance(value, Fraction):
                 assert value.denominator < 3000 and str(value) in problem["solution"]
         used.add(scenario["intro"])
-    assert len(used) == {"likelihood": 1, "odds": 1, "curves": 5}.get(kind, 6)
+    assert len(used) == {"likelihood": 1, "odds": 1, "curves": 5, "terms": 5}.get(kind, 6)
     assert len({str(problem) for problem in printed(kind)}) > 0.8 * len(printed(kind))
 
 
@@ -252,6 +252,21 @@ def test_multiplying_a_probability_by_a_likelihood_ratio_is_named():
         assert "That is the probability" in before.mark(str(probability)).slip
         assert "It multiplies the odds" in after.mark(str(misused)).slip
         assert misused > 1 or "It multiplies the odds" in chance.mark(str(misused)).slip
+
+
+def test_going_on_from_rounded_odds_is_named():
+    slips = set()
+    for quiz in quizzes("odds"):
+        _, after, chance = quiz.problems[0].questions
+        rounded = round(after.value, 2)
+        mark = chance.mark(f"{float(rounded / (1 + rounded)):.4f}")
+        slips.add("right" if mark.right else mark.slip.partition(".")[0])
+    assert slips == {"right", "You went on from a rounded value"}
+
+
+@pytest.mark.parametrize("kind", ["terms", "curves"])
+def test_machine_learnings_words_are_never_asked_about_patients(kind):
+    assert not any("disease" in problem["text"] for problem in printed(kind))
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
