@@ -130,6 +130,7 @@ def test_the_pr_lesson_is_drawn_in_each_language_and_turns_out_as_it_says(show, 
     page = show(path, viewport=PHONE)
     page.click("[data-lang=en]")
     expect(page).to_have_title("The PR curve")
+    expect(page.locator("#about-precision")).to_be_visible()
     expect(page.locator("[data-chart]:not(.js-plotly-plot)")).to_have_count(0)
     assert page.eval_on_selector_all(".part .card", SPILLS) == 0
 

@@ -137,7 +137,7 @@ def _walk(curve: str, parts: tuple[int, int]) -> list[Card]:
     for score, side, cells in zip(TEN_SCORES, _SIDES, _STEPS, strict=True):
         metrics = (COUNT_METRICS[key] for key in keys)
         shares = (f"{cells.total(m.numerator)}/{cells.total(m.denominator)}" for m in metrics)
-        move = f" {_say(f'moves.{side}')}" if curve == "roc_curve" else ""
+        move = "\N{NO-BREAK SPACE}" + _say(f"moves.{side}") if curve == "roc_curve" else ""
         actual = Text(f"{term_name(side)}{move}", "correct" if side == "positive" else "wrong")
         rows.append([Text(str(score)), actual, *map(Text, shares)])
     table = Table.ruled([_say("score"), _say("actual"), *map(title, keys)], rows)

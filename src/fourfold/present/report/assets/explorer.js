@@ -8,7 +8,7 @@ const SWEEP_MILLISECONDS = 7000;
 const state = {
   model: document.querySelector("#model [selected]")?.index ?? 0,
   stop: null,
-  metric: "recall",
+  metric: document.querySelector("[data-first-metric]")?.dataset.firstMetric ?? "recall", // a lesson may name one
   isPinned: false, // whether the metric was clicked, and so stays when the pointer leaves it
   swapped: false,
 };
