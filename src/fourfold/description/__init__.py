@@ -11,7 +11,6 @@ import polars as pl
 from fourfold.description.columns import ColumnDescription, ColumnTally
 from fourfold.description.evident import evident_options
 from fourfold.forks import refuse_stranded_polars
-from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.id_columns import possible_ids
 from fourfold.inputs.files.opening import open_files
 from fourfold.inputs.files.table import (
@@ -22,6 +21,7 @@ from fourfold.inputs.files.table import (
     Wanted,
     holds_single_values,
 )
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
@@ -105,7 +105,7 @@ def _head(table: FileTable) -> pl.DataFrame:
     names = [name for name, count in Counter(table.names).items() if name and count == 1]
     if table.schema:
         names = [name for name in names if holds_single_values(table.schema[name])]
-    if not names or (head := table.glance(names)).is_empty():
+    if not names or (head := table.first_cells(names)).is_empty():
         raise table.source.error("no_rows")
     return head.head(HEAD_ROWS)
 
@@ -115,7 +115,7 @@ def _shown(table: FileTable, cells: pl.Series) -> list[str]:
     return ["" if cell is None else words.get(label_key(cell), str(cell)) for cell in cells]
 
 
-def _count(parts: Sequence[Converter], tallies: Sequence[ColumnTally]) -> int:
+def _count(parts: Sequence[TableReader], tallies: Sequence[ColumnTally]) -> int:
     """Show every row to the tallies, and return how many there are."""
     rows = 0
     with progress(Message("files.reading"), len(parts)) as advance:
@@ -137,7 +137,7 @@ def _count(parts: Sequence[Converter], tallies: Sequence[ColumnTally]) -> int:
     return rows
 
 
-def _is_read_as_numbers(part: Converter, name: str, tally: ColumnTally) -> bool:
+def _is_read_as_numbers(part: TableReader, name: str, tally: ColumnTally) -> bool:
     """A workbook refuses some columns, such as uncalculated ones. None may stop the others."""
     if tally.holds_numbers and part.table.sheet:
         try:

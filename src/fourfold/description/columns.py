@@ -12,9 +12,9 @@ import polars as pl
 from fourfold.base.arrays import Array
 from fourfold.inputs.answers import sounds_indeterminate
 from fourfold.inputs.columns import one_line
-from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.table import Piece
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.grades import usual_grade
 from fourfold.inputs.ids import NO_ID
 from fourfold.inputs.labels import label_key, says_positive, shown_label
@@ -66,7 +66,7 @@ class ColumnTally:
     problem: Message | None = None  # what would stop a run that used this column
 
     @classmethod
-    def of(cls, file: Converter, head: pl.Series, *, is_id: bool) -> "ColumnTally":
+    def of(cls, file: TableReader, head: pl.Series, *, is_id: bool) -> "ColumnTally":
         has_labels = bool(file.table.value_labels(head.name))
         if head.dtype.is_numeric():
             return cls(head.name, not is_id, is_id, has_labels)
@@ -75,7 +75,7 @@ class ColumnTally:
         numbers = sum(is_number(text) or bool(sign_and_number(text)) for text in texts)
         return cls(head.name, 2 * numbers >= len(texts) and not is_id, is_id, has_labels)
 
-    def add(self, file: Converter, piece: Piece, name: str) -> None:
+    def add(self, file: TableReader, piece: Piece, name: str) -> None:
         """``name`` is this file's spelling of the column."""
         self.rows += piece.cells.height
         try:
@@ -91,7 +91,7 @@ class ColumnTally:
         except InputError as error:
             self.problem = self.problem or error.message
 
-    def _add_labels(self, file: Converter, piece: Piece, name: str) -> int | None:
+    def _add_labels(self, file: TableReader, piece: Piece, name: str) -> int | None:
         """Return how many rows have no label, unless the labels are too many to count."""
         cells = piece.column(name)
         # Most columns that have many values show it in their first rows, which is far quicker.
@@ -108,7 +108,7 @@ class ColumnTally:
                 self.labels.setdefault(label_key(value), shown_label(value))
         return unlabelled
 
-    def _add_numbers(self, file: Converter, piece: Piece, name: str) -> None:
+    def _add_numbers(self, file: TableReader, piece: Piece, name: str) -> None:
         column = file.numbers(piece, name)
         values = column.values if column.nulls is None else column.values[~column.nulls]
         values = values[~np.isnan(values)]

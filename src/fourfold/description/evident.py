@@ -8,9 +8,9 @@ import numpy as np
 from fourfold.analysis.contradictions import may_be_a_prediction
 from fourfold.analysis.options import Options
 from fourfold.description.columns import ColumnTally
-from fourfold.inputs.files.cells import Converter, distinct_values
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.table import SCAN_BYTES
+from fourfold.inputs.files.table_reader import TableReader, distinct_values
 from fourfold.inputs.label_rule import LabelRule
 from fourfold.inputs.labels import speak_for_themselves
 from fourfold.inputs.missing import Spellings
@@ -21,7 +21,7 @@ from fourfold.studies import open_study
 
 
 def evident_options(
-    parts: Sequence[Converter], tallies: Sequence[ColumnTally], missing: Spellings
+    parts: Sequence[TableReader], tallies: Sequence[ColumnTally], missing: Spellings
 ) -> dict[str, object]:
     by_name = {tally.name: tally for tally in tallies}
 
@@ -51,7 +51,7 @@ def _positive(label: ColumnTally) -> dict[str, object]:
 
 
 def _is_surely_truth(
-    parts: Sequence[Converter], label: ColumnTally, scores: Sequence[str], missing: Spellings
+    parts: Sequence[TableReader], label: ColumnTally, scores: Sequence[str], missing: Spellings
 ) -> bool:
     """A column called "label" may be the prediction, which ``evaluate`` checks unless it is named.
 

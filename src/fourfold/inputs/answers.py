@@ -1,23 +1,13 @@
 """What the words of a test's result say by themselves. Each function takes folded text."""
 
 from collections.abc import Hashable
-from functools import cache
 
-from fourfold.language import LANGUAGES, Message, Option, catalogue
-from fourfold.language.text import fold
-
-
-@cache
-def laboratory_words(kind: str) -> tuple[str, ...]:
-    """One list under ``[words]`` in laboratory.toml, from all languages."""
-    lists = (catalogue("laboratory", lang)["words"][kind] for lang in LANGUAGES)
-    return tuple(fold(word) for words in lists for word in words)
+from fourfold.inputs.word_lists import words_under
+from fourfold.language import Message, Option
 
 
-@cache
-def result_pairs() -> list[list[str]]:
-    """The ways in which tests report, each as its positive and its negative word."""
-    return [p for lang in LANGUAGES for p in catalogue("laboratory", lang)["words"]["results"]]
+def laboratory_words(kind: str) -> frozenset[str]:
+    return words_under("laboratory", "words", kind)
 
 
 def names_a_condition(word: Hashable) -> bool:
@@ -31,7 +21,7 @@ def names_a_condition(word: Hashable) -> bool:
     if word in laboratory_words("conditions"):
         return True
     is_negated = any(negation in word for negation in laboratory_words("negations"))
-    return word.endswith(laboratory_words("condition_endings")) and not is_negated
+    return word.endswith(tuple(laboratory_words("condition_endings"))) and not is_negated
 
 
 def sounds_indeterminate(word: Hashable, *, may_be_class: bool = False) -> bool:

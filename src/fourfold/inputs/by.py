@@ -11,7 +11,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories
-from fourfold.inputs.columns import Categories, matching_columns, without_gaps
+from fourfold.inputs.columns import Categories, matching_columns, merge_equal, without_gaps
 from fourfold.inputs.dates import has_year_last, moment_in_cell
 from fourfold.inputs.periods import PERIODS, period_called
 from fourfold.inputs.raw import RawColumn
@@ -124,23 +124,22 @@ def columns_of(breakdowns: Iterable[By]) -> list[str]:
 
 def names_of(breakdowns: Iterable[By], found: Iterable[str]) -> list[str]:
     """Each breakdown's name, from its columns as the table spells them."""
-    return [own[0] if by.is_plain else by.text for by, own in _dealt(breakdowns, found)]
+    return [own[0] if by.is_plain else by.text for by, own in _with_their_items(breakdowns, found)]
 
 
 def grouped(breakdowns: Iterable[By], columns: Iterable[RawColumn]) -> list[Categories]:
-    return [by.groups(own) for by, own in _dealt(breakdowns, columns)]
+    return [by.groups(own) for by, own in _with_their_items(breakdowns, columns)]
 
 
-def _dealt(breakdowns: Iterable[By], items: Iterable[T]) -> Iterator[tuple[By, list[T]]]:
+def _with_their_items(breakdowns: Iterable[By], items: Iterable[T]) -> Iterator[tuple[By, list[T]]]:
     left = iter(items)
     return ((by, list(islice(left, len(by.parts)))) for by in breakdowns)
 
 
 def _coded(column: RawColumn, codes: Array, values: Sequence[Hashable]) -> Categories:
     """With equal values merged, and without those that no row has."""
-    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    merged = np.array([places[value] for value in values], np.int32).take(codes)
-    (codes, used), distinct = without_gaps(merged, len(places)), list(places)
+    codes, distinct = merge_equal(codes, values)
+    codes, used = without_gaps(codes, len(distinct))
     kept = [distinct[place] for place in used]
     return Categories(name=column.name, where=column.where, codes=codes, values=kept)
 

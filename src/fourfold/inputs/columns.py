@@ -93,6 +93,18 @@ class Numbers(Column):
             return np.isnan(values) if nulls is None else np.isnan(values) | nulls
         return nulls if nulls is not None and nulls.any() else None
 
+    def refuse(self, rows: Mask, key: str, /, **details: object) -> None:
+        """Stop at the first of these rows that has a value."""
+        if (rows := rows if self.nulls is None else rows & ~self.nulls).any():
+            first = int(rows.argmax())
+            value, where = f"{self.values[first]:g}", self.where(first)
+            raise InputError(key, what=self.title, value=value, where=where, **details)
+
+    def as_frequencies(self) -> Array:
+        """A row whose frequency is missing counts once."""
+        times, unknown = self.values.astype(np.float64), self.missing()
+        return times if unknown is None else np.where(unknown, 1, times)
+
     def only(self, keep: Mask) -> Self:
         nulls = None if self.nulls is None else self.nulls[keep]
         unclear = None if self.indeterminate is None else self.indeterminate[keep]
@@ -141,6 +153,14 @@ class Categories(Column):
             new_codes = [places.setdefault(value, len(places)) for value in part.values]
             codes.append(np.array(new_codes, np.int32).take(part.codes))
         return replace(self, codes=np.concatenate(codes), values=list(places))
+
+
+def merge_equal(codes: Array, values: Sequence[Hashable]) -> tuple[Array, list[Hashable]]:
+    """Codes and their values, with one code for those that are equal."""
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    if len(places) < len(values):
+        codes = np.array([places[value] for value in values], codes.dtype).take(codes)
+    return codes, list(places)
 
 
 def without_gaps(codes: Array, size: int) -> tuple[Array, list[int]]:

@@ -33,7 +33,7 @@ _ANOTHER_CONDITION = re.compile(
 )
 
 
-class Verdicts(NamedTuple):
+class Matches(NamedTuple):
     """A row whose value is missing meets no condition."""
 
     met: Mask
@@ -80,21 +80,21 @@ class Condition:
     def shown(self) -> Option:
         return Option(self.option, self.text)
 
-    def test(self, column: RawColumn) -> Verdicts:
+    def test(self, column: RawColumn) -> Matches:
         compare, key = _COMPARISONS[self.sign], label_key(column.stored_as(self.value))
         if (moment := moment_of(self.value)) is not None:
             times, missing = self._times(column, moment)
             # A day stands for all of it, so that day<=2024-01-31 includes its evening.
-            return Verdicts(compare(times.astype(moment.dtype), moment) & ~missing, missing)
+            return Matches(compare(times.astype(moment.dtype), moment) & ~missing, missing)
         if (numbers := self._numbers(column, key)) is not None:
             gaps = numbers.missing()
             missing = np.zeros(len(numbers), bool) if gaps is None else gaps
             with np.errstate(over="ignore"):
-                return Verdicts(compare(numbers.values, key) & ~missing, missing)
+                return Matches(compare(numbers.values, key) & ~missing, missing)
         labels, is_missing = self._labels(column, column.categories())
         is_equal = np.array([label_key(value) == key for value in labels.values], bool)
         met = compare(is_equal, True) & ~is_missing
-        return Verdicts(met.take(labels.codes), is_missing.take(labels.codes))
+        return Matches(met.take(labels.codes), is_missing.take(labels.codes))
 
     def _numbers(self, column: RawColumn, key: object) -> Numbers | None:
         """The column as numbers, unless it is to be compared as labels are."""

@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.inputs.columns import Numbers
 from fourfold.inputs.options import ReadingOptions
 from fourfold.inputs.roles import COST_FN, COST_FP, LABEL, Columns
-from fourfold.language import InputError
 
 
 def is_column(cost: object) -> bool:
@@ -20,22 +18,11 @@ def with_checked_costs(columns: Columns, rule: ReadingOptions) -> Columns:
     """A cost that is missing in the class that it does not apply to becomes zero."""
     for role in (COST_FP, COST_FN):
         for column in role.of(columns):
-            _check(column)
+            column.refuse((column.values < 0) | np.isinf(column.values), "money.bad_cost")
             if (missing := column.missing()) is None:
                 continue
-            (label,) = LABEL.of(columns)
-            actual = label.rows_with([rule.is_positive(value) for value in label.values])
+            actual = rule.positive_rows(*LABEL.of(columns))
             matters = missing & (actual if role == COST_FN else ~actual)
             values = np.where(missing, 0, column.values)
             columns |= {role: [replace(column, values=values, nulls=matters)]}
     return columns
-
-
-def _check(column: Numbers) -> None:
-    bad = (column.values < 0) | np.isinf(column.values)
-    if column.nulls is not None:
-        bad &= ~column.nulls
-    if bad.any():
-        first = int(bad.argmax())
-        found = {"value": f"{column.values[first]:g}", "where": column.where(first)}
-        raise InputError("money.bad_cost", what=column.title, **found)

@@ -13,7 +13,7 @@ from fourfold.inputs.columns import find_column, position
 from fourfold.inputs.frame_columns import Frame, named_columns, sliceable
 from fourfold.inputs.missing import MissingValues
 from fourfold.inputs.names import spare_names
-from fourfold.inputs.raw import RawColumn, values_at
+from fourfold.inputs.raw import RawColumn, check_lengths
 from fourfold.inputs.roles import (
     CLUSTER,
     FREQUENCY,
@@ -27,6 +27,7 @@ from fourfold.inputs.roles import (
     Columns,
 )
 from fourfold.inputs.selection import NO_CONDITIONS, Selection
+from fourfold.inputs.series import values_at
 from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
 from fourfold.inputs.tables import (
     SOME_ROWS,
@@ -161,12 +162,7 @@ class MemoryTable:
         for role, column in raw:
             if not isinstance(column.values, Sized) or isinstance(column.values, str):
                 as_column(role, column.values, column.name, None, self._missing)  # says what it is
-        for column in raw.values:
-            if len(column) != len(label := raw[LABEL][0]):
-                counts = {"count": len(column), "other_count": len(label)}
-                raise InputError(
-                    "input.lengths_differ", what=column.title, other=label.title, **counts
-                )
+        check_lengths(raw.values)
         self._kept = rows = selection.kept_rows(raw[WHERE], raw.one(FREQUENCY))
         selection.check_kept()
         return raw.map(lambda _, column: column.only(rows))

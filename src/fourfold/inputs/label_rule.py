@@ -4,13 +4,13 @@ from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from typing import ClassVar
 
+from fourfold.base.arrays import Mask
 from fourfold.inputs.answers import (
     indeterminate_offered,
     names_a_condition,
-    result_pairs,
     sounds_indeterminate,
 )
-from fourfold.inputs.columns import Title
+from fourfold.inputs.columns import Categories, Title
 from fourfold.inputs.labels import (
     SOME_LABEL,
     Labels,
@@ -22,13 +22,8 @@ from fourfold.inputs.labels import (
     shown_label,
     speak_for_themselves,
 )
-from fourfold.language import (
-    InputError,
-    Message,
-    Option,
-    Placeholder,
-    Quoted,
-)
+from fourfold.inputs.word_lists import listed_under
+from fourfold.language import InputError, Message, Option, Placeholder, Quoted
 
 _NO_ANSWER = Option("indeterminate", Placeholder("VALUE"))
 
@@ -49,6 +44,9 @@ class LabelRule:
         if self.pos_label is None:
             return bool(says_positive(value))
         return label_key(value) == label_key(self.pos_label)
+
+    def positive_rows(self, truth: Categories) -> Mask:
+        return truth.rows_with([self.is_positive(value) for value in truth.values])
 
     def predicts_positive(self, value: object) -> bool:
         """Like ``is_positive``, but 0/1 predictions may answer yes/no labels."""
@@ -73,7 +71,8 @@ class LabelRule:
             return None
         if not names_a_condition(label_key(self.pos_label)):
             return None
-        return next((pair for pair in result_pairs() if set(keys) <= set(pair)), None)
+        pairs = listed_under("laboratory", "words", "results")  # the positive word comes first
+        return next((pair for pair in pairs if set(keys) <= set(pair)), None)
 
     def _refuse_indeterminate(self, what: Title, labels: Labels, truth: Labels) -> None:
         """Stop at a result such as 判定不能, unless it is plainly meant as a class."""
@@ -125,15 +124,8 @@ class LabelRule:
             key = "input.which_positive" if len(labels) > 1 else "input.which_positive_of_one"
             option = Option("pos_label", SOME_LABEL)
             raise InputError(key, what=what, labels=listed_labels(labels), option=option)
-        if self.pos_label is None or len(labels) < 2 or label_key(self.pos_label) in labels:
-            return
-        raise InputError(
-            "input.positive_absent",
-            what=what,
-            label=Quoted(self.pos_label),
-            labels=listed_labels(labels),
-            option=Option("pos_label"),
-        )
+        if self.pos_label is not None and len(labels) > 1:
+            _check_present(what, labels, self.pos_label, "pos_label")
 
     def check_predictions(
         self, what: Title, labels: Labels, truth: Labels, *, is_batch: bool
@@ -185,14 +177,8 @@ class LabelRule:
                 "input.three_answers", what=what, labels=listed_labels(labels), option=_NO_ANSWER
             )
         may_come_later = len(labels) < 2 or (is_batch and self.one_vs_rest)
-        if label_key(self.pred_positive) not in labels and not may_come_later:
-            raise InputError(
-                "input.positive_absent",
-                what=what,
-                label=Quoted(self.pred_positive),
-                labels=listed_labels(labels),
-                option=Option("pred_positive"),
-            )
+        if not may_come_later:
+            _check_present(what, labels, self.pred_positive, "pred_positive")
 
     def _is_ambiguous(self, labels: Labels, truth: Labels) -> bool:
         """Whether the predictions have two readings that flag different rows."""
@@ -249,3 +235,9 @@ class LabelRule:
         if self.pos_label is not None:
             return shown_label(self.pos_label)
         return next(map(opposite_label, labels.values()), None)
+
+
+def _check_present(what: Title, labels: Labels, positive: object, option: str) -> None:
+    if label_key(positive) not in labels:
+        found = {"label": Quoted(positive), "labels": listed_labels(labels)}
+        raise InputError("input.positive_absent", what=what, **found, option=Option(option))

@@ -3,21 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterable
-from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 
 from fourfold.inputs.columns import Title
+from fourfold.inputs.word_lists import listed_under
 from fourfold.language import (
-    LANGUAGES,
     InputError,
     Listing,
     Option,
     Placeholder,
-    catalogue,
 )
-from fourfold.language.text import fold
+from fourfold.language.text import fold, fold_width
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,100})(\.0*)?")
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
@@ -63,9 +61,8 @@ def group_name(text: str) -> str:
     return whole[1] if whole else unicodedata.normalize("NFC", text).strip()
 
 
-@cache
 def _word_pairs() -> list[list[str]]:
-    return [pair for lang in LANGUAGES for pair in catalogue("input", lang)["label_pairs"]]
+    return listed_under("input", "label_pairs")
 
 
 def says_positive(value: object) -> bool | None:
@@ -130,3 +127,17 @@ def check_not_scores(what: Title, labels: Labels, truth: Labels) -> None:
             labels=listed_labels(labels),
             option=Option("y_score"),
         )
+
+
+def look_alikes(values: Iterable[object]) -> list[str]:
+    """The first two texts that may well be one name, typed in two ways.
+
+    >>> look_alikes(["North", "South", "north.", None])
+    ['North', 'north.']
+    """
+    seen: dict[str, str] = {}
+    for text in sorted({fold_width(value) for value in values if isinstance(value, str)}):
+        first = seen.setdefault("".join(fold(text).split()).rstrip(".。"), text)
+        if first != text:
+            return [first, text]
+    return []

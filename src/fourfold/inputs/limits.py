@@ -2,10 +2,9 @@
 
 import math
 import re
-from functools import cache
 from typing import NamedTuple
 
-from fourfold.language import LANGUAGES, catalogue
+from fourfold.inputs.word_lists import listed_under
 from fourfold.language.text import fold
 
 _SIGNS = {"<": "<", ">": ">", "<=": "≤", ">=": "≥", "=<": "≤", "=>": "≥"}
@@ -45,12 +44,6 @@ class Limit(NamedTuple):
         return self.sign + self.number
 
 
-@cache
-def _endings() -> dict[str, str]:
-    tables = (catalogue("laboratory", lang)["words"]["limit_endings"] for lang in LANGUAGES)
-    return {word: sign for table in tables for word, sign in table}
-
-
 def sign_and_number(text: str) -> tuple[str, str] | None:
     """The two parts of a result beyond a limit. The number is still as it was written.
 
@@ -60,8 +53,9 @@ def sign_and_number(text: str) -> tuple[str, str] | None:
     text = fold(text).replace("−", "-")
     if (found := re.fullmatch(rf"([^\w\s.,+-]+)\s*({_NUMBER})", text)) and found[1] in _SIGNS:
         return _SIGNS[found[1]], found[2]
-    if (found := re.fullmatch(rf"({_NUMBER})\s*([^\W\d]+)", text)) and found[2] in _endings():
-        return _endings()[found[2]], found[1]
+    endings = dict(listed_under("laboratory", "words", "limit_endings"))
+    if (found := re.fullmatch(rf"({_NUMBER})\s*([^\W\d]+)", text)) and found[2] in endings:
+        return endings[found[2]], found[1]
     return None
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -20,18 +19,16 @@ from fourfold.inputs.columns import (
 )
 from fourfold.inputs.labels import label_key, says_positive
 from fourfold.inputs.roles import LABEL, AnyColumn, AnyRole, Columns
-from fourfold.language import LANGUAGES, InputError, Listing, Option, Placeholder, Quoted, catalogue
+from fourfold.inputs.word_lists import words_under
+from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 from fourfold.language.text import fold
 from fourfold.threads import lazy
 
 Spellings: TypeAlias = str | float | Iterable[str | float] | None
 
 
-@cache
 def _usual(kind: str) -> frozenset[str]:
-    """One list under ``[missing_words]`` in input.toml, from all languages."""
-    lists = (catalogue("input", lang)["missing_words"][kind] for lang in LANGUAGES)
-    return frozenset(fold(word) for words in lists for word in words)
+    return words_under("input", "missing_words", kind)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from fourfold.inputs.columns import Column, Numbers, Title, Word, Words
 from fourfold.inputs.labels import says_positive
 from fourfold.inputs.limits import Limit, limit_of, sign_and_number
 from fourfold.inputs.missing import MissingValues
-from fourfold.language import LANGUAGES, InputError, Message, Option, Quoted, catalogue
+from fourfold.inputs.word_lists import words_under
+from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.text import fold
 
 _MOST_GRADES = 1000  # a column with more different words is free text
@@ -28,7 +29,7 @@ def not_a_number(what: Message | str, value: str, where: Message) -> Message:
         return problem
     if _tells_of_a_limit(text):
         return Message("files.beyond_limit", problem=problem)
-    if text in _words("result_or_missing"):
+    if text in words_under("files", "words", "result_or_missing"):
         return Message("files.result_or_missing", problem=problem, option=Option("missing"))
     if not may_mean_missing(value):
         return problem
@@ -44,7 +45,8 @@ def may_mean_missing(value: str) -> bool:
 
 
 def _tells_of_a_limit(text: str) -> bool:
-    return any(re.search(rf"(?<![a-z]){re.escape(sign)}", text) for sign in _words("beyond_limit"))
+    signs = words_under("files", "words", "beyond_limit")
+    return any(re.search(rf"(?<![a-z]){re.escape(sign)}", text) for sign in signs)
 
 
 def _problem(what: Title, value: str, where: Message) -> Message:
@@ -80,10 +82,6 @@ def words_in(
         if len(unknown) > _MOST_GRADES:
             raise InputError.of(unknown[0]())
     return words
-
-
-def _words(kind: str) -> list[str]:
-    return [word for lang in LANGUAGES for word in catalogue("files", lang)["words"][kind]]
 
 
 def with_words(column: Numbers, words: Words, missing: MissingValues) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from fourfold.language import LANGUAGES, catalogue
+from fourfold.inputs.word_lists import words_under
 from fourfold.language.text import fold
 
 
@@ -80,11 +80,8 @@ PERIODS = {
 
 def period_called(word: str) -> Period | None:
     """In any language."""
-    for lang in LANGUAGES:
-        for key, words in catalogue("groups", lang)["period_words"].items():
-            if fold(word) in words:
-                return PERIODS[key]
-    return None
+    called = (key for key in PERIODS if fold(word) in words_under("groups", "period_words", key))
+    return next(map(PERIODS.get, called), None)
 
 
 class Timeline(NamedTuple):

@@ -1,9 +1,10 @@
 """A column as its source holds it, so that rows can be left out before their cells are judged."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,10 +13,8 @@ from fourfold.inputs.arrays import as_categories, as_numbers
 from fourfold.inputs.columns import Categories, Column, Locator, Numbers
 from fourfold.inputs.dates import TIME_OF_DAY
 from fourfold.inputs.missing import MissingValues
-from fourfold.inputs.ordered import ordered_categories
-
-if TYPE_CHECKING:
-    from narwhals import Series
+from fourfold.inputs.series import as_series, ordered_categories, values_at
+from fourfold.language import InputError
 
 _CLOCK = re.compile(TIME_OF_DAY)
 
@@ -30,7 +29,9 @@ class RawColumn(Column):
 
     def only(self, rows: Array) -> Self:
         """Some rows by their indexes. Messages still give their places in the source."""
-        return replace(self, values=values_at(self.values, rows), where=among(self.where, rows))
+        return replace(
+            self, values=values_at(self.values, rows), where=places_among(self.where, rows)
+        )
 
     def numbers(self) -> Numbers:
         return as_numbers(self.values, self.name, self.where, self.missing)
@@ -52,24 +53,16 @@ class RawColumn(Column):
     def days(self) -> Categories:
         """As ``categories``, without the time of day, which would make every row distinct."""
         values = self.values
-        if (series := self._series()) is not None and str(series.dtype) == "String":
+        if (series := as_series(values)) is not None and str(series.dtype) == "String":
             values = series.str.replace(TIME_OF_DAY, "").to_native()
         elif series is None or str(series.dtype) == "Object":
             values = list(map(_day_of, values))
         return as_categories(values, self.name, self.where)
 
-    def _series(self) -> "Series[Any] | None":
-        if not type(self.values).__module__.startswith(("pandas", "polars", "pyarrow")):
-            return None
-        import narwhals
-
-        series = narwhals.from_native(self.values, series_only=True, pass_through=True)
-        return series if isinstance(series, narwhals.Series) else None
-
     def timestamps(self) -> Array | None:
         """The times on the column's own clock, if it has a type for them."""
         values = self.values
-        if (series := self._series()) is not None and str(series.dtype).startswith("Datetime"):
+        if (series := as_series(values)) is not None and str(series.dtype).startswith("Datetime"):
             values = series.dt.replace_time_zone(None).to_numpy()
         return values if isinstance(values, np.ndarray) and values.dtype.kind == "M" else None
 
@@ -80,15 +73,14 @@ def _day_of(value: object) -> object:
     return _CLOCK.sub("", value) if isinstance(value, str) else value
 
 
-def values_at(values: Any, rows: Array) -> Any:
-    """Some rows of a list, an array, a tensor or a series, in its own type."""
-    if hasattr(values, "iloc"):
-        return values.iloc[rows]
-    if type(values).__module__.startswith("pyarrow"):
-        return values.take(rows)
-    return values[rows] if hasattr(values, "shape") else [values[row] for row in rows.tolist()]
-
-
-def among(where: Locator, rows: Array) -> Locator:
+def places_among(where: Locator, rows: Array) -> Locator:
     """The places of these rows, once the others are gone."""
     return lambda index: where(int(rows[index]))
+
+
+def check_lengths(columns: Sequence[Numbers | Categories | RawColumn]) -> None:
+    label, *others = columns
+    for column in others:
+        if len(column) != len(label):
+            counts = {"count": len(column), "other_count": len(label)}
+            raise InputError("input.lengths_differ", what=column.title, other=label.title, **counts)

@@ -13,6 +13,7 @@ from fourfold.inputs.coding_reader import CodingReader
 from fourfold.inputs.columns import Numbers, Title
 from fourfold.inputs.labels import Labels, check_not_scores, distinct_labels, in_text_order
 from fourfold.inputs.options import ReadingOptions
+from fourfold.inputs.raw import check_lengths
 from fourfold.inputs.roles import FREQUENCY, LABEL, PREDICTION, SCORE, WEIGHT, AnyRole, Columns
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample
@@ -63,7 +64,7 @@ class SampleReader:
 
     def take(self, columns: Columns) -> Sample:
         """The usable rows of one batch."""
-        _check_lengths(columns)
+        check_lengths(columns.values)
         columns = self.coder.admit(columns)
         present: Mapping[int, Mask] = {}
         if screened := screen(columns, self.options):
@@ -81,7 +82,7 @@ class SampleReader:
         if present:
             scores = [_filled(values, present.get(place)) for place, values in enumerate(scores)]
         sample = Sample(
-            actual=label.rows_with([rule.is_positive(value) for value in label.values]),
+            actual=rule.positive_rows(label),
             scores=scores,
             predicted=[
                 column.rows_with([rule.predicts_positive(value) for value in column.values])
@@ -228,14 +229,6 @@ class SampleReader:
             for place, model in left_out.models.items()
         }
         return replace(totals, models=models) if models else totals
-
-
-def _check_lengths(columns: Columns) -> None:
-    label, *others = columns.values
-    for column in others:
-        if len(column) != len(label):
-            counts = {"count": len(column), "other_count": len(label)}
-            raise InputError("input.lengths_differ", what=column.title, other=label.title, **counts)
 
 
 def _filled(scores: Array, present: Mask | None) -> Array:

@@ -61,9 +61,7 @@ class RowTotals:
         return self.models.get(place, self)
 
     def __add__(self, other: "RowTotals") -> "RowTotals":
-        named = [
-            row_totals.pos_label for row_totals in (self, other) if row_totals.pos_label is not None
-        ]
+        named = [one.pos_label for one in (self, other) if one.pos_label is not None]
         if len(set(map(label_key, named))) > 1:
             raise unlike("pos_label", *named)
         rule = LabelRule(

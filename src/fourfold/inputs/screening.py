@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Mask
+from fourfold.base.arrays import Mask
 from fourfold.base.counts import ClassSums
 from fourfold.inputs.columns import Numbers, Title
 from fourfold.inputs.costs import with_checked_costs
@@ -15,7 +15,7 @@ from fourfold.inputs.missing import either
 from fourfold.inputs.options import ReadingOptions
 from fourfold.inputs.roles import FREQUENCY, LABEL, WEIGHT, AnyColumn, AnyRole, Columns
 from fourfold.inputs.row_totals import Gaps
-from fourfold.language import InputError, Message, Option
+from fourfold.language import Message, Option
 
 
 class MissingRows(NamedTuple):
@@ -106,7 +106,7 @@ class _Screening:
         self._columns, self._blanks, self._options = columns, blanks, options
         self._models = [blank for blank in blanks if blank.role.of_model]
         self._kept: Mask = np.ones(len(columns.values[0]), bool)
-        self._times = next(map(_frequencies, FREQUENCY.of(columns)), None)
+        self._times = next(map(Numbers.as_frequencies, FREQUENCY.of(columns)), None)
 
     def result(self, zero: Mask | None) -> Screened:
         left_out = LeftOut(zero_weight=self._drop(zero))
@@ -166,8 +166,7 @@ class _Screening:
         return found
 
     def _classes(self, rows: Mask) -> tuple[Mask, Mask]:
-        (label,) = LABEL.of(self._columns)
-        actual = label.rows_with([self._options.is_positive(value) for value in label.values])
+        actual = self._options.positive_rows(*LABEL.of(self._columns))
         return rows & self._kept & actual, rows & self._kept & ~actual
 
     def _class_rows(self, rows: Mask) -> ClassSums[int]:
@@ -188,12 +187,6 @@ class _Screening:
         return Gaps(self._count(model.missing), rows, ClassSums(positives, negatives))
 
 
-def _frequencies(column: Numbers) -> Array:
-    """A row whose frequency is missing counts once."""
-    times, unknown = column.values.astype(np.float64), column.missing()
-    return times if unknown is None else np.where(unknown, 1, times)
-
-
 def _zeros(role: AnyRole, column: Numbers) -> Mask | None:
     """Check a column of weights or frequencies, and find the rows that it makes absent."""
     values = column.values
@@ -203,16 +196,6 @@ def _zeros(role: AnyRole, column: Numbers) -> Mask | None:
     bad = (values < 0) | np.isinf(values)
     if may_be_fractions:
         bad |= np.floor(values) < values
-    zeros: Mask = values == 0
-    if column.nulls is not None:
-        bad, zeros = bad & ~column.nulls, zeros & ~column.nulls
-    if bad.any():
-        first = int(bad.argmax())
-        raise InputError(
-            f"input.bad_{role.name}",
-            what=column.title,
-            value=f"{values[first]:g}",
-            where=column.where(first),
-            option=Option("sample_weight"),
-        )
+    column.refuse(bad, f"input.bad_{role.name}", option=Option("sample_weight"))
+    zeros: Mask = values == 0 if column.nulls is None else (values == 0) & ~column.nulls
     return zeros if zeros.any() else None

@@ -13,7 +13,7 @@ from fourfold.inputs.columns import Categories, without_gaps
 from fourfold.inputs.conditions import Condition
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.raw import RawColumn, among
+from fourfold.inputs.raw import RawColumn, places_among
 from fourfold.inputs.reader import SampleReader
 from fourfold.inputs.roles import CHOOSE_ON, WHERE, AnyRole, Columns
 from fourfold.inputs.row_totals import RowTotals
@@ -141,9 +141,7 @@ def _conditions(option: str, given: Iterable[str] | None) -> list[Condition]:
 def _rows_behind(frequency: RawColumn) -> int:
     """The sum of the frequencies. One that cannot be read counts once."""
     try:
-        numbers = frequency.numbers()
-        times, gaps = numbers.values.astype(np.float64), numbers.missing()
-        times = times if gaps is None else np.where(gaps, 1, times)
+        times = frequency.numbers().as_frequencies()
     except InputError:
         labels = frequency.categories()
         keys = map(label_key, labels.values)
@@ -204,12 +202,9 @@ class SidesReader:
     def _empty_side(self, key: str, conditions: Sequence[Condition]) -> InputError:
         shown = Listing([condition.shown for condition in conditions])
         rarest = min(conditions, key=lambda condition: self.selection.passed[condition])
-        if not self.selection.examples.get(rarest):
-            return InputError(f"selection.{key}", conditions=shown, values="")
-        return InputError(
-            f"selection.{key}", conditions=shown, values=self.selection.values_of(rarest)
-        )
+        values = self.selection.values_of(rarest) if self.selection.examples.get(rarest) else ""
+        return InputError(f"selection.{key}", conditions=shown, values=values)
 
 
 def _only(columns: Columns, rows: Array) -> Columns:
-    return columns.map(lambda _, one: replace(one.only(rows), where=among(one.where, rows)))
+    return columns.map(lambda _, one: replace(one.only(rows), where=places_among(one.where, rows)))

@@ -15,15 +15,14 @@ from fourfold.inputs.dates import is_day
 from fourfold.inputs.ids import NO_ID, first_rows
 from fourfold.inputs.roles import CLUSTER, FREQUENCY, LABEL, WEIGHT, ColumnNames
 from fourfold.inputs.sample import Sample
+from fourfold.inputs.word_lists import words_under
 from fourfold.language import (
-    LANGUAGES,
     InputError,
     Listing,
     Message,
     Option,
     Placeholder,
     Quoted,
-    catalogue,
 )
 from fourfold.language.text import fold
 
@@ -40,9 +39,7 @@ _NUMBERED = re.compile(r"(?=.*\d)([a-z]+ (?=\d+$)|[一-鿿]{1,4} ?)?[!-~]{1,100}
 
 @cache
 def _names(kind: str) -> frozenset[str]:
-    """One list under ``[names]`` in subjects.toml, from all languages."""
-    lists = (catalogue("subjects", lang)["names"][kind] for lang in LANGUAGES)
-    return frozenset(_plain(word) for words in lists for word in words)
+    return frozenset(map(_plain, words_under("subjects", "names", kind)))
 
 
 @cache

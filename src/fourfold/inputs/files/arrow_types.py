@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from fourfold.inputs.ordered import ordered_categories
+from fourfold.inputs.series import ordered_categories
 
 _KEY = "ARROW:schema"
 _ODD_TIME_ZONE = re.compile(rb"\x06\0\0\0[+-]\d\d:(?!00)\d\d\0")  # after its length

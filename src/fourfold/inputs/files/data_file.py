@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from fourfold.inputs.by import By, grouped, names_of
 from fourfold.inputs.columns import Numbers
-from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.id_columns import RowCounters
 from fourfold.inputs.files.raw import FileColumn
 from fourfold.inputs.files.table import SCAN_BYTES, Piece, Wanted, holds_single_values
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.files.totals import TotalsCheck
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.vectors import check_classes
-from fourfold.inputs.files.vocabulary import look_alikes
 from fourfold.inputs.ids import Ids
+from fourfold.inputs.labels import look_alikes
 from fourfold.inputs.names import spare_names
 from fourfold.inputs.roles import (
     CHOOSE_ON,
@@ -39,7 +39,7 @@ from fourfold.language.progress import progress
 class _Rows(NamedTuple):
     """The same rows in a file of the data and in the truth file, or twice in the first."""
 
-    part: Converter
+    part: TableReader
     piece: Piece
     paired: Piece
 
@@ -49,7 +49,7 @@ class DataFile:
 
     def __init__(
         self,
-        parts: Sequence[Converter],
+        parts: Sequence[TableReader],
         names: ColumnNames,
         breakdowns: Sequence[By],
         remarks: Sequence[Message],
@@ -154,7 +154,7 @@ class DataFile:
             raise self._parts[0].table.source.error("no_rows")
 
     def _wanted(
-        self, names: ColumnNames, part: Converter, totals: TotalsCheck, memory: int
+        self, names: ColumnNames, part: TableReader, totals: TotalsCheck, memory: int
     ) -> Wanted:
         own = [(role, part.find(name)) for role, name in names if not self._is_in_truth(role, name)]
         numbers = [name for role, name in own if role.kind is Numbers]
@@ -168,7 +168,7 @@ class DataFile:
             whole={*others, *totals.names} - spelled,
         )
 
-    def _home(self, rows: _Rows, role: AnyRole, name: str) -> tuple[Converter, Piece]:
+    def _home(self, rows: _Rows, role: AnyRole, name: str) -> tuple[TableReader, Piece]:
         if self._truth and self._is_in_truth(role, name):
             return self._truth.file, rows.paired
         return rows.part, rows.piece

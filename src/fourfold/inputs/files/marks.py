@@ -12,7 +12,7 @@ from fourfold.language.text import fold
 
 
 @dataclass
-class Clues:
+class MarkClues:
     """What one file's column shows. The other clues matter only if no number shows the mark."""
 
     mark: str | None = None
@@ -20,7 +20,7 @@ class Clues:
     padded_after: set[str] = field(default_factory=set)  # the marks in such as 2.000 and 1,250
 
     @classmethod
-    def of(cls, table: FileTable, name: str) -> "Clues":
+    def of(cls, table: FileTable, name: str) -> "MarkClues":
         """This may take a pass through the file."""
         index, missing = table.names.index(name), table.request.missing
         if mark := next(marks_shown((cells[index] for cells in table.head), missing), None):
@@ -45,7 +45,7 @@ class DecimalMark:
     points_are_usual: bool = False
 
 
-def infer_mark(table: FileTable, name: str, parts: Sequence[Clues]) -> DecimalMark:
+def infer_mark(table: FileTable, name: str, parts: Sequence[MarkClues]) -> DecimalMark:
     """The mark of a column that does not show it in this file, from its parts or its neighbours."""
     if shown := {clues.mark for clues in parts if clues.mark}:
         return DecimalMark(shown.pop() if len(shown) == 1 else None)

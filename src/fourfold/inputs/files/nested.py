@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from fourfold.inputs.columns import one_line
-from fourfold.inputs.files.vocabulary import bare_name, names_of
+from fourfold.inputs.names import bare_name, usual_names
 from fourfold.language import Listing, Message, Quoted
 from fourfold.language.text import fold
 
@@ -37,7 +37,7 @@ def is_within(name: str, whole: str) -> bool:
 
 def may_hold_scores(name: str) -> bool:
     bare = bare_name(name)
-    return not name.endswith("]") and (bare in names_of("score", "either") or "logit" in bare)
+    return not name.endswith("]") and (bare in usual_names("score", "either") or "logit" in bare)
 
 
 def wants_items(path: KeyPath, asked: Iterable[str]) -> bool:

@@ -11,9 +11,9 @@ from fourfold.base.arrays import EXACT_IN_FLOAT
 from fourfold.inputs.columns import Column, Words
 from fourfold.inputs.files.marks import DecimalMark
 from fourfold.inputs.files.notation import are_words, is_number, marks_shown, standard_form, tidied
-from fourfold.inputs.files.vocabulary import is_usual_name
 from fourfold.inputs.limits import Limit, sign_and_number
 from fourfold.inputs.missing import MissingValues
+from fourfold.inputs.names import is_usual_name
 from fourfold.inputs.non_numbers import not_a_number, words_in
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.text import fold

@@ -14,7 +14,7 @@ from fourfold.base.arrays import Array, DType
 from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, is_within, may_hold_scores
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import FileTable, Piece, Pieces, Request, Wanted
-from fourfold.inputs.files.vocabulary import bare_name, names_of
+from fourfold.inputs.names import bare_name, usual_names
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 
 
@@ -141,7 +141,7 @@ class Npz(_Arrays):
         }
         lengths = {name: headers[name].shape[0] for name in headers if not problems[name]}
         asked = [name for name in headers if _is_asked(name, request)]
-        telling = [n for n in headers if may_hold_scores(n) or bare_name(n) in names_of("truth")]
+        telling = [n for n in headers if may_hold_scores(n) or bare_name(n) in usual_names("truth")]
         deciding = asked or telling or list(lengths or headers)
         if problem := next(filter(None, map(problems.get, deciding)), None):
             raise InputError.of(problem)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from fourfold.inputs.by import By, columns_of
 from fourfold.inputs.columns import Numbers, matching_columns
-from fourfold.inputs.files.cells import Converter, distinct_values
 from fourfold.inputs.files.data_file import DataFile
 from fourfold.inputs.files.formats import PART, Opener
 from fourfold.inputs.files.id_columns import possible_ids
@@ -16,6 +15,7 @@ from fourfold.inputs.files.path_columns import FILE, stem, with_path_columns
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.source import find_sources
 from fourfold.inputs.files.table import Request
+from fourfold.inputs.files.table_reader import TableReader, distinct_values
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.value_labels import remarks_on_codes
 from fourfold.inputs.files.vectors import positive_place
@@ -55,7 +55,7 @@ def open_data(
         breakdowns = [By.of(text, known) for text in names[GROUP]]
         names |= {GROUP: columns_of(breakdowns)}
 
-        def home(role: AnyRole, name: str) -> Converter:
+        def home(role: AnyRole, name: str) -> TableReader:
             if truth_file is None or role.of_model:
                 return first
             is_only_there = _has(truth_file, name) and not _has(first, name)
@@ -99,7 +99,7 @@ def open_data(
 
 
 @contextmanager
-def _file_offered(parts: Sequence[Converter]) -> Iterator[None]:
+def _file_offered(parts: Sequence[TableReader]) -> Iterator[None]:
     """Where two files show no label, each may hold one class."""
     try:
         yield
@@ -123,7 +123,7 @@ def _with_parts(names: ColumnNames) -> ColumnNames:
 
 def open_files(
     paths: Sequence[PathName], names: ColumnNames, request: Request, cleanup: ExitStack
-) -> tuple[list[Converter], Converter | None]:
+) -> tuple[list[TableReader], TableReader | None]:
     """The parts of the data, and the truth file if there is one."""
     for path in map(Path, paths):
         if path.suffix.lower() == ".json" and is_own_output(path):
@@ -145,16 +145,16 @@ def open_files(
         in_truth = [name for role, name in names if not role.of_model]
         sheet = None if has_sheets else request.sheet
         of_truth = replace(request, sheet=sheet, named=(*in_truth, *ids), is_truth=True)
-        truth_file = Converter(opener.open(truths[0], of_truth), names_file=True)
+        truth_file = TableReader(opener.open(truths[0], of_truth), names_file=True)
         has_sheets |= truth_file.table.sheet is not None
     if request.sheet is not None and not has_sheets:
         raise sources[0].error("no_sheets", option=Option("sheet"))
     tables = with_path_columns(tables, truth_file.table.names if truth_file else ())
-    parts = [Converter(table, names_file=several) for table in tables]
+    parts = [TableReader(table, names_file=several) for table in tables]
     for part in parts:
         part.parts = parts
     return parts, truth_file
 
 
-def _has(file: Converter, name: str) -> bool:
+def _has(file: TableReader, name: str) -> bool:
     return bool(matching_columns(name, file.table.names))

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from fourfold.inputs.files.notation import is_number
-from fourfold.inputs.files.vocabulary import bare_name, names_of
 from fourfold.inputs.labels import label_key
-from fourfold.inputs.names import sounds_like
+from fourfold.inputs.names import bare_name, sounds_like, usual_names
 from fourfold.inputs.roles import LABEL, PREDICTION, SCORE, AnyRole, ColumnNames
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 
@@ -66,7 +65,7 @@ class Picker:
             raise InputError("columns.none_left.label", columns=columns, truth=elsewhere)
         raise InputError(
             "columns.which.label",
-            candidates=_candidates(found or free, names_of("truth")),
+            candidates=_candidates(found or free, usual_names("truth")),
             add=Option("y_true", _SOME_COLUMN),
             truth=elsewhere,
         )
@@ -97,7 +96,7 @@ class Picker:
             key = "score"
         raise InputError(
             f"columns.which.{key}",
-            candidates=_candidates(scores or hard or free, names_of("score", "either")),
+            candidates=_candidates(scores or hard or free, usual_names("score", "either")),
             add=Option("y_pred" if hard and not scores else "y_score", _SOME_COLUMN),
         )
 
@@ -123,7 +122,7 @@ class Picker:
 
 
 def _is_model_output(name: str) -> bool:
-    is_score = bare_name(name) in names_of("score") or sounds_like("confidence", name)
+    is_score = bare_name(name) in usual_names("score") or sounds_like("confidence", name)
     return is_score or sounds_like("prediction", name)
 
 
@@ -134,7 +133,7 @@ def _candidates(names: Sequence[str], hints: frozenset[str]) -> Listing:
 
 
 def _called(names: Sequence[str], kind: str) -> list[str]:
-    return [name for name in names if bare_name(name) in names_of(kind)]
+    return [name for name in names if bare_name(name) in usual_names(kind)]
 
 
 def _keys(values: Iterable[object]) -> set[object]:

@@ -7,8 +7,8 @@ import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.columns import Categories, Numbers
-from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import Piece
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.files.value_labels import in_order_of_codes
 from fourfold.inputs.raw import RawColumn
 from fourfold.language.text import fold
@@ -18,11 +18,11 @@ from fourfold.language.text import fold
 class FileColumn(RawColumn):
     """Its numbers are read as the file writes them."""
 
-    file: Converter
+    file: TableReader
     piece: Piece
 
     @classmethod
-    def of(cls, file: Converter, piece: Piece, name: str) -> Self:
+    def of(cls, file: TableReader, piece: Piece, name: str) -> Self:
         own = file.find(name)
         cells, column = file.cells(piece, own)
         if piece.column(own).dtype == pl.Datetime:

@@ -108,7 +108,7 @@ class FileTable(ABC):
     def pieces(self, wanted: Wanted) -> Pieces:
         """The columns in file order, without blank rows."""
 
-    def glance(self, names: Sequence[str], rows: int = 1) -> pl.DataFrame:
+    def first_cells(self, names: Sequence[str], rows: int = 1) -> pl.DataFrame:
         """The first pieces, with at least so many rows unless the file has fewer."""
         found: list[pl.DataFrame] = []
         with closing(self.pieces(Wanted(names, _GLANCE_BYTES))) as pieces:

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.files.cells import Converter
 from fourfold.inputs.files.table import Piece, Wanted, blank_rows
-from fourfold.inputs.files.vocabulary import words
+from fourfold.inputs.files.table_reader import TableReader
+from fourfold.inputs.word_lists import words_under
 from fourfold.language import InputError, Quoted
 
 _MOST_INDENTED = 4  # the columns in which the name of a total is sought after empty cells
@@ -17,7 +17,7 @@ _MOST_INDENTED = 4  # the columns in which the name of a total is sought after e
 class TotalsCheck:
     """A total is named in the first column, which may be an unnamed index, or beside counts."""
 
-    def __init__(self, file: Converter, counted_groups: Sequence[str]) -> None:
+    def __init__(self, file: TableReader, counted_groups: Sequence[str]) -> None:
         self._file, names = file, file.table.names
         self._may_be_indented = file.table.may_have_totals
         self.names: list[str] = []  # the columns that ``check`` needs
@@ -35,7 +35,7 @@ class TotalsCheck:
         cells = piece.column(name)
         if cells.dtype != pl.String or not (might := (cells >= "A") | (cells < "!")).any():
             return  # digits only, as ids often are
-        either = "|".join(words("total")).replace(" ", r"\s*")
+        either = "|".join(words_under("files", "words", "total")).replace(" ", r"\s*")
         pattern = rf"(?i)^\s*(?:{either})\s*(?:[:：(（].*)?$"
         if (found := might & cells.str.contains(pattern)).any():
             index = found.arg_true()[0]

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 import polars as pl
 
 from fourfold.inputs.files.table import FileTable
-from fourfold.inputs.files.vocabulary import words
 from fourfold.inputs.labels import label_key
+from fourfold.inputs.word_lists import words_under
 from fourfold.language import Listing, Message, Quoted
 from fourfold.language.text import fold
 
@@ -69,5 +69,5 @@ def remarks_on_codes(table: FileTable, name: str) -> list[Message]:
 
 def _says_no_value(table: FileTable, text: str) -> bool:
     missing = table.request.missing
-    known = (missing.among_labels, missing.indeterminate, words("no_value"))
+    known = (missing.among_labels, missing.indeterminate, words_under("files", "words", "no_value"))
     return any(fold(text) in texts for texts in known)

@@ -13,7 +13,7 @@ import polars as pl
 
 from fourfold.inputs.columns import find_column
 from fourfold.inputs.files.formulas import Formulas, find_formulas
-from fourfold.inputs.files.layout import Layout, Row, guess_layout, known_names
+from fourfold.inputs.files.layout import Layout, Row, find_header, known_names
 from fourfold.inputs.files.sheets import (
     Cell,
     Position,
@@ -24,7 +24,7 @@ from fourfold.inputs.files.sheets import (
 )
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Pieces, Request, Wanted
-from fourfold.inputs.files.vocabulary import bare_name, name_among, names_of
+from fourfold.inputs.names import bare_name, name_among, usual_names
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable
 
@@ -110,7 +110,7 @@ class Workbook(FileTable):
         for first, last in _merges(sheet):
             for place in _places_within(indices, first.row, last.row):
                 rows[place].cells[first.column] = _text(sheet.rows[first.row][first.column]) or ""
-        return guess_layout(rows, self.source, self.request)
+        return find_header(rows, self.source, self.request)
 
     def _rows_of_data(self, layout: Layout) -> list[int]:
         """The index of each row below the header that is not blank."""
@@ -156,7 +156,7 @@ class Workbook(FileTable):
             with suppress(InputError):
                 if find_column(asked, self.names) == name:
                     return True
-        return bare_name(name) in names_of("truth", "score", "either")
+        return bare_name(name) in usual_names("truth", "score", "either")
 
     def _check_values(self, name: str, cells: list[Cell]) -> None:
         """Stop if the column does not hold what a spreadsheet program would show."""

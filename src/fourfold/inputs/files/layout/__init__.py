@@ -1,6 +1,6 @@
 """Every guess about where a table lies in its file: the delimiter, the header and the first row.
 
-Formats call ``guess_layout`` and guess nothing themselves. An option of the user's always wins.
+Text files call ``guess_layout`` and sheets ``find_header``. An option of the user's always wins.
 """
 
 from dataclasses import replace
@@ -9,7 +9,7 @@ from fourfold.inputs.files.layout.delimiter import (
     choose_delimiter,
     first_lines,
     is_blank,
-    leniently,
+    split_leniently,
 )
 from fourfold.inputs.files.layout.header import Layout, Row, find_header, known_names, usual_width
 from fourfold.inputs.files.notation import marks_shown
@@ -19,16 +19,14 @@ from fourfold.inputs.files.text import Lines
 from fourfold.language import Message
 from fourfold.language.text import fold
 
-__all__ = ["Layout", "Row", "guess_layout", "is_blank", "known_names"]
+__all__ = ["Layout", "Row", "find_header", "guess_layout", "is_blank", "known_names"]
 
 
-def guess_layout(top: Lines | list[Row], source: Source, request: Request) -> Layout:
-    """From the start of a text file, or from the first rows of a sheet that are not blank."""
-    if not isinstance(top, Lines):
-        return find_header(top, source, request)
+def guess_layout(top: Lines, source: Source, request: Request) -> Layout:
+    """From the start of a text file."""
     lines = first_lines(top, HEAD_ROWS + (request.header or 0))
     delimiter = request.delimiter or choose_delimiter(lines, source, request)
-    rows = leniently(lines, delimiter)
+    rows = split_leniently(lines, delimiter)
     check_width(max((len(row.cells) for row in rows), default=0), source)
     layout = replace(find_header(rows, source, request), delimiter=delimiter, skipped=len(lines))
     if layout.body:

@@ -8,7 +8,7 @@ from fourfold.inputs.files.layout.header import Row, known_names, usual_width
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Request
-from fourfold.inputs.files.vocabulary import bare_name
+from fourfold.inputs.names import bare_name
 from fourfold.language import Option, Quoted
 from fourfold.language.text import fold
 
@@ -68,7 +68,7 @@ def first_lines(lines: Iterable[str], count: int) -> list[str]:
     return first
 
 
-def leniently(lines: list[str], delimiter: str) -> list[Row]:
+def split_leniently(lines: list[str], delimiter: str) -> list[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows, done = [], 0
     with suppress(csv.Error):
@@ -83,7 +83,7 @@ def _likeliest_delimiter(lines: list[str]) -> str:
     """The delimiter that splits most rows alike, gives a header, and yields the most numbers."""
 
     def merit(delimiter: str) -> tuple[bool, bool, int, int]:
-        rows = leniently(lines[:60], delimiter)
+        rows = split_leniently(lines[:60], delimiter)
         width = usual_width(rows)
         alike = [cells for _, cells in rows if len(cells) == width > 1]
         numbers = [sum(map(is_number, cells[:20])) for cells in alike]

@@ -10,7 +10,7 @@ from fourfold.inputs.files.layout.units import names_with_units
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Request
-from fourfold.inputs.files.vocabulary import bare_name, name_among, names_of
+from fourfold.inputs.names import bare_name, name_among, usual_names
 from fourfold.language import Message, Option
 from fourfold.language.text import fold
 
@@ -42,7 +42,7 @@ def usual_width(rows: Sequence[Row]) -> int:
 def known_names(request: Request) -> frozenset[str]:
     """Names, in their plain form, that a header is likely to hold."""
     named = {bare_name(plain) for name in request.named for plain in {name, *plain_names(name)}}
-    return names_of("truth", "score", "either") | named
+    return usual_names("truth", "score", "either") | named
 
 
 def find_header(rows: list[Row], source: Source, request: Request) -> Layout:

@@ -10,31 +10,31 @@ import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories
-from fourfold.inputs.columns import Categories, Column, Numbers, Words, find_column
-from fourfold.inputs.files.marks import Clues, DecimalMark, infer_mark
+from fourfold.inputs.columns import Categories, Column, Numbers, Words, find_column, merge_equal
+from fourfold.inputs.files.marks import DecimalMark, MarkClues, infer_mark
 from fourfold.inputs.files.nested import is_within, several_values
 from fourfold.inputs.files.number_text import NumberText
 from fourfold.inputs.files.table import FileTable, Piece, Wanted, holds_single_values
 from fourfold.inputs.files.value_labels import in_words, with_gaps_in_words
-from fourfold.inputs.files.vocabulary import is_usual_name
 from fourfold.inputs.id_keys import as_ids
 from fourfold.inputs.ids import Ids
 from fourfold.inputs.labels import group_name
+from fourfold.inputs.names import is_usual_name
 from fourfold.inputs.non_numbers import with_words
 from fourfold.language import InputError, Message, Option
 from fourfold.language.text import fold
 from fourfold.threads import lazy
 
 
-class Converter:
-    """Converts the pieces of one table, all with the same decimal marks."""
+class TableReader:
+    """Finds the columns of one table, and converts its pieces, all with the same decimal marks."""
 
     def __init__(self, table: FileTable, *, names_file: bool) -> None:
         self.table = table
         self._names_file = names_file
-        self.parts: Sequence[Converter] = [self]  # all the files that make up the table
+        self.parts: Sequence[TableReader] = [self]  # all the files that make up the table
         self._marks: dict[str, DecimalMark] = {}
-        self._clues: dict[str, Clues] = {}
+        self._clues: dict[str, MarkClues] = {}
 
     def find(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -94,10 +94,7 @@ class Converter:
         if has_words or was_text:
             respell = partial(self._label, name) if are_labels else self._group
             values = [None if value is None else respell(str(value)) for value in values]
-            merged = {value: i for i, value in enumerate(dict.fromkeys(values))}
-            if len(merged) < len(values):
-                codes = np.array([merged[value] for value in values], codes.dtype).take(codes)
-                values = list(merged)
+            codes, values = merge_equal(codes, values)
         return Categories(name=name, where=column.where, codes=codes, values=values)
 
     def _label(self, name: str, text: str) -> str | None:
@@ -165,13 +162,15 @@ class Converter:
                 self._marks[name] = infer_mark(self.table, name, clues)
         return self._marks[name]
 
-    def _clues_in(self, name: str) -> Clues:
+    def _clues_in(self, name: str) -> MarkClues:
         if name not in self._clues:
-            self._clues[name] = Clues.of(self.table, name)
+            self._clues[name] = MarkClues.of(self.table, name)
         return self._clues[name]
 
 
-def distinct_values(files: Sequence[Converter], memory: int, name: str) -> Iterator[list[Hashable]]:
+def distinct_values(
+    files: Sequence[TableReader], memory: int, name: str
+) -> Iterator[list[Hashable]]:
     """A column's labels, piece by piece."""
     for file in files:
         own = file.find(name)
