@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.language import Message
@@ -49,6 +49,11 @@ class Data:
         return None if self.positives is None else self.positives + (self.negatives or 0)
 
     @property
+    def without_prediction(self) -> int:
+        """The rows of a truth file whose ids the data lack. Each counts once."""
+        return cast(int, (self.source_details or {}).get("labels_without_prediction", 0))
+
+    @property
     def flow(self) -> Flow | None:
         """Every row that was read, under the first reason that left it out."""
         if self.rows is None:
@@ -56,6 +61,7 @@ class Data:
         left_out = {
             "where": self.not_selected,
             "derivation": self.in_derivation,
+            "no_prediction": self.without_prediction,
             "missing": self.dropped,
             "indeterminate": self.indeterminate,
             "zero_weight": self.zero_weight,

@@ -1,6 +1,7 @@
 import pytest
 
 import fourfold as ff
+from fourfold.present.summary.methods import methods
 from tests.inputs.files import reading
 from tests.inputs.files.reading import AUC, LABELS, TINY_BATCH, named, read, refusal
 
@@ -162,6 +163,12 @@ def test_more_labels_than_predictions(subset):
     assert result.metric("roc_auc").value == AUC
     assert "3 of the 15 rows" in str(result)
     assert "k12" not in str(result.to_dict())
+    result.save("result.json")
+    for flow in (result.data.flow, ff.load("result.json").data.flow):
+        assert (flow["read"], flow["left_out"]["no_prediction"], flow["used"]) == (15, 3, 12)
+    paragraph = methods(result.evaluation).paragraph
+    assert "3 with no prediction" in paragraph
+    assert "No result or reference standard was missing" not in paragraph
 
 
 def test_more_predictions_than_labels(subset, save):

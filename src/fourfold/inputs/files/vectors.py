@@ -16,10 +16,16 @@ def is_vector(dtype: pl.DataType) -> bool:
     return isinstance(dtype, pl.Struct) and dtype.to_schema().keys() == _FIELDS
 
 
+def _sizes_and_values(vectors: pl.Series) -> list[tuple[int, list[float]]]:
+    """Only a sparse vector states its size."""
+    fields = vectors.drop_nulls().struct.unnest()
+    rows = zip(fields["size"].to_list(), fields["values"].to_list(), strict=True)
+    return [(size or len(values or ()), values) for size, values in rows]
+
+
 def vector_size(vectors: pl.Series) -> int:
     """That of the longest of a few."""
-    sizes = (row["size"] or len(row["values"] or ()) for row in vectors.to_list() if row)
-    return max(sizes, default=0)
+    return max((size for size, _ in _sizes_and_values(vectors)), default=0)
 
 
 def vector_item(vectors: pl.Expr, place: int, may_be_sparse: bool) -> pl.Expr:
@@ -57,11 +63,8 @@ def dense_values(vector: object) -> list[str] | None:
 
 def are_two_probabilities(vectors: pl.Series) -> bool:
     """Of a few. Logits and features are not."""
-    return all(
-        (row["size"] or len(row["values"] or ())) == 2 and abs(sum(row["values"]) - 1) < 1e-6
-        for row in vectors.to_list()
-        if row
-    )
+    rows = _sizes_and_values(vectors)
+    return all(size == 2 and abs(sum(values) - 1) < 1e-6 for size, values in rows)
 
 
 def positive_place(pos_label: object) -> int:

@@ -23,6 +23,7 @@ def reasons(left_out: Mapping[str, int]) -> Listing:
 def exclusions(rows: Data | RowTotals) -> dict[str, int]:
     """How many of the eligible rows no model was judged on, for each reason that a paper gives."""
     counts = {
+        "no_prediction": rows.without_prediction if isinstance(rows, Data) else 0,
         "no_truth": rows.without_truth,
         "other_missing" if rows.without_truth else "missing": rows.dropped - rows.without_truth,
         "indeterminate": rows.indeterminate,

@@ -79,7 +79,7 @@ def _gaps(evaluation: Evaluation) -> Iterator[str]:
     lacking = [_counted(model.name, model.missing) for model in models if model.missing]
     if lacking:
         yield sentence("missing.each", counts=every(lacking))
-    elif data.dropped:
+    elif data.dropped or data.without_prediction:
         yield sentence("missing.complete")
     elif data.pos_label is not None and not data.in_derivation:  # counts alone cannot tell
         yield sentence("missing.none")
