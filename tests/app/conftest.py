@@ -4,6 +4,7 @@ import threading
 from urllib.parse import urlsplit
 
 import pytest
+from flask import request
 from playwright.sync_api import expect
 from werkzeug.test import Client
 
@@ -13,11 +14,14 @@ from fourfold.app.server import listening
 @pytest.fixture(scope="module")
 def app():
     with listening() as running:
+        referrers = set()
+        running.site.before_request(lambda: referrers.add(urlsplit(request.referrer or "").path))
         thread = threading.Thread(target=running.server.run, daemon=True)
         thread.start()
         yield running
         running.workspace.stop()
         thread.join(30)
+    assert referrers <= {"", "/"}  # a longer path would hold the secret
 
 
 @pytest.fixture
