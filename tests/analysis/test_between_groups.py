@@ -9,6 +9,7 @@ from scipy.stats import chi2_contingency
 import fourfold as ff
 from fourfold.present.charts import charts_of
 from fourfold.stats import between_groups
+from fourfold.stats.between_groups import Binomials, equality_p_value
 from fourfold.stats.proportions import wilson
 
 
@@ -198,3 +199,9 @@ def test_a_chosen_threshold_is_judged_by_its_held_out_estimate():
 def test_a_condition_that_cannot_be_checked_stops(result, condition, words):
     with pytest.raises(ff.InputError, match=words):
         result().failures(condition)
+
+
+def test_a_perfect_group_does_not_differ_from_one_that_shows_nothing():
+    """The second group's interval is the whole range, so the first is the common share."""
+    groups = Binomials(np.array([1, 0.1]), np.array([5.7, 0]), np.array([5.7, 0]), None)
+    assert equality_p_value(groups, groups, overlap=1, allowance=1) == 1

@@ -29,6 +29,7 @@ def table(rows):
         "who": subject,
         "shared": 1 / (1 + np.exp(-logit - own)),
         "tied": (1 / (1 + np.exp(-logit + own))).round(2),
+        "perfect": (actual + frame["probability"]) / 2,
         "gappy": np.where(random.random(rows) < 0.2, np.nan, frame["probability"]),
         "limited": np.where(logit < -1, "<-1", logit.round(2).astype(str)),
         "grade": np.array(["low", "mid", "high"])[np.digitize(logit + own, [-1, 0.5])],
@@ -69,6 +70,13 @@ CASES = {
         "prevalence": 0.05,
         "auc_interval": "delong",
         "metrics": ON_REQUEST,
+    },
+    "nothing but rounding": {
+        "y_score": ["perfect", "constant"],
+        "by": "shop",
+        "cluster": "who",
+        "sample_weight": "weight",
+        "metrics": ["partial_auc@fpr=0.2", "partial_auc@recall=0.7", "calibration_error"],
     },
     "own rows": {
         "y_score": ["gappy", "shared", "logit"],

@@ -81,6 +81,7 @@ def _of_metric(
     is_share = isinstance(metric, CountMetric) and metric.is_binomial(inference.prevalence)
     allowance = 1 if is_share else 1 + _BIAS_ROWS / np.maximum(breakdown.smaller_class[at], 1)
     name, reason = inference.design.named("simultaneous"), Message("groups.all_infinite")
+    tied = value.round(11)  # so that the first of equals is named, however the rows were added up
     return BetweenGroups(
         by=breakdown.by,
         metric=metric.key,
@@ -89,8 +90,8 @@ def _of_metric(
         sd=sd,
         gap=Estimate.of(widest, least, most, name, reason),
         p_value=equality_p_value(binomials, far_out, overlap, allowance),
-        highest=breakdown.values[at[value.argmax()]],
-        lowest=breakdown.values[at[value.argmin()]],
+        highest=breakdown.values[at[tied.argmax()]],
+        lowest=breakdown.values[at[tied.argmin()]],
     )
 
 

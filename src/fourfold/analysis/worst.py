@@ -104,9 +104,8 @@ def _values(model: Model, breakdown: Breakdown, condition: Condition) -> tuple[A
         return np.array(by_group[model.breakdowns.index(breakdown)]), True
     if found := breakdown.estimates.get(metric.key):
         return np.where(np.isnan(found.value), np.nan, getattr(found, condition.part)), False
-    if metric.key in model.metrics:
-        details = {"condition": str(condition), "metric": metric.name, "option": Option("memory")}
-        raise InputError("groups.gate.not_in_groups", **details)
+    if metric.key in model.metrics:  # version 0.1 gave groups from disk no score metrics
+        raise InputError("groups.gate.not_in_groups", condition=str(condition), metric=metric.name)
     if isinstance(metric, CountMetric):
         raise InputError(
             "choice.not_computed", name=metric.name, option=Option("metrics", metric.key)

@@ -56,6 +56,7 @@ class Binomials(NamedTuple):
         share, low, high = (scale.to_share(part).clip(0, 1) for part in found[:3])
 
         def rows(limit: Array) -> Array:
+            limit = np.where(limit * (1 - limit) < 1e-13, limit.round(), limit)  # but for rounding
             solved = ratio(z * z * limit * (1 - limit), (share - limit) ** 2)
             return np.where(abs(share - limit) > 1e-12, solved, np.nan)
 
@@ -90,8 +91,10 @@ class Binomials(NamedTuple):
         hits, misses = rows * share + 1e-300, rows * (1 - share) + 1e-300
         as_many = once_for_each(betainc, hits, misses + 1, chance)
         mid_p = (as_many + once_for_each(betainc, hits + 1, misses, chance)) / 2
-        deviates: Array = -ndtri(mid_p.clip(1e-300, 0.5))
-        return deviates
+        # Without rows a group shows nothing, and one that settles the common share is on no side.
+        return np.where(
+            (rows == 0) | (abs(self.share - common) < 1e-12), 0, -ndtri(mid_p.clip(1e-300, 0.5))
+        )
 
 
 def equality_p_value(

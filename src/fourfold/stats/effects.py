@@ -106,7 +106,8 @@ def design_effect(
     rows = np.array([sample.rows for sample in samples])
     clusters = np.array([sample.clusters for sample in samples])
     shares = np.nan_to_num(1 / clusters / np.nansum(1 / clusters, axis=0))  # of the variance
-    size = np.fmax(np.nansum(shares * rows / clusters, axis=0), 1)
+    size = np.nansum(shares * rows / clusters, axis=0)
+    size = np.where(size > 1 + 1e-12, size, 1)
     # Residuals sum to zero, which takes one cluster's worth from ΣU² and one row's from Σ(wu)².
     bessel = np.nansum(shares * (1 - 1 / rows) / np.fmax(1 - 1 / clusters, 0.5), axis=0)
     observed = np.nan_to_num(bessel * squares.of_clusters / squares.of_rows, posinf=0)

@@ -34,9 +34,9 @@ class Moments(NamedTuple):
         return Moments(w, wx + by * w, ww, wwx + by * ww, wwxx + by * (2 * wwx + by * ww))
 
     def squares_about(self, centre: Numeric) -> Array:
-        """Σw²(x − centre)²."""
-        squares: Array = np.maximum(self.shifted(-centre).wwxx, 0)
-        return squares
+        """Σw²(x − centre)². Where all x are equal, rounding must not leave a little."""
+        squares = self.shifted(-centre).wwxx
+        return np.where(squares <= 1e-13 * self.wwxx, 0, squares)
 
     @property
     def rows(self) -> Array:

@@ -97,12 +97,9 @@ class DataFile:
         """Those of the candidates that number the rows of each file anew."""
         return self._counters.names
 
-    def batches(
-        self, batch_bytes: int, selection: Selection | None = None, *, with_ids: bool = True
-    ) -> Iterator[Columns]:
+    def batches(self, batch_bytes: int, selection: Selection | None = None) -> Iterator[Columns]:
         """The rows in file order, in batches that take about ``batch_bytes`` to read, or less."""
-        names = self._read if with_ids else self._read | {CLUSTER: []}
-        batches = self._batches(names, batch_bytes, selection or Selection())
+        batches = self._batches(self._read, batch_bytes, selection or Selection())
         # After an error, the progress bar and the open file must go with the context.
         return self._cleanup.enter_context(closing(batches))
 

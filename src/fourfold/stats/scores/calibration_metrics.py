@@ -25,6 +25,7 @@ from fourfold.stats.scores.metric import (
     ProbabilityMetric,
     ScoreEstimate,
     Summaries,
+    without_rounding,
 )
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, thinned_curve
 
@@ -127,7 +128,9 @@ class CalibrationError(ProbabilityMetric):
         def of_block(_: int, cumulative: CumulativeCounts) -> ClassSums[Array]:
             signs = np.take_along_axis(of_bin, _of_each_group(bin_of_score, cumulative), 0).T
             scores = cumulative.scores.astype(float, copy=False)
-            return ClassSums(signs * (1 - scores) - error, -signs * scores - error)
+            return without_rounding(
+                ClassSums(signs * (1 - scores) - error, -signs * scores - error)
+            )
 
         return of_block
 

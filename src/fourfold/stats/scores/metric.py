@@ -22,6 +22,8 @@ from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import class_factors, curve_at_prevalence
 
+_ROUNDING = 1e-12
+
 # Each class's residual at each score of the block with this number. It may be sent to a cluster.
 BlockResiduals: TypeAlias = Callable[[int, CumulativeCounts], ClassSums[Array]]
 AllRows: TypeAlias = Ranking | CumulativeCounts  # the second where one block holds them
@@ -270,6 +272,10 @@ class SmoothMetric(ScoreMetric):
         """What each class's influences vary about, if the class totals vary by chance too."""
         return None
 
+    def influence_scale(self, value: Numeric, totals: ClassSums[Numeric]) -> Numeric:
+        """The size of the sums whose differences the residuals are."""
+        return value
+
     @np.errstate(divide="ignore", invalid="ignore")
     def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> _InfluenceSums:
         used = curve_at_prevalence(cumulative, self.prevalence(inference))
@@ -299,11 +305,13 @@ class SmoothMetric(ScoreMetric):
             ratio, sums.classes, totals.classes
         )
         shifts = [(own + ClassSums(-positive, -negative)).map(per_score) for own in carried[-2::-1]]
+        scale = per_score(self.influence_scale(value, totals))
 
         def of_block(number: int, cumulative: CumulativeCounts) -> ClassSums[Array]:
             with np.errstate(divide="ignore", invalid="ignore"):
                 found = self.influence(curve_at_prevalence(cumulative, prevalence))
                 residuals = ClassSums(found.positive, found.negative) + shifts[number]
+                residuals = without_rounding(residuals, scale)
                 if prevalence:
                     residuals = residuals.rescaled(*map(per_score, factors), squares=False)
             return residuals.map(finite_or_zero)
@@ -341,6 +349,11 @@ class SmoothMetric(ScoreMetric):
         effective = np.nan_to_num(moments.positives.rows), np.nan_to_num(moments.negatives.rows)
         independent = ValueAndVariance(value, self.variance(value, moments, inference), *effective)
         return independent.under(inference.design.of_score(self))
+
+
+def without_rounding(residuals: ClassSums[Array], scale: Numeric = 1) -> ClassSums[Array]:
+    """A perfect model has no residuals, and no design effect must be made of their rounding."""
+    return residuals.map(lambda some: np.where(abs(some) > _ROUNDING * scale, some, 0))
 
 
 def finite_or_zero(values: Array) -> Array:

@@ -113,10 +113,14 @@ class PartialAuc(SmoothMetric):
         widening = share * height + (1 - share) * at_bound
         return Influence(part, widening, raising, carried_positive=-beyond)
 
+    def influence_scale(self, value: Numeric, totals: ClassSums[Numeric]) -> Numeric:
+        return totals.positives + totals.negatives
+
     def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
         """That of the summed influences, scaled as the value is. At w = 1 it is DeLong's."""
         pairs: Array = moments.positives.w * moments.negatives.w * self.width / (1 - self.low)
-        return ratio(ratio(moments.variance_within_classes, pairs), pairs)
+        variance = ratio(ratio(moments.variance_within_classes, pairs), pairs)
+        return variance * (value < 1 - 1e-12)  # that of a perfect area is nothing but rounding
 
     def _hardest_rows(self, sampling: ValueAndVariance) -> Array:
         """The rows within the bound, of the class whose rate it limits."""

@@ -27,11 +27,11 @@ from fourfold.stats.scores.metric import (
     Summaries,
     ValueAndVariance,
     finite_or_zero,
+    without_rounding,
 )
 
 _FEWEST_TO_BOOTSTRAP = 50
 _UNSEEN_ROWS = 1.5
-_ROUNDING = 1e-11  # residuals are rescaled, which must not make something of mere rounding
 _EDGES = np.sin(np.array([0, -4, -3, -2, -1, 1, 2, 3, 4]) * np.pi / 8)  # as parts of z
 _ANGLES = np.linspace(0, np.pi / 2, 7)
 
@@ -215,7 +215,7 @@ class Top(ScoreMetric):
                 room = per_score(edges[0]) - (used.tp + used.fp)[..., :-1]
                 flagged = np.nan_to_num(room / (used.pos + used.neg)).clip(0, 1)
                 found = ClassSums(flagged * slopes.positives, flagged * slopes.negatives) + shifts
-                found = found.map(lambda some: np.where(abs(some) > _ROUNDING, sign * some, 0))
+                found = without_rounding(found).map(lambda some: sign * some)
                 found = found.rescaled(*map(per_score, factors), squares=False)
             return found.map(finite_or_zero)
 
