@@ -8,6 +8,7 @@ import csv
 import io
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -29,6 +30,7 @@ from fourfold.inputs.files.table import (
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
 from fourfold.language import Quoted
 from fourfold.language.text import fold
+from fourfold.threads import each
 
 _NEWLINE, _QUOTE = b'\n"'
 
@@ -56,13 +58,21 @@ class Delimited(FileTable):
         whole = [i for name, i in places.items() if name in wanted.whole and self._starts_whole(i)]
         with open_lines(self.source, self.encoding) as lines:
             line = 1 + sum(1 for _ in islice(lines, self._skipped))
-            for block in lines.blocks(wanted.memory):
-                read = self._read_regular(block.encode(), places, marks, whole)
-                cells, starts = read or self._read_carefully(block, lines, places, line)
-                is_dense = starts[-1] == cells.height
-                rows = range(line, line + cells.height) if is_dense else line + starts[:-1]
-                yield Piece(cells, rows, lines.share_read())
-                line += int(starts[-1])
+            # Two at a time, so that one is checked while Polars reads the other.
+            blocks = lines.blocks(wanted.memory // 2)
+            while pair := list(islice(blocks, 2)):
+                regular = each(partial(self._read_regular, places, marks, whole), pair)
+                for index, read in enumerate(regular):
+                    # A quoted cell may run on into the next block, so the careful way takes both.
+                    cells, starts = read or self._read_carefully(pair[index:], lines, places, line)
+                    is_dense = starts[-1] == cells.height
+                    rows = range(line, line + cells.height) if is_dense else line + starts[:-1]
+                    yield Piece(cells, rows, lines.share_read())
+                    line += int(starts[-1])
+                    # Once they have failed, integers would only make later blocks be read twice.
+                    whole = [i for i in whole if cells[self.names[i]].dtype == pl.Int64]
+                    if read is None:
+                        break
 
     def _first_mark(self, index: int) -> str | None:
         column = (cells[index] for cells in self.head)
@@ -72,10 +82,10 @@ class Delimited(FileTable):
         return all(cells[index].isdecimal() for cells in self.head)
 
     def _read_regular(
-        self, block: bytes, wanted: dict[str, int], marks: dict[int, str | None], whole: list[int]
+        self, wanted: dict[str, int], marks: dict[int, str | None], whole: list[int], text: str
     ) -> tuple[pl.DataFrame, Array] | None:
         """As `_read_carefully`, or None if the block needs that."""
-        width, delimiter = len(self.names), ord(self.delimiter)
+        block, width, delimiter = text.encode(), len(self.names), ord(self.delimiter)
         # If the last column turns out full, no row is short, and so the total rules out long ones.
         by_total = width - 1 in wanted.values() and _QUOTE not in block
         starts = _regular_starts(block, delimiter, width, by_total)
@@ -86,7 +96,6 @@ class Delimited(FileTable):
         floats = [i for i in marks if marks[i] == mark]
         found = self._by_polars(block, wanted, floats, whole, mark)
         if found is None and whole:
-            whole.clear()  # or many of the later blocks would be read twice too
             found = self._by_polars(block, wanted, floats, [], mark)
         if found is None and floats:
             found = self._by_polars(block, wanted, [], [], mark)
@@ -112,18 +121,18 @@ class Delimited(FileTable):
                 columns=sorted(wanted.values()),
                 null_values={str(i): "NA" for i in floats},
                 decimal_comma=bool(floats) and mark == ",",
-            )
+            ).rechunk()
             # Larger whole numbers may have been rounded.
             if not any((abs(found[str(i)].to_numpy()) >= EXACT_IN_FLOAT).any() for i in floats):
                 return found
         return None
 
     def _read_carefully(
-        self, block: str, rest: Iterable[str], wanted: dict[str, int], line: int
+        self, blocks: list[str], rest: Iterable[str], wanted: dict[str, int], line: int
     ) -> tuple[pl.DataFrame, Array]:
         """The cells, and how many lines come before each row and before the next block."""
-        own, width = io.StringIO(block).readlines(), len(self.names)
-        lines = chain(own, rest)  # a quoted cell may run past the end of the block
+        own, width = io.StringIO("".join(blocks)).readlines(), len(self.names)
+        lines = chain(own, rest)  # a quoted cell may run past the end of the blocks
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
         rows: list[list[str]] = []
         starts: list[int] = []
