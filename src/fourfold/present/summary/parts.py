@@ -71,9 +71,10 @@ def figure_text(value: float, places: int, key: str, unit: str = "%") -> str:
 
     A percentage has the same digits as the fraction, and a ratio those that suit its size.
     """
-    if key.partition("@")[0] in shown().ratios:
+    metric, vocabulary = key.partition("@")[0], shown()
+    if metric in vocabulary.ratios:
         places = ratio_decimals(value)
-    if key.partition("@")[0] in shown().percentages:
+    if metric in vocabulary.percentages:
         places = max(places - 2, 0)
         text = number(100 * value, places) + unit
         return Numeral.of(text, value, places) if unit else text
