@@ -120,6 +120,8 @@ def test_a_repeating_id_is_used_and_said(source, tmp_path):
 @pytest.mark.parametrize("source", ["pandas", "polars", "parquet", "ndjson"])
 def test_what_counts_as_an_id(name, values, is_taken, source, tmp_path):
     data = delivered(table(**{name: values}), source, tmp_path)
+    # In a file the field of an object is a column of its own, here "user.id".
+    is_taken |= isinstance(values[0], dict) and source in ("parquet", "ndjson")
     assert found(data).clusters == (20 if is_taken else None)
 
 
