@@ -1,6 +1,7 @@
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
 
 import fourfold as ff
 from fourfold import description
@@ -99,3 +100,19 @@ def test_a_folder_has_the_columns_of_its_paths(tmp_path):
         (tmp_path / f"fold={fold}" / "part.csv").write_text("y,score\n1,0.9\n0,0.2\n")
     found = ff.describe(tmp_path)
     assert (found.rows, str(found.columns[-1])) == (4, 'fold: "1" (2) and "2" (2)')
+
+
+def test_an_uncalculated_column_does_not_stop_the_others(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["label", "score", "raw"])
+        for row in range(1, 13):
+            sheet.write_row(row, 0, [row % 2, f"=C{row + 1}/20", row])
+    found = ff.describe(path)
+    assert "never to have been calculated" in found.columns[1].summary
+    assert (found.rows, found.head[0], found.columns[2].high) == (12, ("1", "", "1"), 12)
+
+
+def test_columns_that_share_a_name_are_announced(tmp_path):
+    (path := tmp_path / "a.csv").write_text("label,CEA,CEA\n1,2,3\n0,1,4\n")
+    assert 'not shown: "CEA"' in ff.describe(path).remarks[0]

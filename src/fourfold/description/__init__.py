@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain
 
 import polars as pl
 
@@ -26,7 +25,7 @@ from fourfold.inputs.labels import label_key
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.roles import ByRole
-from fourfold.language import InputError, Message, speaking
+from fourfold.language import InputError, Listing, Message, speaking
 from fourfold.language.progress import progress
 
 __all__ = ["ColumnDescription", "Description", "describe"]
@@ -78,14 +77,20 @@ def describe(
         request = Request(**vars(layout), missing=spellings, frequency=None, named=())
         parts, _ = open_files([path], ByRole({}), request, cleanup)
         table = parts[0].table
-        head = _head(table)
+        names = _names(table)
+        refused = _refused(parts)
+        head = _head(table, names, refused)
         ids = possible_ids(parts, ByRole({}))
         tallies = [
-            ColumnTally.of(parts[0], head.get_column(name), is_id=name in ids)
-            for name in head.columns
+            ColumnTally.of(
+                parts[0], head.get_column(name), is_id=name in ids, problem=refused.get(name)
+            )
+            for name in names
         ]
-        rows = _count(parts, tallies)
-        remarks = chain(table.source.remarks, table.remarks)
+        rows = _count(parts, [tally for tally in tallies if not tally.problem])
+        remarks = [*table.source.remarks, *table.remarks]
+        if shared := [name for name, count in Counter(table.names).items() if name and count > 1]:
+            remarks.append(Message("describe.shared_names", names=Listing(shared)))
         return Description(
             rows=rows,
             columns=tuple(tally.description() for tally in tallies),
@@ -100,14 +105,33 @@ def describe(
         )
 
 
-def _head(table: FileTable) -> pl.DataFrame:
-    """The first rows of the columns that can be asked for: those with a name of their own."""
+def _names(table: FileTable) -> list[str]:
+    """The columns that can be asked for: those with a name of their own, and single values."""
     names = [name for name, count in Counter(table.names).items() if name and count == 1]
-    if table.schema:
-        names = [name for name in names if holds_single_values(table.schema[name])]
-    if not names or (head := table.first_cells(names)).is_empty():
+    return [name for name in names if not table.schema or holds_single_values(table.schema[name])]
+
+
+def _refused(parts: Sequence[TableReader]) -> dict[str, Message]:
+    """Why a workbook refuses some columns, such as uncalculated ones. None may stop the others."""
+    problems = {}
+    for table in (part.table for part in parts if part.table.sheet):
+        for name in _names(table):
+            try:
+                next(table.pieces(Wanted([name], numeric=[name])))
+            except InputError as error:
+                problems[name] = error.message
+    return problems
+
+
+def _head(table: FileTable, names: Sequence[str], refused: Mapping[str, Message]) -> pl.DataFrame:
+    """The first rows, in which a refused column is blank."""
+    readable = [name for name in names if name not in refused]
+    if names and not readable:
+        raise InputError.of(refused[names[0]])
+    if not readable or (head := table.first_cells(readable)).is_empty():
         raise table.source.error("no_rows")
-    return head.head(HEAD_ROWS)
+    blank = pl.Series([None] * len(head := head.head(HEAD_ROWS)), dtype=pl.String)
+    return pl.DataFrame({name: blank if name in refused else head[name] for name in names})
 
 
 def _shown(table: FileTable, cells: pl.Series) -> list[str]:
@@ -126,23 +150,10 @@ def _count(parts: Sequence[TableReader], tallies: Sequence[ColumnTally]) -> int:
                     own[tally.name if part is parts[0] else part.find(tally.name)] = tally
                 except InputError as error:  # this part lacks the column
                     tally.problem = error.message
-            numeric = {
-                name for name, tally in own.items() if _is_read_as_numbers(part, name, tally)
-            }
+            numeric = {name for name, tally in own.items() if tally.holds_numbers}
             for piece in part.table.pieces(Wanted(list(own), SCAN_BYTES, numeric)):
                 for name, tally in own.items() if piece.cells.height else ():
                     tally.add(part, piece, name)
                 rows += piece.cells.height
                 advance(piece.share)
     return rows
-
-
-def _is_read_as_numbers(part: TableReader, name: str, tally: ColumnTally) -> bool:
-    """A workbook refuses some columns, such as uncalculated ones. None may stop the others."""
-    if tally.holds_numbers and part.table.sheet:
-        try:
-            next(part.table.pieces(Wanted([name], numeric=[name])))
-        except InputError as error:
-            tally.problem = error.message
-            return False
-    return tally.holds_numbers

@@ -66,8 +66,12 @@ class ColumnTally:
     problem: Message | None = None  # what would stop a run that used this column
 
     @classmethod
-    def of(cls, file: TableReader, head: pl.Series, *, is_id: bool) -> "ColumnTally":
+    def of(
+        cls, file: TableReader, head: pl.Series, *, is_id: bool, problem: Message | None
+    ) -> "ColumnTally":
         has_labels = bool(file.table.value_labels(head.name))
+        if problem:
+            return cls(head.name, False, is_id, has_labels, problem=problem)
         if head.dtype.is_numeric():
             return cls(head.name, not is_id, is_id, has_labels)
         absent = {"", *file.table.request.missing.among_numbers}
