@@ -242,3 +242,33 @@ def test_settings_that_cannot_be_right_are_cleared(write):
     wrong = {"delimiter": ";;", "y_true": "y_pred", "baseline": "gone"}
     answers = ("Clear “Delimiter”", "Clear “True label”", "ill", "Clear “Baseline”")
     assert auc(answered(path, *answers, **wrong)) == AUC
+
+
+def test_an_encoding_and_a_delimiter_that_were_not_guessed(tmp_path):
+    rows = (f"{'悪性' if t else '良性'}:{s}\n" for t, s in zip(TRUTH, SCORE, strict=True))
+    (path := tmp_path / "a.csv").write_text("診断:値\n" + "".join(rows), "euc_jp")
+    answers = ("EUC-JP", '":" divides', "診断", "値", "悪性")
+    assert auc(answered(path, *answers, encoding="utf-8")) == AUC
+
+
+def test_an_id_is_never_offered_as_the_score_or_the_truth(write):
+    path = write(patient_id=range(12), case=TRUTH, marker=SCORE)
+    assert [choice.label for choice in error_of(path, {}).choices] == ["case"]
+    assert [choice.label for choice in error_of(path, {"y_true": "case"}).choices] == ["marker"]
+    error = error_of(write(patient_id=range(12), score=SCORE), {})
+    assert str(error).endswith(
+        "Add a column with each row's right answer, and open the file again."
+    )
+
+
+def test_remarks_that_were_ticked_as_predictions_can_be_left_out(write):
+    path = write(ill=TRUTH, kit=FLAGGED, remark=["lipaemic", "repeat"] * 6)
+    result = answered(path, "Leave this column out", y_true="ill", y_pred=["kit", "remark"])
+    assert cells(result) == (5, 1, 1, 5)
+
+
+def test_a_notes_choices_are_in_the_language_of_its_result():
+    result = ff.evaluate(TRUTH, {"a": [-score for score in SCORE]}, lang="ja")
+    (note,) = (note for note in result.notes if note.code == "reversed")
+    for one in (note, pickle.loads(pickle.dumps(note))):
+        assert "低いほど陽性" in one.choices[0].label

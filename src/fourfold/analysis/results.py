@@ -21,7 +21,7 @@ from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.limits import Limit
 from fourfold.language import Message, Phrase, speaking
 from fourfold.language.choices import Choice
-from fourfold.language.messages import current_terms, current_voice
+from fourfold.language.messages import Worded, current_terms, current_voice
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, CalibrationCurve, Certain
 from fourfold.stats.choice import Point
@@ -284,7 +284,8 @@ class Note:
         """The options that it advises, as ``InputError.choices`` has them."""
         from fourfold.language.questions import choices_in
 
-        return choices_in(self.message, current_voice(), self.model)
+        voice = self.text.voice if isinstance(self.text, Worded) else current_voice()
+        return choices_in(self.message, voice, self.model)
 
     def __str__(self) -> str:
         return self.text or self.message.text()
@@ -312,4 +313,4 @@ class Evaluation:
             message = note.message
             if note.model is not None and len(self.models) > 1:
                 message = Message("result.of_model", model=note.model, text=message)
-            yield replace(note, text=message.text(lang))
+            yield replace(note, text=message.worded(lang))

@@ -105,7 +105,8 @@ class Phrase:
         return self.spoken(voice._replace(lang=lang) if lang else voice)
 
     def worded(self, lang: str) -> "Worded":
-        return Worded(self.text(lang), self)
+        voice = _voice.get()._replace(lang=lang)
+        return Worded(self.spoken(voice), self, voice)
 
     def __str__(self) -> str:
         return self.text()
@@ -115,17 +116,18 @@ class Worded(str, Phrase):
     """A phrase as users receive it: a string in one language, which remembers how it was made."""
 
     phrase: Phrase
+    voice: Voice
 
-    def __new__(cls, text: str, phrase: Phrase) -> Self:
+    def __new__(cls, text: str, phrase: Phrase, voice: Voice) -> Self:
         worded = super().__new__(cls, text)
-        worded.phrase = phrase
+        worded.phrase, worded.voice = phrase, voice
         return worded
 
     def spoken(self, voice: Voice) -> str:
         return self.phrase.spoken(voice)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Worded, (str(self), self.phrase)
+        return Worded, (str(self), self.phrase, self.voice)
 
 
 def _spoken(value: object, voice: Voice) -> object:
@@ -156,7 +158,8 @@ class Message(Phrase):
             entry = entry["one" if self.values["count"] == 1 else "other"]
         text = str(entry)
         if voice.form:
-            text = in_form_words(self.key, text, voice.lang, voice.terms)
+            options = [name for name, value in self.values.items() if isinstance(value, Option)]
+            text = in_form_words(self.key, text, voice.lang, voice.terms, options)
         return text.format_map({k: _spoken(v, voice) for k, v in self.values.items()})
 
     def parts(self) -> "Iterator[Message]":

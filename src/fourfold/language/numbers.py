@@ -7,7 +7,7 @@ def decimals(*values: float) -> int:
     """Three, or more if the first value would look like 0 or 1, or like the others."""
     if values and 0.001 < values[0] < 0.999:  # most are, and a slider shows tens of thousands
         low, high = min(values), max(values)
-        if -9 < low and high < 9 and (len(values) == 1 or high - low > 0.002):
+        if low > -9 and high < 9 and (len(values) == 1 or high - low > 0.002):
             return 3
     # Twelve digits, so that a rounding error does not count as a difference.
     finite = {float(f"{value:.12g}") for value in values if math.isfinite(value)}

@@ -1,6 +1,8 @@
 """How an option is spelled for those who do not write Python: as a flag, or as a form's label."""
 
 import re
+from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 from fourfold.language.text import printable
 from fourfold.language.vocabulary import overlaid
@@ -58,12 +60,18 @@ def as_label(name: str, value: object, lang: str, terms: str) -> str:
     return str(form["filled"].format(label=label, value=printable(str(value))))
 
 
-def in_form_words(key: str, entry: str, lang: str, terms: str) -> str:
-    """An entry of the catalogue, before its fields are filled in, for someone who has a form."""
+def in_form_words(key: str, entry: str, lang: str, terms: str, options: Sequence[str] = ()) -> str:
+    """An entry of the catalogue, before its fields are filled in, for someone who has a form.
+
+    ``options`` are the fields that will hold labels.
+    """
     form = overlaid("form", lang, terms)
     entry = form["instead"].get(key.replace(".", "-"), entry)
     if re.search(r" \{(option|confirm)\}$", entry):  # a full stop would be pasted with a flag
         entry += form["full_stop"]
+    if east_asian_width(form["field"][0]) == "F":  # a flag needs spaces, and ［a label］ does not
+        for name in options:
+            entry = re.sub(rf" ?({{{name}}}) ?", r"\1", entry)
 
     def label(found: re.Match[str]) -> str:
         name, value = name_of_flag(found[1] or found[3]), found[2] or found[4]

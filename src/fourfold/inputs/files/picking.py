@@ -8,6 +8,7 @@ from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.names import bare_name, sounds_like, usual_names
 from fourfold.inputs.roles import LABEL, PREDICTION, SCORE, AnyRole, ColumnNames
+from fourfold.inputs.subjects import named_like_ids
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 
 # Given a column's name, its distinct values, batch by batch.
@@ -59,20 +60,21 @@ class Picker:
         free = [name for name in free if not _is_model_output(name)]
         if not found and len(free) <= _MOST_LOOKED_AT:
             found = [n for n in free if len(_keys(next(iter(self.labels_in(n)), ()))) == 2]
+        free = found or _without_ids(free, names)
         elsewhere = Option("truth", Placeholder("FILE"))
         if not free:
             columns = Listing(self.label_names, 12)
             raise InputError("columns.none_left.label", columns=columns, truth=elsewhere)
         raise InputError(
             "columns.which.label",
-            candidates=_candidates(found or free, usual_names("truth")),
+            candidates=_candidates(free, usual_names("truth")),
             add=Option("y_true", _SOME_COLUMN),
             truth=elsewhere,
         )
 
     def model(self, names: ColumnNames, label: str | None) -> tuple[AnyRole, str]:
         """Scores come before predictions, since they tell more."""
-        free = self._free(self.model_names, names)
+        free = _without_ids(self._free(self.model_names, names), names)
         either, of_one = _called(free, "either"), _called(free, "score_of_one")
         hard = [name for name in either if not self._holds_scores(name, label)]
         scores = _called(free, "score") + [name for name in either if name not in hard]
@@ -119,6 +121,12 @@ class Picker:
         if len(numbers) <= 2 or label is None:
             return len(numbers) > 2
         return len(set().union(*map(_keys, self.labels_in(label)))) <= 2
+
+
+def _without_ids(candidates: Sequence[str], in_use: ColumnNames) -> list[str]:
+    """Never suggest one: in a file that is sorted by class, an id has a fine AUC."""
+    ids = named_like_ids(candidates, in_use)
+    return [name for name in candidates if name not in ids]
 
 
 def _is_model_output(name: str) -> bool:
