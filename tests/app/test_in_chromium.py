@@ -116,6 +116,20 @@ def test_reload_back_a_bad_file_and_a_second_tab_lose_no_choice(page):
     has_the_choices(page)
 
 
+def test_the_vocabulary_follows_from_screen_to_screen(page):
+    page.goto("")
+    give(page)
+    choose(page)
+    press(page, "Show the results")
+    for link in ("Medical", "Sample size", "Evaluate"):
+        with page.expect_navigation():
+            page.get_by_role("link", name=link, exact=True).click()
+        page.wait_for_selector("#report, #choosing, #answer")
+        page.wait_for_load_state()
+        assert "terms=medical" in page.url
+    expect(page.locator("[name=y_score]:checked")).to_have_value("marker")
+
+
 def test_a_new_true_label_forgets_the_positive_class(page):
     page.goto("")
     give(page, "a,b,s\n" + "0,1,0.2\n1,2,0.7\n" * 5)

@@ -6,7 +6,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.app.jobs import Jobs, StillWorking
-from fourfold.language import Message
+from fourfold.language import Message, speaking
 from fourfold.language.progress import progress
 from tests.app.study import CSV, members, query_for, shown, upload
 
@@ -24,7 +24,9 @@ def test_the_page_has_every_score_and_a_download_only_if_asked(client, tmp_path)
     for box, every_score in (("", False), ("&every_score=on", True)):
         answer = client(f"download/report?{query}{box}")
         assert (RARE in answer.text) == every_score
-        assert answer.data == result.save(tmp_path / "r.html", every_score=every_score).read_bytes()
+        with speaking("en", form=True):
+            saved = result.save(tmp_path / "r.html", every_score=every_score)
+        assert answer.data == saved.read_bytes()
         assert answer.headers["Cache-Control"] == "no-store"
 
 
@@ -34,6 +36,13 @@ def test_word_has_its_figure_and_the_figures_their_settings(client):
     figures = members(client(f"download/figures?{query}&figure_format=svg&rename.0=Renamed").data)
     assert b"Renamed" in figures["roc.svg"]
     assert client(f"download/figures?{query}&figure_format=/../x").status_code == 400
+
+
+def test_a_downloads_notes_name_fields_and_no_flags(client):
+    query = query_for(client, y_true="ill", y_score="marker", pos_label="0")
+    text = members(client(f"download/excel?{query}").data)["xl/sharedStrings.xml"].decode()
+    assert "“Lower means positive”" in text
+    assert "--" not in text
 
 
 def test_two_files_of_one_name_keep_their_own_numbers(client):

@@ -63,12 +63,13 @@ _COLUMNS = {role.option: Field("columns" if role.several else "column") for role
 _OTHERS = {
     **dict.fromkeys(("one_vs_rest", "independent", "tie_beyond_limit"), _TICK),
     **dict.fromkeys(("allow_overlap", "as_observed"), _TICK),
-    **dict.fromkeys(("by", "where", "choose_on", "require", "metrics"), Field("texts")),
+    **dict.fromkeys(("by", "where", "choose_on", "require"), Field("texts")),
     **dict.fromkeys(("missing", "indeterminate"), Field("texts")),
     **dict.fromkeys(("prevalence", "confidence", "margin"), Field(parse=share)),
     **dict.fromkeys(("bootstrap", "seed", "header"), Field(parse=_whole)),
     **dict.fromkeys(("cost_fp", "cost_fn"), Field(parse=_cost)),
     **dict.fromkeys(("pos_label", "sheet"), Field("select")),
+    "metrics": Field("texts", offers=("mcc", "kappa", "calibration_slope", "calibration_error")),
     "lower_is_positive": Field("columns"),
     "threshold": Field("by_score", _no_file),
     "bands": Field("by_score", _cuts),
@@ -78,10 +79,10 @@ _OTHERS = {
     "maximize": Field("select", offers=("youden", "f1", "balanced_accuracy", "mcc", "kappa")),
     "auc_interval": Field("select", offers=("delong",)),
     "proportion_interval": Field("select", offers=("exact",)),
-    "encoding": Field("select", offers=("utf-8", "cp932", "cp1252", "utf-16")),
-    "delimiter": Field("select", offers=(",", "tab", ";", "|")),
+    "encoding": Field("select"),
+    "delimiter": Field("select", offers=(",", "tab", ";", ":", "|")),
     "decimal": Field("select", offers=(".", ",")),
-    "terms": Field("select", offers=VOCABULARIES),
+    "terms": Field("select"),
 }
 FIELDS: dict[str, Field] = {
     option: (_COLUMNS | _OTHERS).get(option, Field())

@@ -48,6 +48,8 @@ def offers(option: str, description: "Description | None", truth: str = "") -> d
         return {column.name: one_line(column.name) for column in columns}
     if option == "maximize":
         return {key: capitalised(term_name(key).text()) for key in FIELDS[option].offers}
+    if option == "encoding":
+        return dict(wording("questions")["encoding"])
     if option == "pos_label":
         values = classes(description).get(truth, [])
     elif option == "sheet":
@@ -56,6 +58,8 @@ def offers(option: str, description: "Description | None", truth: str = "") -> d
         values = [one_line(column.name) for column in few]
     elif option in ("where", "choose_on"):
         values = [one_line(f"{c.name}={value}") for c in few for value, _ in c.values]
+    elif option == "metrics":
+        values = [term_name(key).text() for key in FIELDS[option].offers]
     elif option == "require":
         values = [
             f"{term_name(key)}>={low}%" for key in ("recall", "specificity") for low in (90, 95)

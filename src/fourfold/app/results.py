@@ -1,6 +1,5 @@
 """The second screen: the report, its files, and the code that repeats it."""
 
-import contextvars
 import json
 import shutil
 import tempfile
@@ -80,15 +79,14 @@ def download(kind: str) -> ResponseReturnValue:
     result = workspace().result(form, _DOWNLOAD_PATIENCE)
     with workspace().drawing, tempfile.TemporaryDirectory(dir=workspace().uploads.folder) as folder:
         path = Path(folder, DOWNLOADS[kind])
-        # Outside the form's voice, since the file is the command's, and is read without the app.
-        contextvars.Context().run(_save, result, path, request.args.to_dict())
+        _save(result, path, request.args.to_dict())
         content = BytesIO(path.read_bytes())
     answer = send_file(content, as_attachment=True, download_name=path.name)
     answer.headers["Cache-Control"] = "no-store"
     return answer
 
 
-def _save(result: "Result", path: Path, asked: dict[str, str]) -> None:
+def _save(result: Result, path: Path, asked: dict[str, str]) -> None:
     names = (
         (model.name, asked.get(f"rename.{n}", "").strip()) for n, model in enumerate(result.models)
     )

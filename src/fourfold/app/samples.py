@@ -24,11 +24,8 @@ _TUMOURS = {"y_true": "diagnosis", "pos_label": "malignant", "y_score": ["textur
 def opened(name: str, uploads: Uploads) -> Form:
     lang = current_language() if current_language() in STUDY_SHEETS else "en"
     if name == "study":
-        path, options, flags = (
-            STUDY_SHEETS[lang],
-            {**_STUDY[lang], **_MARKERS},
-            f"--lang {lang} --study",
-        )
+        path, flags = STUDY_SHEETS[lang], f"--lang {lang} --study"
+        options = {**_STUDY[lang], **_MARKERS}
     else:
         path, options, flags = SAMPLE, {**_TUMOURS}, "--sample"
     source = Message("app.code.sample", command=f"fourfold demo {flags} {name}.csv")

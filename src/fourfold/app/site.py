@@ -16,6 +16,7 @@ from fourfold.inputs.columns import one_line
 from fourfold.language import LANGUAGES, InputError, say
 from fourfold.language.messages import current_language
 from fourfold.language.text import printable
+from fourfold.language.vocabulary import VOCABULARIES
 
 # In the order of the navigation. Each is a module with a blueprint `screen` of the same name,
 # whose view `page` is where the navigation leads, under the label `app.screens.NAME`.
@@ -31,7 +32,9 @@ def make_site(own: Workspace) -> Flask:
     site.config.update(MAX_FORM_MEMORY_SIZE=None, SEND_FILE_MAX_AGE_DEFAULT=86400)
     site.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     site.jinja_loader = ChoiceLoader([*map(PackageLoader, ("fourfold.app", "fourfold.present"))])
-    site.jinja_env.globals.update(say=say, version=__version__, address=address)
+    site.jinja_env.globals.update(
+        say=say, version=__version__, address=address, vocabularies=_vocabularies
+    )
     site.jinja_env.filters.update(printable=printable, one_line=one_line)
     site.context_processor(_frame)
     site.before_request(_wait_for_the_library)
@@ -54,6 +57,10 @@ def _frame() -> dict[str, object]:
         "screens": SCREENS,
         "translations": {lang: f"{root}/{lang}{here}" for lang in LANGUAGES},
     }
+
+
+def _vocabularies() -> list[tuple[str, str]]:
+    return [(name, say(f"app.offer.terms.{name}")) for name in VOCABULARIES]
 
 
 def _wait_for_the_library() -> None:
@@ -87,8 +94,6 @@ def _problem(error: Exception) -> ResponseReturnValue:
     elif isinstance(error, MemoryError):
         status, text = 500, say("app.no_memory")
     else:
-        status, text = (
-            500,
-            say("output.failed", cause=getattr(error, "strerror", None) or str(error)),
-        )
+        cause = getattr(error, "strerror", None) or str(error)
+        status, text = 500, say("output.failed", cause=cause)
     return render_template("app/message.html", text=text), status

@@ -25,9 +25,8 @@ class Workspace:
     stop: Callable[[], None] = lambda: None  # ends the app, from any thread
     # Held while the library loads, since threads that import at once can see half a module.
     loading: threading.Lock = field(default_factory=threading.Lock)
-    drawing: threading.Lock = field(
-        default_factory=threading.Lock
-    )  # Matplotlib's settings are global
+    # Held while figures are drawn, since Matplotlib's settings are global.
+    drawing: threading.Lock = field(default_factory=threading.Lock)
 
     def upload(self, form: Form) -> Upload:
         if (upload := self.uploads.get(form.file)) is None:

@@ -10,12 +10,17 @@ function remember(query) {
   history.replaceState(null, "", address);
   document.querySelectorAll("a[hreflang]").forEach((link) => (link.search = query));
   if (current?.pathname === location.pathname) sessionStorage.setItem(current.dataset.screen, query);
+  if (address.searchParams.has("terms")) sessionStorage.setItem("terms", address.searchParams.get("terms"));
   linkScreens();
 }
 
+/** Each screen opens as it was left, but in the vocabulary that was last chosen on any. */
 function linkScreens() {
+  const terms = sessionStorage.getItem("terms");
   for (const link of document.querySelectorAll("[data-screen]")) {
-    link.search = sessionStorage.getItem(link.dataset.screen) ?? "";
+    const query = new URLSearchParams(sessionStorage.getItem(link.dataset.screen) ?? "");
+    if (terms && link.dataset.screen !== "learn") query.set("terms", terms);
+    link.search = query;
   }
 }
 
