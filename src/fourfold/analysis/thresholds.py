@@ -38,12 +38,16 @@ def matrix_estimates(
     optimism: Optimism | None = None,
 ) -> dict[str, EstimateArrays]:
     """Values and intervals. At a chosen threshold these take in the held-out matrix's as well."""
-    estimates = count_estimates(metrics, counts, inference)
-    if inference.bootstrap:
-        estimates = bootstrap_counts(metrics, counts, estimates, inference)
     if optimism is None:
-        return estimates
-    held_out = matrix_estimates(metrics, optimism.removed_from(counts, inference.design), inference)
+        return bootstrap_counts(
+            metrics, counts, count_estimates(metrics, counts, inference), inference
+        )
+    matrices = counts, optimism.removed_from(counts, inference.design)
+    both = count_estimates(metrics, Counts.stacked(matrices), inference)  # in the time of one
+    estimates, held_out = (
+        bootstrap_counts(metrics, own, {key: found.at(i) for key, found in both.items()}, inference)
+        for i, own in enumerate(matrices)
+    )
     return {
         key: own if key == "prevalence" else spanning(own, held_out[key])
         for key, own in estimates.items()

@@ -163,6 +163,13 @@ class Counts:
             cells, cls.of(flagged.squares, totals.squares).cells if totals.weighted else None
         )
 
+    @classmethod
+    def stacked(cls, parts: "Sequence[Counts]") -> "Counts":
+        """Along a new first axis."""
+        cells, squares = np.stack([np.array([part.cells, part.squares]) for part in parts], axis=2)
+        weighted = any(part.weighted for part in parts)
+        return cls(Cells(*cells), Cells(*squares) if weighted else None)
+
     @property
     def weighted(self) -> bool:
         return self.squared_weights is not None

@@ -17,7 +17,7 @@ from fourfold.base.arrays import Array, distinct
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.proportions import at_prevalence, wilson
+from fourfold.stats.proportions import Proportion, at_prevalence, wilson
 from fourfold.threads import each, spans
 
 
@@ -74,36 +74,41 @@ def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> A
     return metric(at_prevalence(counts, prevalence if metric.depends_on_prevalence else None).cells)
 
 
+def _limits_of_proportions(
+    metrics: list[CountMetric], counts: Counts, inference: Inference
+) -> Array:
+    """The limits, indexed by metric, side and matrix."""
+    proportions = inference.design.proportions(metrics, counts)
+    together = Proportion(*(np.stack(part, -1) for part in zip(*proportions, strict=True)))
+    if inference.proportion_interval == "exact":
+        return np.moveaxis(np.array(together.exact_limits(inference.tail)), -1, 0)
+    return np.moveaxis(np.array(together.wilson_limits(inference.z)), -1, 0)
+
+
 def count_estimates(
     metrics: Sequence[CountMetric], counts: Counts, inference: Inference
 ) -> dict[str, EstimateArrays]:
     """Each metric's value and interval, by key."""
     counts, prevalence = counts.map(lambda cell: np.asarray(cell, np.float64)), inference.prevalence
     design, estimates = inference.design, {}
-    by_score: dict[str, Array] = {}
+    shares = [metric for metric in metrics if metric.is_binomial(prevalence)]
     others = [metric for metric in metrics if not metric.is_binomial(prevalence)]
-    # Independent rows give all the metrics one region. In clusters each has its own effective rows.
-    for some in filter(None, [[metric] for metric in others] if design.clustering else [others]):
-        effective = design.effective(some[0], counts, inference.tail, prevalence)
-        limits = _limits_over_region(some, effective, inference)
-        by_score |= {metric.key: ends for metric, ends in zip(some, limits, strict=True)}
-    for metric in metrics:
-        value, method = value_of(metric, counts, prevalence), inference.proportion_interval
-        if metric.key == "prevalence" and prevalence:
-            value = low = high = np.full_like(value, prevalence)
-            method = "given"
-        elif metric.key in by_score:
-            (low, high), method = by_score[metric.key], "score"
-        else:
-            effective = design.effective(metric, counts, inference.tail, prevalence)
-            proportion = design.proportion(metric, effective)
-            if method == "exact":
-                low, high = proportion.exact_limits(inference.tail)
-            else:
-                low, high = proportion.wilson_limits(inference.z)
-        low, high = np.minimum(low, value), np.maximum(high, value)
-        estimates[metric.key] = EstimateArrays(value, low, high, design.named(method))
-    return estimates
+    for kind, limits_of, method in (
+        (shares, _limits_of_proportions, inference.proportion_interval),
+        (others, _limits_over_region, "score"),
+    ):
+        # In clusters each metric has its own effective rows. Otherwise all are found at once.
+        for some in filter(None, [[metric] for metric in kind] if design.clustering else [kind]):
+            effective = design.effective(some[0], counts, inference.tail, prevalence)
+            limits = limits_of(some, effective, inference)
+            values = np.array([value_of(metric, counts, prevalence) for metric in some])
+            lows, highs = np.minimum(limits[:, 0], values), np.maximum(limits[:, 1], values)
+            for metric, value, low, high in zip(some, values, lows, highs, strict=True):
+                estimates[metric.key] = EstimateArrays(value, low, high, design.named(method))
+    if prevalence and "prevalence" in estimates:
+        given = np.full_like(estimates["prevalence"].value, prevalence)
+        estimates["prevalence"] = EstimateArrays(given, given, given, "given")
+    return {metric.key: estimates[metric.key] for metric in metrics}
 
 
 def count_estimate(metric: CountMetric, counts: Counts, inference: Inference) -> EstimateArrays:
