@@ -21,17 +21,14 @@ from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.cluster_sums import ClusteredRows, Clusters, cell_of_row
 from fourfold.stats.clustering import Clustering
+from fourfold.stats.count_differences import paired_difference, unpaired_difference
 from fourfold.stats.count_intervals import count_estimate
 from fourfold.stats.design import Design
-from fourfold.stats.differences import correlation_of, fisher, square_and_add, welch
+from fourfold.stats.differences import correlation_of, square_and_add, welch
 from fourfold.stats.effects import NO_EFFECT
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.paired_table import (
     PairedTable,
-    count_correlation,
-    mcnemar,
-    paired_effects,
-    with_least_distances,
 )
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import ValueAndVariance
@@ -158,26 +155,17 @@ def count_statistics(request, samples: list[Studies]) -> Iterator[float]:
         counted(request, samples[-1], -1),
     )
     for i, actual in enumerate(samples[0].actual):
-        correlation, effect = 0.0, NO_EFFECT
+        a, b = Estimate.of(*first.at(i)), Estimate.of(*second.at(i))
         if request.is_paired:
             clusters = Clusters.of(samples[0].subject) if request.clusters else None
             flags = (scores[i] > 0 for scores in samples[0].scores)
             table = PairedTable.of(actual, *flags, None, clusters)
-            effects = paired_effects(metric, table, None)
-            if not request.margin:
-                yield mcnemar(metric, table, Design(), effects.difference)
-                continue
-            correlation = count_correlation(metric, table, effects, inference)
-            effect = effects.difference
-        elif not (request.margin or request.clusters):
-            yield fisher(metric, counts.at(i), others.at(i), Design())
-            continue
-        a, b = Estimate.of(*first.at(i)), Estimate.of(*second.at(i))
-        found = square_and_add(a, b, correlation, inference, effect=effect)
-        difference = found.estimate
-        if request.is_paired and not difference.reason:
-            difference = with_least_distances(difference, metric, table, effect, inference.tail)
-        yield difference.low if request.margin else found.p_value
+            found = paired_difference(metric, a, b, table, inference)
+        elif request.margin or request.clusters:
+            found = square_and_add(a, b, 0, inference)
+        else:
+            found = unpaired_difference(metric, a, b, (counts.at(i), others.at(i)), inference)
+        yield found.estimate.low if request.margin else found.p_value
 
 
 def auc_statistics(request, samples: list[Studies]) -> Iterator[float]:

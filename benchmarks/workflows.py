@@ -20,9 +20,9 @@ from sklearn import metrics as sklearn
 import fourfold as ff
 from benchmarks.timing import best_times, heading, machine, ms, python, row, scored, spread
 from fourfold.base.rows import Rows
-from fourfold.stats.bootstrap import bootstrap_scores
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import Methods
+from fourfold.stats.resampling.bootstrap import bootstrap_scores
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import Summaries, summarise_all
 from fourfold.stats.scores.paired import PairedSums

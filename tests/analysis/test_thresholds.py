@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.stats.row_resampling import RowResampler
+from fourfold.stats.resampling.rows import RowResampler
 from tests.stats.samples import by_metric, codes, sample
 
 ACTUAL, A, B = sample(digits=9)
@@ -54,6 +54,6 @@ def test_resampling_reads_a_few_hundred_thresholds_however_many_rows(monkeypatch
         sizes.append(len(whole.pos))
         return RowResampler(whole)
 
-    monkeypatch.setattr("fourfold.stats.resampling.RowResampler", resampler)
+    monkeypatch.setattr("fourfold.stats.resampling.optimism.RowResampler", resampler)
     ff.choose_threshold(*sample(200_000, digits=12)[:2])
     assert 0 < np.max(sizes) <= 500

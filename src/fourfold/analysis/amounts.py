@@ -22,8 +22,8 @@ from fourfold.inputs.sample import Sample
 from fourfold.language import InputError
 from fourfold.stats.cluster_sums import cell_of_row
 from fourfold.stats.cost_intervals import CostSums
-from fourfold.stats.cost_resampling import sizes_of
 from fourfold.stats.grid import FEWEST_ROWS
+from fourfold.stats.resampling.amounts import sizes_of
 from fourfold.stats.thinning import ThinnedCurve
 
 

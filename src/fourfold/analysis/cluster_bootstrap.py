@@ -17,10 +17,9 @@ from fourfold.core.definitions import CountMetric
 from fourfold.inputs.sample import Sample
 from fourfold.language import Message
 from fourfold.language.progress import progress
-from fourfold.stats.bootstrap import with_limits
-from fourfold.stats.cluster_resampling import bootstrap_clusters
 from fourfold.stats.count_intervals import count_estimates
 from fourfold.stats.estimate import EstimateArrays
+from fourfold.stats.resampling.bootstrap import bootstrap_clusters, with_limits
 from fourfold.stats.scores.metric import ScoreMetric
 
 _OF_PREDICTIONS = DecisionRule(1, ">=")

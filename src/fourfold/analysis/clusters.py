@@ -18,12 +18,12 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.roles import GROUP
 from fourfold.inputs.sample import Sample
-from fourfold.stats import calibration
+from fourfold.stats import calibration, recalibration
 from fourfold.stats.cluster_curve import CurveSteps, CurveSums
-from fourfold.stats.cluster_resampling import LotDealer, tickets_of
 from fourfold.stats.cluster_sums import CellSums, ClusteredRows, Clusters, cell_of_row
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.design import Design
+from fourfold.stats.resampling.clusters import LotDealer, tickets_of
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, spread_along, thinned_curve
 
 _EXACT_SCORES = 100_000  # up to which Obuchowski's variance is read at every distinct score
@@ -94,8 +94,8 @@ def _steps_of(ranking: Ranking, curve: ThinnedCurve, options: Options) -> CurveS
         if (found := metric.residuals(whole, inference))
     }
     if ranking.are_probabilities and ranking.positives and ranking.negatives:
-        certain = calibration.certain_rows(ranking, curve, inference)
-        residuals = calibration.fit_residuals(curve, certain) | residuals
+        certain = recalibration.certain_rows(ranking, curve, inference)
+        residuals = recalibration.fit_residuals(curve, certain) | residuals
         sizes = np.diff(np.unique(calibration.bin_bounds(whole)))
         bins = np.arange(len(sizes)).repeat(sizes)
     return CurveSteps(curve.scores[1:], ranking.lower_is_positive, residuals, bins)

@@ -15,23 +15,16 @@ from fourfold.analysis.results import Model
 from fourfold.analysis.row_source import ResidualsOf, RowSource, SumsBy
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.inputs.sample import Sample
+from fourfold.stats.count_differences import BY_MCNEMAR, paired_difference, unpaired_difference
 from fourfold.stats.design import Design
-from fourfold.stats.differences import Difference, fisher, square_and_add
-from fourfold.stats.effects import NO_EFFECT
+from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import Inference
-from fourfold.stats.paired_table import (
-    count_correlation,
-    mcnemar,
-    paired_effects,
-    with_least_distances,
-)
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, SmoothMetric
 from fourfold.stats.scores.paired import PairedSums, on_own_scale
 from fourfold.stats.scores.residuals import ByMetric, Residuals
 
 ALL_PAIRS_UP_TO = 5  # models. With more, the best is compared with each other one
-_BY_MCNEMAR = ("recall", "specificity", "accuracy")
 
 
 class Tested(NamedTuple):
@@ -77,7 +70,7 @@ def held_by(metrics: Iterable[ScoreMetric], *models: Model) -> list[ScoreMetric]
 
 
 def compared_at_threshold(paired: bool) -> list[CountMetric]:
-    keys = *_BY_MCNEMAR, "precision", "f1", *(() if paired else ("npv",))
+    keys = *BY_MCNEMAR, "precision", "f1", *(() if paired else ("npv",))
     return [COUNT_METRICS[key] for key in keys]
 
 
@@ -90,27 +83,11 @@ def threshold_tests(matchup: Matchup) -> Iterator[Tested]:
 
 
 def count_difference(metric: CountMetric, matchup: Matchup) -> Difference:
-    """MOVER's interval, with an exact test where there is one."""
-    a, b, table = matchup.a.model, matchup.b.model, matchup.table
-    inference, correlation, effect = a.inference, 0.0, NO_EFFECT
-    if table:
-        effects = paired_effects(metric, table, inference.prevalence)
-        correlation, effect = (
-            count_correlation(metric, table, effects, inference),
-            effects.difference,
-        )
+    a, b = matchup.a.model, matchup.b.model
     first, second = a.metrics[metric.key], b.metrics[metric.key]
-    mover = square_and_add(first, second, correlation, inference, effect=effect)
-    if mover.estimate.reason or not metric.is_binomial(inference.prevalence):
-        return mover
-    design = inference.design
-    if table is None:
-        return Difference(mover.estimate, fisher(metric, a.counts, b.counts, design), "fisher")
-    if metric.key in _BY_MCNEMAR:
-        p_value = mcnemar(metric, table, design, effect)
-        estimate = with_least_distances(mover.estimate, metric, table, effect, inference.tail)
-        return Difference(estimate, p_value, design.named("mcnemar"))
-    return mover
+    if matchup.table:
+        return paired_difference(metric, first, second, matchup.table, a.inference)
+    return unpaired_difference(metric, first, second, (a.counts, b.counts), a.inference)
 
 
 def paired_ranking_tests(

@@ -21,11 +21,11 @@ from fourfold.core.groups import Bundle, scan_bundles
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Message
 from fourfold.language.progress import progress
-from fourfold.stats.bootstrap import bootstrap_scores, with_score_limits
 from fourfold.stats.cluster_sums import ClusteredRows, Clusters, ClusterSums
 from fourfold.stats.design import Design
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.resampling.bootstrap import bootstrap_scores, with_score_limits
 from fourfold.stats.scores.calibration_metrics import Coefficient
 from fourfold.stats.scores.metric import (
     ScoreEstimate,

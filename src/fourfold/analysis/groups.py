@@ -14,6 +14,7 @@ from fourfold.analysis.results import Model
 from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.core.definitions import COUNT_METRICS
+from fourfold.stats.effective_rows import proportion_of
 from fourfold.stats.proportions import Proportion
 from fourfold.stats.scores.auc import AUC, score_limits
 from fourfold.stats.scores.metric import (
@@ -80,8 +81,8 @@ def _behind_in_rate(key: str, groups: GroupCounts, tail: float) -> Array:
     at = _worth_naming(own, rest)  # exact limits are slow, and only these need them
     counts = design.effective(metric, counts, tail, None)
     others = their_design.effective(metric, others, tail, None)
-    _, high = design.proportion(metric, counts.at(at)).exact_limits(tail)
-    low, _ = design.proportion(metric, others.at(at)).exact_limits(tail)
+    _, high = proportion_of(metric, counts.at(at)).exact_limits(tail)
+    low, _ = proportion_of(metric, others.at(at)).exact_limits(tail)
     clear: Mask = (rest - own)[at] > np.hypot(high - own[at], rest[at] - low)
     return at[clear]
 

@@ -20,12 +20,12 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
 from fourfold.language import Message
 from fourfold.language.progress import progress
-from fourfold.stats import benefit, calibration
-from fourfold.stats.bootstrap import bootstrap_scores, with_score_limits
+from fourfold.stats import benefit, calibration, recalibration
 from fourfold.stats.choice import Candidate, Goal, Point, search_part, search_result
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.grid import counted_at_candidates
+from fourfold.stats.resampling.bootstrap import bootstrap_scores, with_score_limits
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.calibration_metrics import Coefficient
 from fourfold.stats.scores.metric import ScoreMetric, Summaries, summarise_all
@@ -192,6 +192,6 @@ def _calibration(
     ranking: Ranking, bins: calibration.Bins, thinned: ThinnedCurve, inference: Inference
 ) -> Calibration:
     curve = calibration.curve_of(bins, inference)
-    certain = calibration.certain_rows(ranking, thinned, inference)
-    intercept, slope = calibration.intercept_and_slope(ranking, thinned, certain, inference)
+    certain = recalibration.certain_rows(ranking, thinned, inference)
+    intercept, slope = recalibration.intercept_and_slope(ranking, thinned, certain, inference)
     return Calibration(bins, curve, curve.error, intercept, slope, certain)

@@ -20,7 +20,7 @@ from fourfold.stats.costs import CostByRow, Prices
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.registry import COST
-from fourfold.stats.resampling import Optimism
+from fourfold.stats.resampling.optimism import Optimism
 
 Priced = TypeVar("Priced", Model, Threshold)
 

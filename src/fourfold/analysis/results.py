@@ -23,11 +23,12 @@ from fourfold.language import Message, Phrase, speaking
 from fourfold.language.choices import Choice
 from fourfold.language.messages import Worded, current_terms, current_voice
 from fourfold.stats.benefit import DecisionCurve, Gains
-from fourfold.stats.calibration import Bins, CalibrationCurve, Certain
+from fourfold.stats.calibration import Bins, CalibrationCurve
 from fourfold.stats.choice import Point
 from fourfold.stats.estimate import Estimate, Inference
 from fourfold.stats.grid import Grid
-from fourfold.stats.resampling import Optimism
+from fourfold.stats.recalibration import Certain
+from fourfold.stats.resampling.optimism import Optimism
 from fourfold.stats.scores.metric import ScoreEstimate, ValueAndVariance
 from fourfold.stats.thinning import ThinnedCurve
 
@@ -235,7 +236,7 @@ class Model:
         """The matrix to expect on new rows."""
         if self.optimism is None:
             return self.counts
-        return self.optimism.removed_from(self.counts, self.inference.design)
+        return self.optimism.removed_from(self.counts)
 
     @property
     def lower_is_positive(self) -> bool:

@@ -19,12 +19,12 @@ from fourfold.core.definitions import COUNT_METRICS, CountMetric, why_undefined
 from fourfold.core.ranking import Ranking
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.numbers import given_percent
-from fourfold.stats.bootstrap import bootstrap_counts
 from fourfold.stats.choice import Goal, Point, nearest_attainable, search
 from fourfold.stats.costs import CostByRow
 from fourfold.stats.count_intervals import count_estimates, value_of
 from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.resampling import Optimism, resample_choice
+from fourfold.stats.resampling.bootstrap import bootstrap_counts
+from fourfold.stats.resampling.optimism import Optimism, resample_choice
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, targets_around, thinned_curve
 
 YOUDEN = Goal(COUNT_METRICS["youden"])
@@ -42,7 +42,7 @@ def matrix_estimates(
         return bootstrap_counts(
             metrics, counts, count_estimates(metrics, counts, inference), inference
         )
-    matrices = counts, optimism.removed_from(counts, inference.design)
+    matrices = counts, optimism.removed_from(counts)
     both = count_estimates(metrics, Counts.stacked(matrices), inference)  # in the time of one
     estimates, held_out = (
         bootstrap_counts(metrics, own, {key: found.at(i) for key, found in both.items()}, inference)
@@ -117,7 +117,7 @@ class ThresholdMaker:
         if self.rows and lots is None and isinstance(goal.objective, CostByRow):
             sizes = count_sizes(self.rows, self.place, ranking, around)
         optimism, resampled = resample_choice(goal, around, point.counts, inference, lots, sizes)
-        expected = optimism.removed_from(point.counts, inference.design)
+        expected = optimism.removed_from(point.counts)
         held_out = {
             metric.key: float(value_of(metric, expected, inference.prevalence))
             for metric in self.options.count_metrics

@@ -12,9 +12,10 @@ from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.language import InputError, Listing, Message
 from fourfold.language.numbers import percent
+from fourfold.stats.effective_rows import cautious_unit_weights
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.proportions import Proportion
-from fourfold.stats.true_prevalence import Rate, Rates, row_weights
+from fourfold.stats.true_prevalence import Rate, Rates
 
 _METHOD = "rogan_gladen"
 _RECALL, _FPR, _FLAGGED, _YOUDEN = (
@@ -89,7 +90,7 @@ def _rates(model: Model, counts: Counts, flagged: int, rows: int) -> Rates:
     seen = Rate.of(share, Proportion(flagged / of_flagged, (rows - flagged) / of_flagged), tail)
     if model.confusion is None:
         return Rates(Rate(recall, 0, 0), Rate(fpr, 0, 0), seen)
-    units = row_weights(_with_indeterminate(model.counts, model))
+    units = cautious_unit_weights(_with_indeterminate(model.counts, model))
     tp, fp, fn, tn = (cell / unit for cell, unit in zip(counts.cells, units, strict=True))
     return Rates(
         Rate.of(recall, Proportion(tp / of_recall, fn / of_recall, units.fn / units.tp), tail),

@@ -97,7 +97,7 @@ def _values(model: Model, breakdown: Breakdown, condition: Condition) -> tuple[A
     if condition.part == "value" and isinstance(metric, CountMetric):
         counts = breakdown.counts
         if model.optimism:
-            counts = model.optimism.removed_from(counts, inference.design)
+            counts = model.optimism.removed_from(counts)
         return value_of(metric, counts, inference.prevalence), model.optimism is not None
     by_group = model.money.held_out_groups if model.money else ()
     if condition.part == "value" and isinstance(metric, CostByRow) and by_group:

@@ -18,7 +18,7 @@ from fourfold.planning.outcomes import (
     off_ends,
 )
 from fourfold.planning.request import Request
-from fourfold.stats.paired_table import PairedEffects, least_distance
+from fourfold.stats.count_differences import PairedEffects, least_distance
 
 _LONGEST_FISHER = 5_000  # rows. Beyond, it decides as the interval does, to 1% of power
 

@@ -16,7 +16,7 @@ from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 from fourfold.language.messages import current_language
 from fourfold.present.result import Result
-from fourfold.stats.resampling import Optimism
+from fourfold.stats.resampling.optimism import Optimism
 
 # A result or its file, perhaps with the name of one of its models.
 GivenResult: TypeAlias = PathName | Result | tuple[PathName | Result, str]

@@ -40,7 +40,7 @@ from fourfold.stats.calibration import Bins, CalibrationCurve
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import EstimateArrays
 from fourfold.stats.registry import METRICS
-from fourfold.stats.resampling import Optimism
+from fourfold.stats.resampling.optimism import Optimism
 from fourfold.stats.scores.metric import ValueAndVariance
 from fourfold.stats.thinning import ThinnedCurve
 

@@ -21,6 +21,7 @@ from fourfold.stats.conditions import Condition, parse_all, priced
 from fourfold.stats.costs import CostByRow
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.design import Design
+from fourfold.stats.effective_rows import effective_rows, proportion_of
 from fourfold.stats.estimate import Methods
 from fourfold.stats.proportions import at_prevalence, tail_of
 from fourfold.stats.registry import find_metric
@@ -46,7 +47,7 @@ class Promise(NamedTuple):
             return True
         counts = self.design.effective(metric, counts, self.tail, prevalence)
         used = at_prevalence(counts, prevalence if metric.depends_on_prevalence else None)
-        proportion = self.design.proportion(metric, used)
+        proportion = proportion_of(metric, used)
         if condition.at_least:
             return proportion.surely_above(condition.target, self.tail)
         return proportion.flipped().surely_above(1 - condition.target, self.tail)
@@ -102,7 +103,7 @@ class Goal:
         if self.risk is None:
             return goal
         share = self.risk / len(self.conditions)
-        rows = float(sum(design.effective_rows(ranking.totals).classes))
+        rows = float(sum(effective_rows(ranking.totals).classes))
         promises = [
             Promise(c, _tail(c, share, rows, ranking.size), design) for c in self.conditions
         ]

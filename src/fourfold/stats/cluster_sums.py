@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Mask, ratio
+from fourfold.base.arrays import Array, Index, Mask, ratio
 from fourfold.base.counts import BY_CLASS, CELLS, Cells, ClassSums, Counts, Weights
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.effects import ClusterSizes, DesignEffect, ResidualSquares, design_effect
@@ -26,6 +26,9 @@ class CellSums(NamedTuple):
             np.stack(cells, -1, dtype=float) for cells in (counts.cells, counts.squares)
         )
         return cls(sums, squares, products)
+
+    def at(self, index: Index) -> "CellSums":
+        return CellSums(*(part[index] for part in self))
 
     def _squared_totals(self, factors: Array) -> Array:
         """Over the clusters, Σ(Σ factor × cell)²."""

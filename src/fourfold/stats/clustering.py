@@ -41,14 +41,12 @@ class Clustering:
 
     def sizes(self, metric: CountMetric) -> ClusterSizes:
         """Of a model's positives for recall, or its negatives for specificity."""
-        first = CellSums(*(part[0] for part in self._sums()))  # any threshold gives the same
+        first = self._sums().at(0)  # any threshold gives the same
         return first.sizes(np.isin(CELLS, metric.denominator))
 
     def effect_at(self, metric: CountMetric, counts: Counts) -> DesignEffect:
         """The design effect of a metric at one matrix of the curve."""
-        return CellSums(*(part[self._nearest(counts)] for part in self._sums())).effect_on(
-            metric, None
-        )
+        return self._sums().at(self._nearest(counts)).effect_on(metric, None)
 
     def inflation(
         self, metric: CountMetric, counts: Counts, tail: float, prevalence: float | None
@@ -59,7 +57,7 @@ class Clustering:
             return sums.effect_on(metric, prevalence).inflation(tail)
         entries = self._nearest(counts)
         used, places = np.unique(entries, return_inverse=True)
-        effect = CellSums(*(part[used] for part in sums)).effect_on(metric, prevalence)
+        effect = sums.at(used).effect_on(metric, prevalence)
         return np.asarray(effect.inflation(tail))[places].reshape(np.shape(entries))
 
     def bin_inflation(self, middles: Array, tail: float) -> Numeric:
@@ -70,7 +68,7 @@ class Clustering:
 
     def only_at(self, counts: Counts) -> "Clustering":
         """For a saved result: a curve with no entries but these matrices, strictest first."""
-        nearest = CellSums(*(part[self._nearest(counts)] for part in self._sums()))
+        nearest = self._sums().at(self._nearest(counts))
         scale = np.nan_to_num(ratio(np.stack(counts.cells, -1), nearest.sums), posinf=0)
         products = nearest.products * scale[:, :, None] * scale[:, None, :]
         return replace(self, counts=counts, products=products.ravel())

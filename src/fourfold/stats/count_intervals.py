@@ -16,6 +16,7 @@ from fourfold.base import tuning
 from fourfold.base.arrays import Array, distinct
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import CountMetric
+from fourfold.stats.effective_rows import proportions_of, unit_weights
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.proportions import Proportion, at_prevalence, wilson
 from fourfold.threads import each, spans
@@ -32,7 +33,7 @@ def _directions(dimensions: int) -> Array:
 def _plausible(counts: Counts, within_classes: bool, inference: Inference) -> Cells:
     """The matrices on the edge of the score region, along a new last axis."""
     counts = counts.at((..., None))
-    units = inference.design.unit_weights(counts)
+    units = unit_weights(counts)
     tp, fp, fn, tn = (cell / unit for cell, unit in zip(counts.cells, units, strict=True))
     of_recall, of_specificity, *of_share = inference.z * _directions(2 if within_classes else 3)
     recall, specificity = wilson(tp, fn, of_recall), wilson(tn, fp, of_specificity)
@@ -78,7 +79,7 @@ def _limits_of_proportions(
     metrics: list[CountMetric], counts: Counts, inference: Inference
 ) -> Array:
     """The limits, indexed by metric, side and matrix."""
-    proportions = inference.design.proportions(metrics, counts)
+    proportions = proportions_of(metrics, counts)
     together = Proportion(*(np.stack(part, -1) for part in zip(*proportions, strict=True)))
     if inference.proportion_interval == "exact":
         return np.moveaxis(np.array(together.exact_limits(inference.tail)), -1, 0)

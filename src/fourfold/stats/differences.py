@@ -7,9 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.base.arrays import Array, Numeric, ratio
-from fourfold.base.counts import Counts
-from fourfold.core.definitions import CountMetric
-from fourfold.stats.design import Design
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.estimate import Estimate, Inference
 
@@ -78,28 +75,6 @@ def welch(variances: Sequence[Array], rows: Sequence[Array]) -> DesignEffect:
     """Student's t for a difference of separate samples, with (Σv)² / Σ(v² / (n − 1)) degrees."""
     shares = (ratio(v**2, n - 1) for v, n in zip(variances, rows, strict=True))
     return DesignEffect(freedom=ratio(sum(variances) ** 2, sum(shares)))
-
-
-def fisher(metric: CountMetric, a: Counts, b: Counts, design: Design) -> float:
-    """Fisher's exact test of two proportions: the chance of a table no likelier than this one."""
-    from scipy.special import gammaln
-
-    hits, rows = design.binomial_sample(metric, a)
-    other_hits, other_rows = design.binomial_sample(metric, b)
-    total = hits + other_hits
-    centre = total * rows / (rows + other_rows)
-    reach = 20 * math.sqrt(min(total, rows, other_rows)) + 20  # no float holds the chances beyond
-    if abs(hits - centre) > reach:
-        return 0.0
-    if reach > 1e6:  # the normal limit is as good as exact by now
-        share = total / (rows + other_rows)
-        error = math.sqrt(share * (1 - share) * (1 / rows + 1 / other_rows))
-        return NO_EFFECT.p_value(hits / rows - other_hits / other_rows, error)
-    first = max(0, total - other_rows, int(centre - reach))
-    k = np.arange(first, min(rows, total, int(centre + reach)) + 1.0)
-    log = -sum(gammaln(cell + 1) for cell in (k, rows - k, total - k, other_rows - total + k))
-    chance = np.exp(log - np.max(log))
-    return min(float(chance[chance <= chance[k == hits] * (1 + 1e-7)].sum() / chance.sum()), 1.0)
 
 
 def holm(p_values: Sequence[float], weights: Sequence[float], total: float) -> list[float]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.base.arrays import Array, Numeric, dot, ratio
+from fourfold.base.counts import ClassSums
 
 
 class Moments(NamedTuple):
@@ -55,6 +56,15 @@ class Moments(NamedTuple):
 class ClassMoments(NamedTuple):
     positives: Moments
     negatives: Moments
+
+    @classmethod
+    def of(cls, positive: Array, negative: Array, amounts: ClassSums[Array]) -> "ClassMoments":
+        """Of each class's influences, each of which stands for this amount of rows."""
+        squared = amounts.squared_weights
+        return cls(
+            Moments.of(positive, amounts.positives, squared.positives if squared else None),
+            Moments.of(negative, amounts.negatives, squared.negatives if squared else None),
+        )
 
     def shifted(self, positive: Numeric, negative: Numeric) -> "ClassMoments":
         return ClassMoments(self.positives.shifted(positive), self.negatives.shifted(negative))

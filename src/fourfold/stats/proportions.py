@@ -21,8 +21,12 @@ def tail_of(z: float) -> float:
     return math.erfc(z / math.sqrt(2)) / 2
 
 
-def class_factors(positives: Numeric, negatives: Numeric, share: float) -> tuple[Numeric, Numeric]:
+def class_factors(
+    positives: Numeric, negatives: Numeric, share: float | None
+) -> tuple[Numeric, Numeric]:
     """What to multiply each class by, to keep the total and make positives this share of it."""
+    if share is None:
+        return 1, 1
     total = positives + negatives
     return ratio(share * total, positives), ratio((1 - share) * total, negatives)
 

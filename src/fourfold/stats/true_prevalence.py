@@ -8,11 +8,7 @@ one that was seen are within each other's doubt: see "True prevalence" in docs/m
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from fourfold.base.bisection import bisect
-from fourfold.base.counts import BY_CLASS, BY_VERDICT, Cells, Counts
-from fourfold.stats.design import borrowed_units, weigh_alike
 from fourfold.stats.proportions import Proportion
 
 
@@ -69,17 +65,3 @@ class Rates(NamedTuple):
         if self.allow(end):
             return end
         return float(bisect(lambda p: self.allow(float(p)), inside, end, halvings=60))
-
-
-def row_weights(counts: Counts) -> Cells:
-    """The weight of one effective row in each cell, however the labels were sampled.
-
-    Each cell borrows from its class or its verdict, whichever the weights follow, or else both.
-    """
-    if not counts.weighted:
-        return Cells(1, 1, 1, 1)
-    by_class, by_verdict = weigh_alike(counts, BY_CLASS), weigh_alike(counts, BY_VERDICT)
-    of_class, of_verdict = borrowed_units(counts, BY_CLASS), borrowed_units(counts, BY_VERDICT)
-    if by_class == by_verdict:
-        return Cells(*map(np.maximum, of_class, of_verdict))
-    return of_class if by_class else of_verdict

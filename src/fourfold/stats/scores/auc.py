@@ -10,7 +10,7 @@ from fourfold.base.bisection import bisect
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, per_score
 from fourfold.language import Phrase
-from fourfold.stats.differences import Difference, correlation_of, square_and_add, welch
+from fourfold.stats.differences import Difference, welch
 from fourfold.stats.effects import NO_EFFECT
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
@@ -29,6 +29,7 @@ class Auc(SmoothMetric):
     """AUC = (pairs that the positive wins + tied pairs / 2) / PN (Hanley and McNeil 1982)."""
 
     verdict_weight = 10  # most comparisons are about it, so it has half of the error rate
+    shares_skew = True  # or its lopsided limits would keep even two copies of one model far apart
 
     def part(self, cumulative: CumulativeCounts) -> Array:
         return self.area(cumulative.at_positives)
@@ -70,7 +71,7 @@ class Auc(SmoothMetric):
         if inference.auc_interval == "delong":
             low, high = delong_limits(sampling, inference.z)
             return EstimateArrays(sampling.value, low, high, _published_method(inference))
-        return EstimateArrays(sampling.value, *score_limits(sampling, inference.tail), "score")
+        return _score_interval(sampling, inference.tail)
 
     def difference(
         self,
@@ -84,6 +85,7 @@ class Auc(SmoothMetric):
 
         On different rows it has Welch's degrees of freedom, as in pROC. In clusters it has the
         design effect and Student's t, or with ``auc_interval="delong"`` is Obuchowski's (1997).
+        The interval is MOVER on the two score intervals, with DeLong's correlation (ours).
         """
         first, second = a.sampling, b.sampling
         apart = float(first.variance + second.variance)
@@ -100,7 +102,8 @@ class Auc(SmoothMetric):
             student = welch(variances, rows)
             p_value = student.p_value(difference, math.sqrt(variance))
             z = float(student.critical_value(inference.tail))
-        by_limits = _from_score_limits(first, second, variance, reason, inference)
+        a, b = (ScoreEstimate(_score_interval(auc, inference.tail), auc) for auc in (first, second))
+        by_limits = super().difference(a, b, paired_variance, reason, inference)
         estimate = by_limits.estimate
         if inference.auc_interval == "delong":
             low, high = np.clip([difference - z * error, difference + z * error], -1, 1)
@@ -170,28 +173,8 @@ def score_limits(auc: ValueAndVariance, tail: float) -> tuple[Array, Array]:
     return low, high
 
 
-def _from_score_limits(
-    a: ValueAndVariance,
-    b: ValueAndVariance,
-    variance: float,
-    reason: Phrase | None,
-    inference: Inference,
-) -> Difference:
-    """MOVER on the two score intervals, with DeLong's correlation (ours).
-
-    An AUC's limits are lopsided, which would keep even two copies of one model far apart. So the
-    part that the models share uses DeLong's standard errors.
-    """
-    effect, tail = inference.design.of_score(AUC), inference.tail
-    z, correlation = (
-        float(effect.critical_value(tail)),
-        correlation_of(a.variance, b.variance, variance),
-    )
-    gap = z * (math.sqrt(a.variance) - math.sqrt(b.variance)) if correlation > 0 else None
-    first, second = (
-        Estimate.of(auc.value, *score_limits(auc, tail), "score", reason) for auc in (a, b)
-    )
-    return square_and_add(first, second, correlation, inference, gap, effect=effect)
+def _score_interval(auc: ValueAndVariance, tail: float) -> EstimateArrays:
+    return EstimateArrays(auc.value, *score_limits(auc, tail), "score")
 
 
 class Gini(ScoreMetric):

@@ -86,7 +86,7 @@ class AveragePrecision(SmoothMetric):
     def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> _Summary:
         used = curve_at_prevalence(cumulative, inference.prevalence)
         unseen_loss = _unseen_loss(used, inference.design.of_score(self).ratio)
-        return _Summary(self.summarise_influence(used, inference), unseen_loss)
+        return _Summary(self.summarise_influence(used), unseen_loss)
 
     def estimate(self, summaries: Summaries) -> ScoreEstimate:
         blocks: list[_Summary] = summaries.of(self)

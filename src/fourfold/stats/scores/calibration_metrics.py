@@ -13,12 +13,12 @@ from fourfold.core.blocks import CountBlock
 from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.core.ranking import MemoryStore, Ranking
 from fourfold.language import Message
-from fourfold.stats import calibration
-from fourfold.stats.calibration import Certain
+from fourfold.stats import calibration, recalibration
 from fourfold.stats.design import Design
 from fourfold.stats.effects import DesignEffect
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference, Methods
 from fourfold.stats.proportions import z_of
+from fourfold.stats.recalibration import Certain
 from fourfold.stats.scores.metric import (
     AllRows,
     BlockResiduals,
@@ -158,7 +158,7 @@ class Coefficient(ProbabilityMetric):
 
         That is how many rows the sandwich rests on, in effect. It can be a few far mistakes.
         """
-        residuals = calibration.fit_residuals(thinned, certain).get(self.key)
+        residuals = recalibration.fit_residuals(thinned, certain).get(self.key)
         if residuals is None:
             return 1
         amounts = thinned.as_ties.amounts
@@ -191,7 +191,9 @@ class Coefficient(ProbabilityMetric):
     def _wald(
         self, ranking: Ranking, thinned: ThinnedCurve, certain: Sequence[Certain]
     ) -> Estimate:
-        intercept, slope = calibration.intercept_and_slope(ranking, thinned, certain, _INDEPENDENT)
+        intercept, slope = recalibration.intercept_and_slope(
+            ranking, thinned, certain, _INDEPENDENT
+        )
         return slope if self.is_slope else intercept
 
     def of_ranking(self, ranking: Ranking) -> float:
@@ -240,7 +242,7 @@ class Coefficient(ProbabilityMetric):
     def _residuals_by_place(self, ranking: Ranking) -> Callable[[int, int], Array]:
         """The positives' above the negatives', from one place among the scores up to another."""
         thinned, certain = _thinned_and_certain(ranking)
-        of_steps = calibration.fit_residuals(thinned, certain).get(self.key)
+        of_steps = recalibration.fit_residuals(thinned, certain).get(self.key)
         # One more step, for the scores that pad a group.
         table = np.zeros((2, len(thinned.distinct)))
         table[:, :-1] = of_steps.classes if of_steps else 0
@@ -269,7 +271,7 @@ def _ranking_of(counts: CumulativeCounts) -> Ranking:
 
 def _thinned_and_certain(ranking: Ranking) -> tuple[ThinnedCurve, Sequence[Certain]]:
     thinned = thinned_curve(ranking, chart_targets(ranking))
-    return thinned, calibration.certain_rows(ranking, thinned, _INDEPENDENT)
+    return thinned, recalibration.certain_rows(ranking, thinned, _INDEPENDENT)
 
 
 CALIBRATION_ERROR = CalibrationError(key="calibration_error", better="lower")

@@ -10,6 +10,7 @@ from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.count_intervals import count_estimate
+from fourfold.stats.effective_rows import effective_rows
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, Summaries, ValueAndVariance
@@ -55,7 +56,7 @@ class Ks(ScoreMetric):
         youden = count_estimate(COUNT_METRICS["youden"], Counts.of(flagged, totals), inference)
         low = np.where(youden.value < 0, -youden.high, youden.low)
         high = np.where(youden.value < 0, -youden.low, youden.high)
-        rows = inference.design.effective_rows(totals).classes
+        rows = effective_rows(totals).classes
         sampling = ValueAndVariance(value, value * np.nan, *rows).under(
             inference.design.of_score(AUC)
         )

@@ -17,6 +17,7 @@ from fourfold.core.definitions import Metric
 from fourfold.core.ranking import Ranking
 from fourfold.language import InputError, Phrase
 from fourfold.stats.differences import Difference, correlation_of, square_and_add
+from fourfold.stats.effective_rows import effective_rows
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
@@ -219,7 +220,7 @@ class Summaries:
         """For an interval that rests on no variance, with the variance that its width implies."""
         design = self.inference.design
         variance = ((interval.high - interval.low) / (2 * metric.z(self.inference))) ** 2
-        rows = design.effective_rows(self.totals).classes
+        rows = effective_rows(self.totals).classes
         sampling = ValueAndVariance(interval.value, variance, *rows)
         return ScoreEstimate(interval, sampling.under(design.of_score(metric)))
 
@@ -293,7 +294,7 @@ class SmoothMetric(ScoreMetric):
     ) -> BlockResiduals:
         """The influences less their centres, for a unit of the weight that the sample has."""
         prevalence = self.prevalence(inference)
-        factors = class_factors(*rows.totals.classes, prevalence) if prevalence else (1, 1)
+        factors = class_factors(*rows.totals.classes, prevalence)
         totals = rows.totals.rescaled(*factors, squares=False)
         carried: list[ClassSums[Numeric]] = [ClassSums(0, 0)]  # by all the laxer blocks
         sums: ClassSums[Numeric] = ClassSums(0, 0)
@@ -320,11 +321,11 @@ class SmoothMetric(ScoreMetric):
 
     def summarise(self, cumulative: CumulativeCounts, inference: Inference) -> object:
         used = curve_at_prevalence(cumulative, self.prevalence(inference))
-        return self.summarise_influence(used, inference)
+        return self.summarise_influence(used)
 
-    def summarise_influence(self, used: CumulativeCounts, inference: Inference) -> InfluenceSummary:
+    def summarise_influence(self, used: CumulativeCounts) -> InfluenceSummary:
         influence = self.influence(used)
-        moments = inference.design.moments(influence.positive, influence.negative, used.amounts)
+        moments = ClassMoments.of(influence.positive, influence.negative, used.amounts)
         zero = np.zeros_like(influence.part)  # one for each group
         carried = ClassSums(zero + influence.carried_positive, zero + influence.carried_negative)
         return InfluenceSummary(influence.part, moments, carried)

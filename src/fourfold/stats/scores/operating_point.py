@@ -14,7 +14,7 @@ from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.core.definitions import COUNT_METRICS, CountMetric
 from fourfold.language import Message
 from fourfold.language.terms import term_name
-from fourfold.stats.design import Design
+from fourfold.stats.effective_rows import unit_weights
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.proportions import class_factors, wilson, z_of
 from fourfold.stats.scores.metric import (
@@ -59,7 +59,7 @@ _ONE_AT_A_TIME = Shifts(np.array([0, 1, -1, 0, 0]), np.array([0, 0, 0, 1, -1]))
 def shifted(counts: Counts, shifts: Shifts, *, per_positive: bool = False) -> tuple[Array, Array]:
     """TP and FP at these matrices of each shifted curve. Precision takes FP ``per_positive``."""
     tp, fp, fn, tn = counts.cells
-    unit = Design().unit_weights(counts)  # what clusters add is in z
+    unit = unit_weights(counts)  # what clusters add is in z
 
     def moved(hits: Numeric, misses: Numeric, units: tuple[Numeric, Numeric], z: Array) -> Array:
         """The share of hits at its limit."""
@@ -159,9 +159,7 @@ class OperatingPoint(ScoreMetric):
         stretches in which that would be the best are read entry by entry.
         """
         totals = cumulative.totals.map(per_score)
-        of_positive, of_negative = (
-            class_factors(*totals.classes, prevalence) if prevalence else (1, 1)
-        )
+        of_positive, of_negative = class_factors(*totals.classes, prevalence)
         rescaled = totals.rescaled(of_positive, of_negative, squares=False)
 
         def curves(entries: Array) -> tuple[Array, Array]:
@@ -225,7 +223,7 @@ class OperatingPoint(ScoreMetric):
     def residual_part(self, cumulative: CumulativeCounts, inference: Inference) -> _Best:
         prevalence, totals = self.prevalence(inference), cumulative.totals.map(per_score)
         shifts = _ONE_AT_A_TIME.times(z_of(inference.tail), cumulative)
-        factors = class_factors(*totals.classes, prevalence) if prevalence else (1, 1)
+        factors = class_factors(*totals.classes, prevalence)
         flagged, totals = (
             sums.rescaled(*factors, squares=False) for sums in (cumulative.flagged, totals)
         )

@@ -14,7 +14,6 @@ from fourfold.base.arrays import Array, Mask, Numeric, dot
 from fourfold.base.counts import ClassSums, Weights
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.stats.cluster_sums import ClusteredRows, ClusterSums
-from fourfold.stats.design import Design
 from fourfold.stats.estimate import Inference
 from fourfold.stats.moments import ClassMoments, Moments
 from fourfold.stats.proportions import class_factors
@@ -76,7 +75,7 @@ class PairedSums:
             squares = None if weight is None else mass * weight[span]
             amounts = ClassSums.of_rows(actual[span], mass, squares)
             differences = ((key, a[key][span] - b[key][span]) for key in keys)
-            return cls({key: Design().moments(d, d, amounts) for key, d in differences}, None)
+            return cls({key: ClassMoments.of(d, d, amounts) for key, d in differences}, None)
 
         sums = reduce(cls.__add__, each(of_span, spans(len(actual), tuning.BLOCK_ROWS)))
         differences = ((key, a[key] - b[key]) for key in keys)

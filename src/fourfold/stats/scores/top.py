@@ -15,8 +15,8 @@ from fourfold.core.definitions import COUNT_METRICS, CountMetric
 from fourfold.core.ranking import Ranking
 from fourfold.language import InputError, Message, Phrase, Quoted
 from fourfold.language.terms import term_name
-from fourfold.stats.design import Design
 from fourfold.stats.differences import Difference
+from fourfold.stats.effective_rows import proportion_of
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.proportions import class_factors, curve_at_prevalence, wilson, z_of
 from fourfold.stats.scores.metric import (
@@ -144,7 +144,7 @@ class Top(ScoreMetric):
         left = _along_first(np.sqrt(1 - _EDGES**2), size) * self.z(summaries.inference)
         angles = _along_first(_ANGLES, left)
         inside, outside = (
-            Design().proportion(COUNT_METRICS[key], counts).wilson_limits(left * part)
+            proportion_of(COUNT_METRICS[key], counts).wilson_limits(left * part)
             for key, part in (
                 ("precision", np.cos(angles)),
                 ("false_omission_rate", np.sin(angles)),
@@ -195,7 +195,7 @@ class Top(ScoreMetric):
         flagged, a positive adds f(1 − m) to TP and a negative −fm. A positive also adds to P.
         """
         prevalence, totals, above = inference.prevalence, rows.totals, reduce(add, parts)
-        factors = class_factors(*totals.classes, prevalence) if prevalence else (1, 1)
+        factors = class_factors(*totals.classes, prevalence)
         totals = totals.rescaled(*factors) if prevalence else totals
         edges, tp = self._edges(totals, z_of(inference.tail)), above.positives
         first, last = _EDGES.argmin(), _EDGES.argmax()

@@ -13,7 +13,7 @@ from fourfold.base.counts import ClassSums, Counts
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts, accumulated, per_score
 from fourfold.stats.cluster_curve import columns_of
-from fourfold.stats.row_resampling import RowResampler
+from fourfold.stats.resampling.rows import RowResampler
 
 if TYPE_CHECKING:
     from numpy.random import Generator

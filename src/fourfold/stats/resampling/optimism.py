@@ -12,12 +12,12 @@ from fourfold.base.arrays import Array, Numeric, ratio
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.stats.choice import Goal
-from fourfold.stats.cluster_resampling import LotResampler
-from fourfold.stats.cost_resampling import SizeResampler
 from fourfold.stats.costs import CostByRow
-from fourfold.stats.design import Design
+from fourfold.stats.effective_rows import unit_weights
 from fourfold.stats.estimate import Inference
-from fourfold.stats.row_resampling import RowResampler
+from fourfold.stats.resampling.amounts import SizeResampler
+from fourfold.stats.resampling.clusters import LotResampler
+from fourfold.stats.resampling.rows import RowResampler
 from fourfold.stats.thinning import ThinnedCurve
 
 FOLDS, REPEATS, RESAMPLES = 10, 10, 200
@@ -32,12 +32,12 @@ class Optimism(NamedTuple):
     positive_amounts: float | None = None
     negative_amounts: float | None = None
 
-    def removed_from(self, counts: Counts, design: Design) -> Counts:
+    def removed_from(self, counts: Counts) -> Counts:
         """The matrix to expect on new data."""
         cells = _fallen(counts.cells, self.recall, self.specificity)
         if not counts.weighted:
             return Counts(cells)
-        return Counts(cells, Cells(*map(np.multiply, cells, design.unit_weights(counts))))
+        return Counts(cells, Cells(*map(np.multiply, cells, unit_weights(counts))))
 
     def removed_from_amounts(self, amounts: Cells) -> Cells:
         if self.positive_amounts is None or self.negative_amounts is None:

@@ -4,35 +4,23 @@ A cluster's lot depends on what its rows hold and not on its id, so neither new 
 order of the rows changes a result.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.base import tuning
 from fourfold.base.arrays import Array, ratio
-from fourfold.base.counts import ClassSums, Counts
+from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import CumulativeCounts, accumulated
-from fourfold.core.decision_rule import DecisionRule
-from fourfold.core.definitions import CountMetric
-from fourfold.core.ranking import Ranking
-from fourfold.stats.bootstrap import percentiles
 from fourfold.stats.cluster_curve import columns_of, sparse_table
-from fourfold.stats.cluster_sums import ClusteredRows, Clusters
-from fourfold.stats.cost_resampling import with_costs
-from fourfold.stats.count_intervals import value_of
-from fourfold.stats.effects import DesignEffect
-from fourfold.stats.estimate import Inference
-from fourfold.stats.proportions import tail_of
-from fourfold.stats.scores.metric import Resamples, ScoreMetric, ValueAndVariance
-from fourfold.threads import each, spans
+from fourfold.stats.cluster_sums import Clusters
+from fourfold.stats.resampling.amounts import with_costs
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
 _LOTS = 512  # the clusters are dealt into this many, so that folds cost the same for any number
-_FEWEST_TO_BOOTSTRAP = 10  # clusters of each class
 
 
 def _scrambled(bits: Array) -> Array:
@@ -127,59 +115,19 @@ class LotResampler:
         return with_costs(drawn, accumulated(ClassSums(costs[:, 0::2], costs[:, 1::2])))
 
 
-def bootstrap_clusters(
-    rows: Rows,
-    clusters: Clusters,
-    rule: DecisionRule,
-    metrics: Sequence[CountMetric | ScoreMetric],
-    inference: Inference,
-    advance: Callable[[float], None],
-) -> dict[str, Array]:
-    """The low and the high limit of each metric, by key. With too few clusters they are NaN.
+class ClusterResampler:
+    """Draws whole clusters with replacement, for a bootstrap."""
 
-    The percentiles lie as far out as t √(K / (K − 1)) does for K clusters (Hesterberg 2015).
-    """
-    classes = ClusteredRows(rows.actual, rows.weights, clusters).classes
-    positives, negatives = np.nan_to_num([sizes.clusters for sizes in classes.sizes])
-    fewest = float(min(positives, negatives))
-    if fewest < _FEWEST_TO_BOOTSTRAP:
-        advance(inference.bootstrap)
-        return {metric.key: np.full(2, np.nan) for metric in metrics}
-    lower = rule.sign[0] == "<"
-    whole = Ranking.of(rows, lower).whole()
-    columns = columns_of(rows, whole.scores, lower)
-    mass = np.bincount(clusters.of_row, rows.weights and rows.weights.mass, clusters.size)
-    in_order = np.lexsort([mass, _scrambled(tickets_of(rows, clusters, ()))])
-    table = sparse_table(rows, clusters, columns, len(whole.scores))[in_order]
-    entry, size = int(rule.flags(whole.scores).sum()), clusters.size
-    of_scores = {
-        m.key: m.bootstrapper(whole, inference) for m in metrics if isinstance(m, ScoreMetric)
-    }
+    def __init__(
+        self, whole: CumulativeCounts, rows: Rows, clusters: Clusters, lower: bool
+    ) -> None:
+        columns = columns_of(rows, whole.scores, lower)
+        mass = np.bincount(clusters.of_row, rows.weights and rows.weights.mass, clusters.size)
+        in_order = np.lexsort([mass, _scrambled(tickets_of(rows, clusters, ()))])
+        self._table = sparse_table(rows, clusters, columns, len(whole.scores))[in_order]
+        self._whole, self.counts_a_draw = whole, sum(self._table.shape)
 
-    def values(span: slice) -> Array:
-        random, draws = np.random.default_rng([inference.seed, span.start]), span.stop - span.start
+    def bootstrap(self, random: "Generator", draws: int) -> CumulativeCounts:
+        size = self._table.shape[0]
         times = random.multinomial(size, np.full(size, 1 / size), draws)
-        drawn = _counted(whole, times @ table)
-        resamples = Resamples(drawn, (np.ones(draws), np.ones(draws)))
-        counts = Counts.of(drawn.flagged.at((..., entry)), drawn.totals)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            found = [
-                value_of(metric, counts, inference.prevalence)
-                if isinstance(metric, CountMetric)
-                else of_scores[metric.key](resamples)
-                for metric in metrics
-            ]
-        advance(draws)
-        return np.array(found)
-
-    batches = spans(inference.bootstrap, max(tuning.REDRAWN_COUNTS // sum(table.shape), 1))
-    reach = DesignEffect(freedom=fewest - 1).critical_value(inference.tail)
-    tail = tail_of(float(reach) * (fewest / (fewest - 1)) ** 0.5)
-    limits = percentiles(np.concatenate(each(values, batches), axis=-1), tail)
-    found = {metric.key: ends for metric, ends in zip(metrics, limits.T, strict=True)}
-    unknown = np.array(np.nan)
-    sampling = ValueAndVariance(unknown, unknown, positives, negatives)
-    for metric in metrics:
-        if isinstance(metric, ScoreMetric) and not metric.suits_bootstrap(sampling):
-            found[metric.key] = np.full(2, np.nan)
-    return found
+        return _counted(self._whole, times @ self._table)

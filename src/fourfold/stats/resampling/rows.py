@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric, ratio
+from fourfold.base.arrays import Array
 from fourfold.base.counts import Cells, ClassSums, Counts
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.stats.design import HALF_UP
+from fourfold.stats.effective_rows import whole_rows
 
 if TYPE_CHECKING:
     from numpy.random import Generator  # slow to import
@@ -15,17 +15,10 @@ if TYPE_CHECKING:
 _DEALT_UP_TO = 9  # the mean beyond which NumPy draws a Poisson count faster
 
 
-def _whole_rows(weight: Numeric, squares: Numeric) -> tuple[Array, Array]:
-    """A whole number of equally heavy rows with about this variance, and the weight of one."""
-    exact = ratio(weight**2, np.where(squares > 0, squares, np.nan))
-    rows = np.where(weight > 0, np.fmax(np.floor(exact + 0.5 + HALF_UP), 1), 0)
-    return rows.astype(np.int64), weight / np.maximum(rows, 1)
-
-
 def redrawn_matrices(counts: Counts, draws: int, random: "Generator", *, fixed: bool) -> Counts:
     """Bootstrapped matrices, along a new last axis. ``fixed`` keeps the class totals."""
     counts = counts.at((..., None))
-    rows, units = zip(*map(_whole_rows, counts.cells, counts.squares), strict=True)
+    rows, units = zip(*map(whole_rows, counts.cells, counts.squares), strict=True)
     tp, fp, fn, tn = rows
     size, total = (len(tp), draws), tp + fp + fn + tn
     prevalence = (tp + fn) / np.maximum(total, 1)
@@ -41,8 +34,8 @@ class RowResampler:
 
     def __init__(self, whole: CumulativeCounts) -> None:
         squares = whole.amounts.squares
-        positives, positive_unit = _whole_rows(whole.pos, squares.positives)
-        negatives, negative_unit = _whole_rows(whole.neg, squares.negatives)
+        positives, positive_unit = whole_rows(whole.pos, squares.positives)
+        negatives, negative_unit = whole_rows(whole.neg, squares.negatives)
         self.whole, self.rows = whole, ClassSums(positives, negatives)
         self.units = positive_unit, negative_unit
         self.positives, self.negatives = int(positives.sum()), int(negatives.sum())

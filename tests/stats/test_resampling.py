@@ -3,7 +3,7 @@ from scipy.stats import chisquare, poisson
 
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CumulativeCounts
-from fourfold.stats.row_resampling import RowResampler
+from fourfold.stats.resampling.rows import RowResampler
 
 
 def test_poisson_counts_have_their_distribution_and_are_independent():
