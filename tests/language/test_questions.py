@@ -249,6 +249,8 @@ def test_an_encoding_and_a_delimiter_that_were_not_guessed(tmp_path):
     (path := tmp_path / "a.csv").write_text("診断:値\n" + "".join(rows), "euc_jp")
     answers = ("EUC-JP", '":" divides', "診断", "値", "悪性")
     assert auc(answered(path, *answers, encoding="utf-8")) == AUC
+    path.write_bytes("dx,é\nmalin,1\nbénin,2\n".encode() + b"b\xe9nin,3\n")
+    assert error_of(path, {}).choices == ()  # a damaged line, which no encoding mends
 
 
 def test_an_id_is_never_offered_as_the_score_or_the_truth(write):

@@ -60,9 +60,15 @@ def _show(template: str, form: Form, **values: object) -> str:
         uploads=workspace().uploads,
         limit=UPLOAD_LIMIT,
         too_large=too_large(),
+        is_in_the_file=_is_in_the_file,
         as_answer=lambda choice: json.dumps(asdict(choice), default=str),
         **values,
     )
+
+
+def _is_in_the_file(problem: InputError) -> bool:
+    """Whether it points to a cell or a file, which the form cannot correct."""
+    return any({"where", "file"} & part.values.keys() for part in problem.message.parts())
 
 
 def _with_first_choices(form: Form, before: Form, description: "Description") -> str:

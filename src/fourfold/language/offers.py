@@ -169,11 +169,10 @@ def lower_is_positive(found: Found) -> Iterator[Choice]:
 
 
 def encodings(found: Found) -> Iterator[Choice]:
-    """A wrong one garbles the names and labels, or fails again. It changes no digit."""
-    if "option" in found.fields:  # which a file that states its encoding does not get
-        for encoding, name in catalogue("questions", found.voice.lang)["encoding"].items():
-            if encoding != found.fields["name"]:
-                yield Choice(name, {"encoding": encoding})
+    """A wrong one garbles the names and labels in plain sight. It changes no digit."""
+    names = catalogue("questions", found.voice.lang)["encoding"]
+    for encoding in found.items("others"):
+        yield Choice(names[encoding], {"encoding": encoding})
 
 
 def delimiters(listing: str) -> Offer:

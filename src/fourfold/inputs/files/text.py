@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from fourfold.inputs.files.source import Source
-from fourfold.language import InputError, Message, Option, Quoted, catalogue
+from fourfold.language import InputError, Listing, Message, Option, Quoted, catalogue
 from fourfold.language.messages import current_language
 
 LONGEST_LINE = 10_000_000
@@ -156,4 +156,17 @@ def _undecodable(source: Source, encoding: str) -> InputError:
     problem = Message("files.undecodable", file=source.title, number=number, name=encoding)
     if _marked_encoding(source):  # no other encoding can be right
         return InputError.of(problem)
-    return InputError("files.read_as", problem=problem, name=encoding, option=Option("encoding"))
+    option, others = Option("encoding"), Listing(_encodings_that_fit(source))
+    return InputError("files.read_as", problem=problem, name=encoding, option=option, others=others)
+
+
+def _encodings_that_fit(source: Source) -> list[str]:
+    """Those that a question may offer. Any but UTF-8 would garble a file that is mostly UTF-8."""
+    try:
+        words = _words_beyond_ascii(source)
+    except InputError:
+        return []
+    usual = (
+        ["utf-8"] if _are_utf8(words) else catalogue("questions", current_language())["encoding"]
+    )
+    return [name for name in usual if "\ufffd" not in b" ".join(words).decode(name, "replace")]
