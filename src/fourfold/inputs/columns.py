@@ -7,10 +7,11 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Mask
+from fourfold.base.arrays import Array, DType, Mask
 from fourfold.inputs.limits import Limit
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold, near_matches
+from fourfold.threads import each
 
 Locator: TypeAlias = Callable[[int], Message]  # a row's place in its source. It may be slow
 Title: TypeAlias = Message | str  # how a message names a column
@@ -114,7 +115,7 @@ class Numbers(Column):
 
     def followed_by(self, later: Sequence[Self]) -> Self:
         """With the rows of later batches. None of them may be missing."""
-        values = np.concatenate([part.values for part in (self, *later)])
+        values = concatenated([part.values for part in (self, *later)])
         return replace(self, values=values, nulls=None, indeterminate=None, words=None)
 
 
@@ -153,6 +154,20 @@ class Categories(Column):
             new_codes = [places.setdefault(value, len(places)) for value in part.values]
             codes.append(np.array(new_codes, np.int32).take(part.codes))
         return replace(self, codes=np.concatenate(codes), values=list(places))
+
+
+def concatenated(parts: Sequence[Array], dtype: DType | None = None) -> Array:
+    """On all cores, since to fill new memory takes far longer than to copy."""
+    ends = np.cumsum([len(part) for part in parts])
+    whole = np.empty(
+        ends[-1], np.result_type(*{p.dtype for p in parts}) if dtype is None else dtype
+    )
+
+    def copy(place: int) -> None:
+        whole[ends[place] - len(parts[place]) : ends[place]] = parts[place]
+
+    each(copy, range(len(parts)))
+    return whole
 
 
 def merge_equal(codes: Array, values: Sequence[Hashable]) -> tuple[Array, list[Hashable]]:

@@ -138,8 +138,10 @@ def text_frame(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> pl
 
 def blank_rows(cells: pl.DataFrame) -> pl.Series:
     """Which rows have nothing in any of these columns."""
+    if any(column.dtype != pl.String and not column.has_nulls() for column in cells):
+        return pl.Series(np.zeros(cells.height, bool))
     blank = pl.Series(np.ones(cells.height, bool))
-    # Text is slow to check, and numbers usually settle the matter first.
+    # Text is slow to check, and numbers may settle the matter first.
     for name in sorted(cells.columns, key=lambda name: cells[name].dtype == pl.String):
         if not blank.any():
             break
