@@ -230,6 +230,16 @@ def test_a_short_row_does_not_hide_a_long_one(save, rows):
     assert "302" in refusal(name, named("label", ("score",), by=("note",)))
 
 
+@pytest.mark.parametrize("place", range(8))
+def test_a_quoted_cell_may_span_blocks_that_are_read_together(save, monkeypatch, place):
+    monkeypatch.setattr(delimited, "_MEMORY_FOR_TWO", 0)
+    notes = ["a"] * 8
+    notes[place] = "first line\nsecond line\nthird line\nlast line"
+    name = save("label,score,note\n" + "".join(f'1,{i},"{n}"\n' for i, n in enumerate(notes)))
+    found = read(name, named("label", ("score",), by=("note",)), 256)
+    assert (found.scores, found.groups) == (list(range(8)), notes)
+
+
 def test_whole_numbers_that_end_late(save):
     name = save("id,label,score\n" + "".join(f"{i},1,0.5\n" for i in range(300)) + "A7,no,0.1\n")
     assert read(name, batch_bytes=4096).labels == ["1"] * 300 + ["no"]

@@ -32,6 +32,7 @@ from fourfold.language import Quoted
 from fourfold.language.text import fold
 from fourfold.threads import each
 
+_MEMORY_FOR_TWO = 16 << 20  # smaller blocks gain nothing from a second thread
 _NEWLINE, _QUOTE = b'\n"'
 
 
@@ -58,13 +59,14 @@ class Delimited(FileTable):
         whole = [i for name, i in places.items() if name in wanted.whole and self._starts_whole(i)]
         with open_lines(self.source, self.encoding) as lines:
             line = 1 + sum(1 for _ in islice(lines, self._skipped))
-            # Two at a time, so that one is checked while Polars reads the other.
-            blocks = lines.blocks(wanted.memory // 2)
-            while pair := list(islice(blocks, 2)):
-                regular = each(partial(self._read_regular, places, marks, whole), pair)
+            # Large ones go two at a time, so that one is checked while Polars reads the other.
+            together = 2 if wanted.memory >= _MEMORY_FOR_TWO else 1
+            blocks = lines.blocks(wanted.memory // together)
+            while ahead := list(islice(blocks, together)):
+                regular = each(partial(self._read_regular, places, marks, whole), ahead)
                 for index, read in enumerate(regular):
                     # A quoted cell may run on into the next block, so the careful way takes both.
-                    cells, starts = read or self._read_carefully(pair[index:], lines, places, line)
+                    cells, starts = read or self._read_carefully(ahead[index:], lines, places, line)
                     is_dense = starts[-1] == cells.height
                     rows = range(line, line + cells.height) if is_dense else line + starts[:-1]
                     yield Piece(cells, rows, lines.share_read())
