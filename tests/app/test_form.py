@@ -14,7 +14,7 @@ from fourfold.app.code import as_command
 from fourfold.app.form import FIELDS, WITHHELD, Form
 from fourfold.language import LANGUAGES, catalogue, speaking
 from fourfold.language.choices import Choice
-from tests.app.study import CSV, query_for, shown, write_workbook
+from tests.app.study import query_for, shown, write_workbook
 
 
 def test_the_form_has_every_option_of_evaluate_once(client):
@@ -67,7 +67,8 @@ def test_what_is_not_a_number_is_asked_about_and_stays_in_its_field(client):
 
 def test_only_a_bad_cell_is_to_be_corrected_in_the_file(client):
     columns = {"y_true": "ill", "y_score": "marker"}
-    in_file = query_for(client, CSV + "1,below the limit,2\n", **columns)
+    rows = "".join(f"{i % 2},{i / 4}\n" for i in range(60))
+    in_file = query_for(client, f"ill,marker\n{rows}1,4.9 mg\n", **columns)
     in_form = query_for(client, **columns, by="nothing")
     said = [shown(client, f"results?{q}").select_one("#question").text for q in (in_file, in_form)]
     assert ["correct the file" in text for text in said] == [True, False]
