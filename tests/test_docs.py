@@ -1,6 +1,7 @@
 """The manual's examples run as shown, its links lead somewhere, and its reference is whole."""
 
 import doctest
+import functools
 import inspect
 import re
 import shlex
@@ -70,10 +71,38 @@ def test_command_examples(page, fourfold):
                 assert done.returncode == 0, done.stderr
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+@functools.cache
+def anchors_in(page):
+    """As GitHub makes them: a heading in lower case, without punctuation, hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    made = {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return made | set(re.findall(r'<a (?:id|name)="([^"]+)"', prose_of(page)))
+
+
+def links_in(page):
+    """Each link within the project, as the file that it leads to and its anchor, if any."""
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose_of(page)):
+        path, _, anchor = link.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_and_anchors(page):
+    broken = [
+        f"{target.name}#{anchor}"
+        for target, anchor in links_in(page)
+        if not target.exists() or (anchor and anchor not in anchors_in(target))
+    ]
+    assert broken == []
+
+
+def test_the_readmes_lead_to_every_page():
+    listed = {target for readme in ROOT.glob("README*.md") for target, _ in links_in(readme)}
+    assert [page.name for page in PAGES if page.resolve() not in listed] == []
 
 
 @pytest.mark.parametrize("name", ["clinical.md", "clinical.ja.md"])
