@@ -284,10 +284,10 @@ def test_nor_a_rows_amount_from_two_models_that_differ_in_it():
 
 
 def test_the_explorer_has_no_cost_that_counts_would_get_wrong():
-    from fourfold.present.report import report_data
+    from fourfold.present.report import report_json
 
     for options, is_shown in (({}, False), ({"cost_fp": 1, "cost_fn": 5}, True)):
-        (model,) = json.loads(report_data(run(**options).to_send(False))[1])["models"]
+        (model,) = json.loads(report_json(run(**options).to_send(False)))["models"]
         assert ("cost" in model["metrics"]) == is_shown
 
 

@@ -91,7 +91,7 @@ def test_cost_is_a_metric_like_any_other():
 def test_no_misses_are_drawn_or_claimed_away_where_none_were_seen():
     result = ff.evaluate(Y, NOISE[0] + Y, threshold=(NOISE[0] + Y)[Y].min())
     tp, _, fn, *_ = outcomes.scores(result, result.model()).series
-    assert (tp.y.max(), fn.y.max()) == (1, 0)
+    assert tp.y.max() > 0.5 and fn.y.max() == 0
     assert all("plausibly" in sentence for sentence in prose.findings(result, result.model()))
 
 

@@ -14,6 +14,7 @@ from fourfold.analysis.other_threshold import other_threshold
 from fourfold.present.charts import charts_of
 from fourfold.present.figure_style import FigureStyle
 from fourfold.present.report import lead, prose, report_html
+from fourfold.present.report.group_grids import SideBySide
 from fourfold.present.summary.answer import Standing
 from fourfold.present.summary.methods import methods
 
@@ -94,7 +95,59 @@ def test_predictions_are_ranked_by_what_they_have():
 def test_the_grade_follows_the_interval(shift, words):
     assert words in verdict(ff.evaluate(Y, scores(shift))).headline
     few = ff.evaluate([0, 0, 1, 1], [0.1, 0.2, 0.8, 0.9])
-    assert "does not show" in verdict(few).headline
+    assert "do not show" in verdict(few).headline
+
+
+def test_the_best_of_many_that_only_guess_is_seldom_said_to_beat_guessing():
+    random, y = np.random.default_rng(2), np.arange(100) % 2
+    results = [ff.evaluate(y, {str(i): random.random(100) for i in range(20)}) for _ in range(15)]
+    grades = [verdict(result).details[0] for result in results]
+    assert sum("Allowing for its being the best of 20" in grade for grade in grades) >= 3
+    assert sum("do not show" not in grade for grade in grades) <= 1
+
+
+def test_the_first_card_says_why_a_figure_is_undefined_and_makes_nothing_of_one_class():
+    text = part(ff.evaluate(Y, scores(2)["m0"] / 3), "summary")
+    assert "Precision undefined nothing is predicted positive" in text
+    assert set(re.findall(r"--maximize (\w+)", text)) == {"youden"}
+    text = part(ff.evaluate([1, 1, 1], [0.2, 0.6, 0.9]), "summary")
+    assert "Precision" not in text and "of 0" not in text
+
+
+def test_a_better_threshold_gives_its_precision_at_the_stated_prevalence():
+    score = expit(NOISE[0] + 2.5 * Y - 3.2)
+    text = part(ff.evaluate(Y, score, prevalence=0.01), "summary")
+    value, shown = re.search(r"≥ ([\d.]+) would cut .*? would be ([\d.]+)%", text).groups()
+    there = ff.evaluate(Y, score, prevalence=0.01, threshold=float(value))
+    assert float(shown) == pytest.approx(100 * there.metric("precision").value, abs=0.5)
+
+
+def test_an_order_that_depends_on_thresholds_says_so():
+    result = ff.evaluate(Y, scores(2), y_pred={"kit": NOISE[1] + Y > 0.5})
+    assert any("at the thresholds in use" in text for text in verdict(result).details)
+
+
+def test_a_result_of_the_first_release_is_not_called_unclear_for_lacking_winners(monkeypatch):
+    monkeypatch.setattr("fourfold.present.summary.answer.is_from_earlier_version", lambda _: True)
+    headline, details = verdict(ff.evaluate(Y, scores(2, 2.02)))
+    assert re.fullmatch('"m." has the highest ROC AUC.', headline)
+    assert not any("ahead" in text for text in details)
+
+
+def test_models_side_by_side_keep_each_groups_own_figures():
+    own = scores(1, 2, 3)
+    site = np.array(list("abcd"))[np.arange(2000) % 4]
+    own["m2"] = np.where(site == "a", np.nan, own["m2"])
+    result = ff.evaluate(Y, own, by={"site": site}, drop_missing="each")
+    evaluation = result.evaluation
+    table = SideBySide(evaluation, evaluation.models[::-1], "site")
+    sizes, recalls, *_ = table.grids()
+    assert (sizes.corner, recalls.corner, recalls.headings) == ("Rows", "Recall", list(own)[::-1])
+    shown = {row.name.value: [cell.value for cell in row.cells] for row in recalls.rows}
+    for group in "abcd":
+        expected = [(own[m][Y & (site == group)] >= 0.5).mean() for m in recalls.headings]
+        assert shown[group][1:] == [f"{value:.3f}" for value in expected[1:]]
+        assert shown[group][0] == ("" if group == "a" else f"{expected[0]:.3f}")
 
 
 def test_a_good_model_at_a_poor_default_threshold(tmp_path):
@@ -197,7 +250,7 @@ def test_the_methods_say_exactly_what_ran():
 
 def test_digits_are_those_that_the_data_support(monkeypatch):
     result = ff.evaluate_counts(ff.ConfusionMatrix(tp=44, fp=0, fn=1, tn=75))
-    assert "It finds 98% (plausibly 88% to 99.6%)" in part(result, "summary")
+    assert "It finds 98% (plausibly 88% to 99.6%)" in part(result, "use")
     assert "∞" in part(result, "metrics")
     assert "∞" in result.to_text()
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))

@@ -63,6 +63,17 @@ def test_any_other_stop_shows_what_that_threshold_would_give(options):
     assert data["metrics"]["precision"]["reasons"][0].text() == "nothing is predicted positive"
 
 
+def test_a_marker_that_is_no_probability_is_offered_no_default():
+    def has_default(scores, **options):
+        sent = ff.evaluate(Y, scores, maximize="youden", **options).to_send(every_score=False)
+        return "default" in explorer_data(sent)[0]["named"]
+
+    squeezed = 0.2 + X / 30
+    assert has_default({"a": squeezed}) and has_default({"probability": squeezed, "b": X})
+    assert not has_default({"a": squeezed, "b": X})
+    assert not has_default({"a": squeezed}, terms="medical")
+
+
 def test_sections_come_in_reading_order_and_only_where_they_apply():
     def sections(result):
         return re.findall(r'<section id="(\w+)"', page(result))

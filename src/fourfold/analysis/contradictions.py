@@ -199,9 +199,7 @@ def check_default_thresholds(models: Sequence[Model]) -> None:
     doubtful = [
         model.name
         for model in (models if tuned else ())
-        if chosen_by.get(model.name) == "default"
-        and not sounds_like("probability", model.name)
-        and _is_miscalibrated(model)
+        if chosen_by.get(model.name) == "default" and seems_no_probability(model)
     ]
     if doubtful:
         raise InputError(
@@ -213,7 +211,10 @@ def check_default_thresholds(models: Sequence[Model]) -> None:
         )
 
 
-def _is_miscalibrated(model: Model) -> bool:
+def seems_no_probability(model: Model) -> bool:
+    """Whether scores within [0, 1] are neither named as probabilities nor behave as such."""
+    if sounds_like("probability", getattr(model.name, "full", model.name)):
+        return False
     curves = model.curves
     if curves is None or curves.calibration is None or curves.distinct_scores <= 2:
         return False

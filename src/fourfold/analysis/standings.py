@@ -1,5 +1,6 @@
 """Which models and groups to show first. Only comparisons and notes claim that they differ."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from fourfold.analysis.breakdown import Breakdown
 from fourfold.analysis.groups import FEWEST_FOR_AUC, WATCHED
 from fourfold.analysis.results import Model
-from fourfold.stats.scores.auc import AUC
+from fourfold.stats.scores.auc import AUC, score_limits
 
 
 def criterion(models: Sequence[Model]) -> str:
@@ -27,6 +28,18 @@ def best_first(models: Sequence[Model]) -> list[Model]:
         return own == key, round(float(np.nan_to_num(value)), 9)
 
     return sorted(models, key=merit, reverse=True)
+
+
+def least_auc(model: Model, picked_from: int) -> float:
+    """The AUC's lower limit, with Bonferroni's allowance if the model is the best of several.
+
+    The best of twenty that only guess would otherwise seem to beat guessing 40% of the time.
+    """
+    assert model.curves
+    low, sampling = model.metrics[AUC.key].low, model.curves.auc
+    if picked_from == 1 or math.isnan(sampling.positives):  # an early file lacks the sampling
+        return low
+    return min(low, float(score_limits(sampling, model.inference.tail / picked_from)[0]))
 
 
 def weakest(breakdown: Breakdown, usual: int, most: int) -> list[int]:

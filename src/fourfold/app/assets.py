@@ -6,8 +6,7 @@ from importlib.resources import files
 from flask import Blueprint, Response, abort
 
 from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS
-from fourfold.present.report import shell
-from fourfold.present.report.embedded import report_style
+from fourfold.present.report import report_style, shell
 
 assets = Blueprint("assets", __name__)
 

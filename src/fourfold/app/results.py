@@ -16,7 +16,7 @@ from fourfold.app.sample_size import keep_pilot
 from fourfold.app.workspace import address, workspace
 from fourfold.language import InputError, speaking
 from fourfold.language.messages import current_language
-from fourfold.present.report.embedded import report_body, report_json
+from fourfold.present.report import report_body, report_json
 from fourfold.present.result import Result
 
 screen = Blueprint("results", __name__)

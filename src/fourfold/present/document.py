@@ -5,6 +5,7 @@ lays one out for a medium, and needs to know only the three kinds of ``Block``.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple, Self
 
 Style = Literal["", "title", "aside", "item", "correct", "wrong"]
@@ -35,6 +36,10 @@ class Column(NamedTuple):
     heading: str
     cells: Sequence[Text | str]
     is_numeric: bool = False  # then it is aligned right, and never cut
+
+    def above(self, cells: Sequence[str]) -> "Column":
+        """With one of these cells below each of its own."""
+        return self._replace(cells=[*chain(*zip(self.cells, cells, strict=True))])
 
 
 class Table(NamedTuple):

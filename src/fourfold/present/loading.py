@@ -143,7 +143,7 @@ def _check_threshold(threshold: Threshold) -> None:
 def _rehearse(result: Result) -> None:
     """Work out all that can be shown, so that no damage comes to light later."""
     from fourfold.present.charts import KINDS, charts_of
-    from fourfold.present.report import report_data
+    from fourfold.present.report import report_json
     from fourfold.present.summary.screen import sections
 
     result.to_dict(flat=True)
@@ -153,4 +153,4 @@ def _rehearse(result: Result) -> None:
             sections(result.evaluation, everything=True)
     for kind in KINDS:
         charts_of(sent, kind)
-    report_data(sent)
+    report_json(sent)

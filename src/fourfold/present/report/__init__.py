@@ -1,113 +1,35 @@
-"""The interactive report: one HTML file that needs nothing else."""
+"""The interactive report: one HTML file that needs nothing else, or its parts for the app."""
 
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from fourfold.analysis.results import Evaluation, Model
-from fourfold.analysis.standings import best_first, criterion
-from fourfold.language import Message
-from fourfold.present.charts import charts_of, overlaid
-from fourfold.present.charts.journal import with_roc_bands
-from fourfold.present.charts.shapes import Chart
-from fourfold.present.lacking import has_curve, is_from_earlier_version
-from fourfold.present.names import full_names, with_short_names
-from fourfold.present.paper.counts import flow
-from fourfold.present.renderers.html import fill
-from fourfold.present.report import glossary, grids, lead, prose
-from fourfold.present.report.shell import Charts, document_html, page_data
-from fourfold.present.shown import shown_charts
-from fourfold.present.summary import (
-    answer,
-    bands,
-    baseline,
-    clinical,
-    differences,
-    groups,
-    money,
-    parts,
-    sentences,
-    tables,
-)
-from fourfold.present.summary.methods import Scope, methods
-from fourfold.stats.grid import FEWEST_ROWS
-from fourfold.stats.registry import metric_name
+from fourfold.analysis.results import Evaluation
+from fourfold.present.names import with_short_names
+from fourfold.present.report import shell
+from fourfold.present.report.explorer import explorer_html
+from fourfold.present.report.page import page_html, report_charts
 
-_STYLE = Path(__file__).parent / "assets" / "report.css"
-# The modules whose functions the templates call, by their own names.
-_MODULES = [bands, baseline, clinical, differences, glossary, grids, groups, lead, money, parts]
-_MODULES += [answer, prose, sentences, tables]
-
-
-def report_charts(evaluation: Evaluation) -> Charts:
-    """The groups are drawn for the best model, and trends for a few."""
-    drawn = _detailed(evaluation)
-    are_few = len(drawn) <= parts.MOST_MODELS_IN_FULL
-    kinds = ["roc", "groups", "trend", "calibration", "decision", "gains", "prevalence"]
-    if len(drawn) > 1:  # the explorer already shows these for a single model
-        kinds += ["pr", "metrics"] if are_few else ["pr"]
-    models = {"groups": drawn[:1], "trend": drawn if are_few else drawn[:1]}
-    charts = {k: charts_of(evaluation, k, models=models.get(k, drawn)) for k in shown_charts(kinds)}
-    if len(charts_of(evaluation, "trend", drawn[0])) == len(drawn[0].breakdowns):
-        charts["groups"] = []  # the trends show them all
-    charts["roc"] = [_with_band(roc, evaluation, drawn) for roc in charts.get("roc", ())]
-    return {kind: found for kind, found in charts.items() if found}
-
-
-def _detailed(evaluation: Evaluation) -> list[Model]:
-    """The models that have charts and tables of their own, the best first."""
-    drawn = overlaid(evaluation)
-    return [model for model in best_first(evaluation.models) if model in drawn]
-
-
-def _with_band(roc: Chart, evaluation: Evaluation, models: list[Model]) -> Chart:
-    """The band's entry moves from the legend, which draws no shading, to the caption."""
-    series = with_roc_bands(roc, evaluation, models, wanted=None).series
-    if len(series) == len(roc.series):
-        return roc
-    note = Message("report.band", confidence=parts.confidence_text(evaluation))
-    return replace(roc, series=series[:-1], notes=[note])
-
-
-def report_data(evaluation: Evaluation) -> tuple[Charts, str]:
-    """The charts by kind, and the JSON that the page's scripts read."""
-    charts = report_charts(evaluation)
-    return charts, page_data(evaluation, charts)
+_STYLES = ("report.css", "paper.css")
 
 
 def report_html(evaluation: Evaluation, lang: str) -> str:
     """The whole file, which opens in ``lang``."""
     short = with_short_names(evaluation)
     charts = report_charts(short)
-    body = partial(_page, evaluation, short, charts)
-    return document_html(short, lang, body, charts=charts, style=_STYLE.read_text(encoding="utf-8"))
+    body = partial(page_html, evaluation, short, charts)
+    return shell.document_html(short, lang, body, charts=charts, style=shell.assets(*_STYLES))
 
 
-def _page(whole: Evaluation, evaluation: Evaluation, charts: Charts, explorer: str) -> str:
-    """The methods are copied into papers, so they have the names of the ``whole`` evaluation."""
-    ranked = best_first(evaluation.models)
-    return fill(
-        "report/page.html",
-        explorer=explorer,
-        evaluation=evaluation,
-        charts=charts,
-        best=ranked[0],
-        criterion=metric_name(criterion(ranked)),
-        detailed=_detailed(evaluation),
-        own_trends=len(charts_of(evaluation, "trend", ranked[0])),
-        full_names=full_names(evaluation),
-        flow=list(flow(evaluation)) if _has_flow(evaluation) else [],
-        fewest=FEWEST_ROWS,
-        methods=methods(whole, Scope(has_decision_curve="decision" in charts)),
-        options=prose.options(whole),
-        scored=list(filter(has_curve, evaluation.models)),
-        earlier_version=is_from_earlier_version(evaluation),
-        **{module.__name__.rpartition(".")[2]: module for module in _MODULES},
-    )
+def report_body(evaluation: Evaluation) -> str:
+    """The HTML that belongs in ``main``, in the current language."""
+    short = with_short_names(evaluation)
+    return page_html(evaluation, short, report_charts(short), explorer_html(short, (), None))
 
 
-def _has_flow(evaluation: Evaluation) -> bool:
-    """Whether there is more to say of the rows than the first line does."""
-    data = evaluation.data
-    is_partial = data.flow is not None and data.flow["read"] > data.flow["used"]
-    return is_partial or data.clusters is not None or parts.have_own_rows(evaluation)
+def report_json(evaluation: Evaluation) -> str:
+    """What the report's script reads from the element ``report-data``."""
+    short = with_short_names(evaluation)
+    return shell.page_data(short, report_charts(short))
+
+
+def report_style() -> str:
+    return shell.page_style() + shell.assets(*_STYLES)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from rich.cells import cell_len
 
+from fourfold.analysis.contradictions import seems_no_probability
 from fourfold.analysis.prevalence import cells_in_use
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.slider import (
@@ -116,7 +117,8 @@ def _model_data(
     slider = slider_thresholds(model, most)
     words = (stop_words(model.threshold, text, model.lower_is_positive) for text in slider.texts)
     why = "adjusted" if model.optimism is not None else "fixed"
-    return _numbers(evaluation, model, slider.counts, slider.named) | {
+    landmarks = _landmarks(evaluation, model, slider)
+    return _numbers(evaluation, model, slider.counts, landmarks) | {
         "thresholds": slider.texts,
         "worded": {stop: phrase for stop, phrase in enumerate(words) if phrase},
         "strict": np.flatnonzero(slider.is_strict).tolist(),
@@ -125,6 +127,19 @@ def _model_data(
         "why": Message(f"explorer.why.{why}", reason=model.threshold.reason),
         "charts": _charts(evaluation, model, axis_name, slider, most),
     }
+
+
+def _landmarks(evaluation: Evaluation, model: Model, slider: SliderThresholds) -> dict[str, int]:
+    """The named stops. 0.5 means nothing to a marker that only happens to lie within [0, 1]."""
+    assert model.curves and model.threshold
+    scored = (other.curves for other in evaluation.models if other.curves)
+    is_among_markers = any("default" not in curves.landmarks for curves in scored)
+    # A vocabulary drops the calibration of what it does not take for a probability.
+    is_marker = not model.curves.calibration or (is_among_markers and seems_no_probability(model))
+    named = dict(slider.named)
+    if is_marker and model.threshold.chosen_by != "default":
+        named.pop("default", None)
+    return named
 
 
 def _charts(

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from fourfold.analysis.baseline import NOT_TESTED
-from fourfold.analysis.breakdown import Breakdown
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Comparison, Estimate, Evaluation, Model
-from fourfold.analysis.standings import best_first, criterion, worst_first
-from fourfold.inputs.periods import Timeline
+from fourfold.analysis.standings import best_first, criterion
 from fourfold.language import say
 from fourfold.language.messages import shown
 from fourfold.language.numbers import count
 from fourfold.language.text import printable
-from fourfold.present.summary import differences, groups
+from fourfold.present.summary import differences
 from fourfold.present.summary.parts import (
     counts_text,
     have_own_rows,
@@ -30,7 +28,6 @@ from fourfold.present.summary.parts import (
 T = TypeVar("T")
 
 _MOST_ABREAST = 5  # columns of figures, which is what A4 holds beside the names
-_MOST_IN_OWN_ORDER = 12  # groups. Of more, the weakest come first
 
 
 class Cell(NamedTuple):
@@ -38,6 +35,7 @@ class Cell(NamedTuple):
     detail: str = ""
     is_marked: bool = False
     counts: str = ""  # the n/N of a percentage
+    remark: str = ""  # on a line of its own
 
 
 class Row(NamedTuple):
@@ -45,11 +43,13 @@ class Row(NamedTuple):
 
     name: Cell
     cells: Sequence[Cell] = ()
+    is_summary: bool = False  # of the rows above it
 
 
 class Grid(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Row]
+    corner: str = ""  # what every cell holds
 
 
 def batches(items: Sequence[T], most: int = _MOST_ABREAST) -> list[Sequence[T]]:
@@ -156,49 +156,3 @@ def derivation(evaluation: Evaluation) -> Grid:
                 cells = [figure(evaluation, s.metrics.get(key), s.confusion, key) for s in sides]
                 rows.append(Row(Cell(marked(evaluation, key)), cells))
     return Grid([say("rows.table.derivation"), say("rows.table.validation")], rows)
-
-
-def group_places(breakdown: Breakdown, most: int) -> Sequence[int]:
-    is_in_order = len(breakdown) <= _MOST_IN_OWN_ORDER or Timeline.of(
-        breakdown.by, breakdown.values
-    )
-    if len(breakdown) <= most and not is_in_order:
-        return worst_first(breakdown)
-    return groups.listed_groups(breakdown, most)
-
-
-def each_group(
-    evaluation: Evaluation, breakdown: Breakdown, places: Sequence[int]
-) -> Iterator[Grid]:
-    """Names are in full here. A value that is clearly worse than the others' is marked."""
-    listed = [breakdown[place] for place in places]
-    for keys in batches(groups.table_keys(evaluation, breakdown)):
-        rows = []
-        for group in listed:
-            size = f"n = {group.rows:,} {groups.positives_text(group)}"
-            cells = [
-                figure(
-                    evaluation, groups.estimate_of(evaluation, group, key), group.confusion, key
-                )._replace(is_marked=key in group.clearly_worse)
-                for key in keys
-            ]
-            rows.append(Row(Cell(groups.group_label(group.value), size.strip()), cells))
-        yield Grid([marked(evaluation, key, groups.heading_of(key)) for key in keys], rows)
-
-
-def gaps(evaluation: Evaluation, breakdown: Breakdown) -> Grid:
-    """Each metric across the groups, with the two whose gap is largest."""
-    rows = [
-        Row(
-            Cell(
-                marked(evaluation, one.metric, groups.heading_of(one.metric)), groups.ends_text(one)
-            ),
-            [
-                Cell(groups.mean_and_sd(one)),
-                figure(evaluation, one.gap, None, one.metric),
-                Cell(p_text(one.p_value)),
-            ],
-        )
-        for one in groups.between(evaluation, breakdown)
-    ]
-    return Grid([say("groups.mean"), say("groups.gap"), say("result.p")], rows)

@@ -8,10 +8,13 @@ from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import criterion
 from fourfold.language import Message, Quoted, say
 from fourfold.language.messages import shown
-from fourfold.language.numbers import count, given_percent
+from fourfold.language.numbers import count, given_percent, percent
 from fourfold.language.text import capitalised
-from fourfold.present.summary import answer, sentences
+from fourfold.present.charts.curves import has_both_classes
+from fourfold.present.summary import answer, clinical, sentences
+from fourfold.present.summary.notes import note_texts
 from fourfold.present.summary.parts import (
+    confidence_text,
     counts_text,
     interval_text,
     is_rescaled,
@@ -38,6 +41,7 @@ class Tile(NamedTuple):
     lines: list[str]
     basis: str  # observed, weighted or rescaled, wherever a result has more than one of these
     cell: str = ""  # of the matrix, if it counts one
+    is_undefined: bool = False
 
 
 class Notes(NamedTuple):
@@ -48,7 +52,7 @@ class Notes(NamedTuple):
 def verdict(evaluation: Evaluation, best: Model) -> Verdict:
     if len(evaluation.models) > 1:
         standing = answer.Standing(evaluation)
-        grade = answer.grade(best, Message("answer.it"))
+        grade = answer.grade(best, Message("answer.it"), picked_from=_scored(evaluation))
         said = [standing.headline(), grade, *standing.details()]
     else:
         name = Message("answer.the_model") if best.name == "model" else Quoted(best.name)
@@ -59,9 +63,15 @@ def verdict(evaluation: Evaluation, best: Model) -> Verdict:
     return Verdict(headline, details)
 
 
+def _scored(evaluation: Evaluation) -> int:
+    return sum(model.curves is not None for model in evaluation.models)
+
+
 def _against_baseline(evaluation: Evaluation, best: Model) -> Iterator[Message]:
     if (baseline := evaluation.baseline) is None:
         return
+    if baseline.name == best.name and not baseline.is_saved:
+        yield Message("answer.is_baseline")
     key = criterion(evaluation.models)
     if (found := baseline.difference(best.name, key)) and not math.isnan(found.difference.value):
         figures = f"{signed_text(found.difference, key)} {interval_text(found.difference, key)}"
@@ -77,12 +87,14 @@ def margin_verdicts(evaluation: Evaluation) -> list[str]:
 
 def tiles(evaluation: Evaluation, model: Model) -> list[Tile]:
     """The misses and false alarms stand for recall and specificity. Named metrics follow."""
-    usual = dict.fromkeys(key for key in ("roc_auc", *shown().tiles) if key in model.metrics)
+    # With one class, precision and the like are 0 or 1 whatever the model does.
+    wanted = shown().tiles if has_both_classes(model) else _RATE_OF.values()
+    usual = dict.fromkeys(key for key in ("roc_auc", *wanted) if key in model.metrics)
     keys = dict.fromkeys([*list(usual)[:_USUAL_TILES], *wanted_keys(evaluation)])
     counted = {rate: cell for cell, rate in _RATE_OF.items() if model.confusion}
     return [
         _count_tile(evaluation, model, counted[key])
-        if key in counted
+        if key in counted and not model.metrics[key].reason
         else _metric_tile(evaluation, model, key)
         for key in keys
         if key in model.metrics
@@ -91,17 +103,23 @@ def tiles(evaluation: Evaluation, model: Model) -> list[Tile]:
 
 def _metric_tile(evaluation: Evaluation, model: Model, key: str) -> Tile:
     estimate = model.metrics[key]
+    label, value = short_label(key), value_text(estimate, key)
+    if estimate.reason:
+        return Tile(label, value, [estimate.reason.text()], basis="", is_undefined=True)
     lines = [counts_text(evaluation, model.confusion, key), interval_text(estimate, key)]
+    if key in ("precision", "npv") and evaluation.options.methods.prevalence is None:
+        share = percent(model.metrics["prevalence"].value)
+        lines.insert(0, say("answer.tile.where", prevalence=share))
     basis = _basis(evaluation, model, is_rescaled(evaluation, key))
-    return Tile(short_label(key), value_text(estimate, key), list(filter(None, lines)), basis)
+    return Tile(label, value, list(filter(None, lines)), basis)
 
 
 def _count_tile(evaluation: Evaluation, model: Model, cell: str) -> Tile:
     tp, fp, fn, tn = model.counts.cells.numbers
     wrong, right = (fn, tp) if cell == "fn" else (fp, tn)
-    key = _RATE_OF[cell]
+    key, whole = _RATE_OF[cell], "of_weight" if model.counts.weighted else "of"
     lines = [
-        say(f"answer.tile.of.{cell}", total=count(wrong + right)),
+        say(f"answer.tile.{whole}.{cell}", total=count(wrong + right)),
         say("result.figure", name=short_label(key), value=value_text(model.metrics[key], key)),
         interval_text(model.metrics[key], key),
     ]
@@ -119,10 +137,18 @@ def _basis(evaluation: Evaluation, model: Model, rescaled: bool) -> str:
     return say("input.listing.comma").join(words)
 
 
+def small_print(evaluation: Evaluation, best: Model) -> list[str]:
+    """What a reader must know to read the tiles."""
+    texts = [*sentences.about_basis(evaluation), *clinical.about_chance([best])]
+    if best.confusion:
+        texts.insert(0, say("report.brackets", confidence=confidence_text(evaluation)))
+    return texts
+
+
 def notes(evaluation: Evaluation, best: Model) -> Notes:
     first = [note for note in evaluation.notes if note.model in (None, best.name)]
     rest = [note for note in evaluation.notes if note.model not in (None, best.name)]
-    together = list(sentences.note_texts(evaluation, [*first, *rest]))
+    together = list(note_texts(evaluation, [*first, *rest]))
     if len(together) <= _MOST_NOTES:
         return Notes(together, [])
-    return Notes(*(list(sentences.note_texts(evaluation, some)) for some in (first, rest)))
+    return Notes(*(list(note_texts(evaluation, some)) for some in (first, rest)))

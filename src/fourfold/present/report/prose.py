@@ -1,7 +1,7 @@
 """The report's own sentences, in the current language: the findings and the options."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeGuard
 
@@ -15,10 +15,11 @@ from fourfold.language import Listing, Message, Quoted, say
 from fourfold.language.messages import shown
 from fourfold.language.numbers import percent, percents
 from fourfold.language.text import printable
+from fourfold.present.charts.curves import has_both_classes
 from fourfold.present.summary import judge, money, rows
 from fourfold.present.summary.groups import MOST_LISTED, group_label
-from fourfold.present.summary.parts import value_text
-from fourfold.present.summary.sentences import in_frequencies
+from fourfold.present.summary.parts import rule_text, value_text
+from fourfold.present.summary.sentences import about_threshold, in_frequencies
 
 
 def _defined(estimate: Estimate | None) -> TypeGuard[Estimate]:
@@ -27,6 +28,8 @@ def _defined(estimate: Estimate | None) -> TypeGuard[Estimate]:
 
 def findings(evaluation: Evaluation, model: Model) -> Iterator[str]:
     """What the model does, for a reader who knows none of the metrics."""
+    if not has_both_classes(model):
+        return
     for key in shown().findings:
         if _defined(estimate := model.metrics.get(key)):
             share: object = percent(estimate.value)
@@ -35,6 +38,10 @@ def findings(evaluation: Evaluation, model: Model) -> Iterator[str]:
                 share = Message("report.finding.roughly", value=value, low=low, high=high)
             common = model.metrics.get("prevalence", estimate).value
             yield say(f"report.finding.{key}", share=share, prevalence=percent(common))
+
+
+def consequences(evaluation: Evaluation, model: Model) -> Iterator[str]:
+    """What no table of metrics shows: costs, indeterminate results, and other crowds."""
     if _defined(cost := model.metrics.get("cost")):
         yield say("report.finding.cost", cost=value_text(cost))
     yield from money.findings(evaluation, model)
@@ -45,13 +52,33 @@ def findings(evaluation: Evaluation, model: Model) -> Iterator[str]:
     yield from (text.text() for text in judge.about_true_prevalence(evaluation, model))
 
 
-def held_out(model: Model) -> str:
-    """What to expect of a threshold that was chosen from the data."""
+def about_choice(evaluation: Evaluation, model: Model) -> Iterator[str]:
+    """Of a threshold that was chosen: what to expect on new data, and how firm it is."""
     expected = model.threshold and model.threshold.held_out
-    if not expected or math.isnan(expected["youden"]):
-        return ""
-    rates = {key: percent(expected[key]) for key in shown().findings[:2]}
-    return say("report.finding.held_out", **rates)
+    if expected and not math.isnan(expected["youden"]):
+        rates = {key: percent(expected[key]) for key in shown().findings[:2]}
+        yield say("report.finding.held_out", **rates)
+    asides = (text for text in about_threshold(evaluation, model) if text.style == "aside")
+    yield from (aside.text.strip() for aside in asides)
+
+
+def about_others(evaluation: Evaluation, models: Sequence[Model]) -> list[str]:
+    """What the table of models cannot say of these."""
+    texts = []
+    for model in models:
+        said = [*consequences(evaluation, model)]
+        if choice := list(about_choice(evaluation, model)):
+            said = [threshold_in_use(model), *choice, *said]
+        if said:
+            texts.append(
+                say("result.of_model", model=model.name, text=say("report.space").join(said))
+            )
+    return texts
+
+
+def threshold_in_use(model: Model) -> str:
+    assert model.threshold
+    return say("report.in_use", rule=rule_text(model.threshold), reason=model.threshold.reason)
 
 
 def weak_groups(breakdown: Breakdown) -> Message:

@@ -66,18 +66,20 @@ def document_html(
 
 
 def page_style() -> str:
-    return _joined(_ASSETS, "page.css", "explorer.css")
+    return assets("page.css", "explorer.css")
 
 
 def page_script() -> str:
-    return _joined(_ASSETS, *_SCRIPTS)
+    return assets(*_SCRIPTS)
 
 
 def plotly_script() -> str:
     plotly = find_spec("plotly")  # found but not imported, which would be slow
     assert plotly and plotly.origin
-    return _joined(Path(plotly.origin).parent / "package_data", "plotly.min.js")
+    return (Path(plotly.origin).parent / "package_data" / "plotly.min.js").read_text(
+        encoding="utf-8"
+    )
 
 
-def _joined(folder: Path, *names: str) -> str:
-    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+def assets(*names: str) -> str:
+    return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)

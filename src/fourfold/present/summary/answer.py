@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from fourfold.analysis.baseline import NOT_TESTED
 from fourfold.analysis.notes import looks_reversed
 from fourfold.analysis.other_threshold import other_threshold
+from fourfold.analysis.prevalence import values_in_use
 from fourfold.analysis.results import Comparison, Evaluation, Model
-from fourfold.analysis.standings import best_first, criterion
+from fourfold.analysis.standings import best_first, criterion, least_auc
 from fourfold.language import Listing, Message, Phrase, Quoted
-from fourfold.language.numbers import count, percent, percents
+from fourfold.language.numbers import count, given_percent, percent, percents
+from fourfold.present.lacking import is_from_earlier_version
 from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, SIGNS, of_model
 from fourfold.stats.registry import metric_name
 
@@ -59,6 +61,8 @@ class Standing:
             return Message("answer.best.undefined", **values)
         if math.isclose(value, second, abs_tol=1e-9):
             return Message("answer.best.tied", **values, other=Quoted(self.others[0].name))
+        if is_from_earlier_version(self.evaluation):  # which saved no winners
+            return Message("answer.best.highest", **values)
         if not (self.unclear or self.untested):
             return Message("answer.best.clear", **values, others=self._names(self.ahead))
         if baseline and baseline.name in self.ahead:
@@ -67,13 +71,24 @@ class Standing:
 
     def details(self) -> Iterator[Message]:
         """Whom it beat and whom not, what else it wins against all, and where it loses."""
+        is_defined = not math.isnan(self.best.metrics[self.key].value)
+        if is_defined and not is_from_earlier_version(self.evaluation):
+            yield from self._in_criterion()
+            yield from self._in_other_metrics()
+            yield from self._about_order()
+
+    def _in_criterion(self) -> Iterator[Message]:
         what = Message(f"answer.in.{self.key}", metric=metric_name(self.key))
-        if self.unclear:
+        if len(self.unclear) == len(self.others) > 1:
+            yield Message("answer.lead.of_nobody", what=what)
+        elif self.unclear:
             form = "partly" if self.ahead else "none"
             names = {"ahead": self._names(self.ahead), "others": self._names(self.unclear)}
             yield Message(f"answer.lead.{form}", what=what, **names)
         if self.untested:
             yield Message("answer.lead.untested", what=what, others=self._names(self.untested))
+
+    def _in_other_metrics(self) -> Iterator[Message]:
         tested = [other for other in self.others if self._tests(other)]
         wins = [self._won(self.best, other) for other in tested]
         everywhere = [k for k in (wins[0] if wins else ()) if all(k in won for won in wins)]
@@ -85,7 +100,12 @@ class Standing:
             yield Message("answer.lead.behind", other=Quoted(name), metrics=_metrics(losses[name]))
         if rest := list(losses)[_MOST_NAMED:]:
             yield Message("answer.lead.more_behind", others=self._names(rest))
-        if self.key != "roc_auc" and any(model.optimism for model in self.evaluation.models):
+
+    def _about_order(self) -> Iterator[Message]:
+        models = self.evaluation.models
+        if self.key != "roc_auc" and any(model.curves for model in models):
+            yield Message("answer.lead.at_thresholds")
+        if self.key != "roc_auc" and any(model.optimism for model in models):
             yield Message("answer.lead.held_out")
         if len(self.others) >= MOST_MODELS_IN_FULL:
             yield Message("answer.lead.luck", count=len(self.others) + 1)
@@ -101,14 +121,16 @@ def _metrics(keys: Sequence[str]) -> Listing:
     return Listing([metric_name(key) for key in keys], len(keys))
 
 
-def grade(model: Model, name: Phrase) -> Message | None:
+def grade(model: Model, name: Phrase, picked_from: int = 1) -> Message | None:
     """How well the scores tell the classes apart, as far as the interval bears it out."""
     if (auc := model.metrics.get("roc_auc")) is None or math.isnan(auc.low):
         return None
     if looks_reversed(model):
         return Message("answer.grade.reversed", name=name)
-    word = next((word for word, least in _GRADES.items() if auc.low > least), "unshown")
-    return Message(f"answer.grade.{word}", name=name)
+    low = least_auc(model, picked_from)
+    otherwise = "picked" if auc.low > _GRADES["above_chance"] else "unshown"
+    word = next((word for word, least in _GRADES.items() if low > least), otherwise)
+    return Message(f"answer.grade.{word}", name=name, count=picked_from)
 
 
 def about_ranking(model: Model) -> Message | None:
@@ -125,7 +147,9 @@ def about_rates(model: Model) -> Message | None:
     return Message("answer.rates", missed=percent(1 - recall), alarms=percent(fpr))
 
 
-def about_other_threshold(model: Model, *, as_typed: bool = False) -> Message | None:
+def about_other_threshold(
+    evaluation: Evaluation, model: Model, *, as_typed: bool = False
+) -> Message | None:
     """What the best threshold in hindsight gives, where the one in use was not chosen."""
     if (found := other_threshold(model)) is None:
         return None
@@ -140,20 +164,24 @@ def about_other_threshold(model: Model, *, as_typed: bool = False) -> Message | 
         value=found.shown,
         **{name: count(float(figure)) for name, figure in figures.items()},
     )
+    prevalence = model.inference.prevalence
     if model.counts.weighted:
         text = Message("answer.threshold.weighted", text=text)
-    elif model.inference.prevalence:
+    elif prevalence:
         text = Message("answer.threshold.observed", text=text)
+    if prevalence:  # the sample's counts may show far fewer false alarms than there would be
+        precision = percent(float(values_in_use(evaluation, "precision", found.point.counts)))
+        figures_there = {"prevalence": given_percent(prevalence), "precision": precision}
+        text = Message("answer.threshold.rescaled", text=text, **figures_there)
     return Message("answer.threshold.large", text=text)
 
 
-def about_poor_default(evaluation: Evaluation) -> Iterator[str]:
+def about_poor_default(evaluation: Evaluation, *, as_typed: bool) -> Iterator[str]:
     """A summary is short: only if the best model's default gets most of a class wrong."""
     best = best_first(evaluation.models)[0]
     is_poor = any(best.metrics[key].value < 0.5 for key in ("recall", "specificity"))
     if not (is_poor and best.threshold and best.threshold.chosen_by == "default"):
         return
-    if (
-        text := about_other_threshold(best, as_typed=True)
-    ) and text.key == "answer.threshold.large":
+    text = about_other_threshold(evaluation, best, as_typed=as_typed)
+    if text and text.key == "answer.threshold.large":
         yield of_model(evaluation, best, text)

@@ -9,6 +9,7 @@ from fourfold.language import Listing, Message, Quoted, say
 from fourfold.language.numbers import given_percent
 from fourfold.language.text import printable
 from fourfold.present.document import Column, Section, Table
+from fourfold.present.summary.differences import label_columns
 from fourfold.present.summary.parts import (
     MAIN_METRICS,
     confidence_text,
@@ -64,12 +65,7 @@ def other_differences(evaluation: Evaluation, everything: bool) -> Section:
         return Section.of()
     pairs = [printable(f"{one.model} - {baseline.name}") for one in shown]
     names = [short_label(one.metric) + "*" * (one.obstacle == "chosen") for one in shown]
-    columns = [Column(pairs[0], names)]
-    if len(set(pairs)) > 1:
-        once = [
-            "" if pair == last else pair for pair, last in zip(pairs, ["", *pairs], strict=False)
-        ]
-        columns = [Column("", once), Column("", names)]
+    columns = label_columns(pairs, names)
     values = [signed_text(one.difference, one.metric) for one in shown]
     columns.append(Column(say("result.difference"), values, is_numeric=True))
     if any(intervals := [interval_text(one.difference, one.metric) for one in shown]):

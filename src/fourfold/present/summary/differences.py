@@ -1,13 +1,11 @@
 """The differences between models: their table, and the verdicts in words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from fourfold.analysis.baseline import NOT_TESTED
 from fourfold.analysis.margins import WITH_MARGIN
-from fourfold.analysis.results import (
-    Comparison,
-    Evaluation,
-)
+from fourfold.analysis.results import Comparison, Evaluation
 from fourfold.language import Listing, Message, say
 from fourfold.language.text import printable
 from fourfold.present.document import Column, Table, Text
@@ -39,12 +37,7 @@ def table(evaluation: Evaluation, everything: bool, *, is_wide: bool = False) ->
     listed = evaluation.comparisons if everything else main_comparisons(evaluation)
     pairs = list(map(pair_name, listed))
     names = [short_label(c.metric) for c in listed]
-    if is_one_pair:
-        columns = [Column(pairs[0], names)]
-    else:
-        above = ["", *pairs[:-1]]
-        once = [pair if pair != last else "" for pair, last in zip(pairs, above, strict=True)]
-        columns = [Column("", once), Column("", names)]
+    columns = label_columns(pairs, names)
     columns.append(
         numbers(say("result.difference"), (signed_text(c.difference, c.metric) for c in listed))
     )
@@ -60,6 +53,14 @@ def table(evaluation: Evaluation, everything: bool, *, is_wide: bool = False) ->
     columns.append(numbers(say("result.p_adjusted"), (p_text(c.p_adjusted) for c in listed)))
     tests = [say(f"result.test.{c.base_test}") for c in listed]
     return Table([*columns, Column(say("result.test.heading"), tests)])
+
+
+def label_columns(pairs: Sequence[str], metrics: Sequence[str]) -> list[Column]:
+    """What each row of differences is of. A pair is named once: as the heading, if it is alone."""
+    if len(set(pairs)) == 1:
+        return [Column(pairs[0], metrics)]
+    once = ["" if pair == above else pair for above, pair in pairwise(["", *pairs])]
+    return [Column("", once), Column("", metrics)]
 
 
 def has_one_pair(evaluation: Evaluation) -> bool:
@@ -94,9 +95,8 @@ def verdicts(evaluation: Evaluation) -> Iterator[Message]:
     wins: dict[object, list[Message]] = {}
     for place, one in enumerate(evaluation.conclusions):
         is_win = one.key.startswith("verdicts.better.") and not one.key.endswith("nearer")
-        wins.setdefault((str(one.values["a"]), *_items(one, "b")) if is_win else place, []).append(
-            one
-        )
+        kind = (str(one.values["a"]), *_items(one, "b")) if is_win else place
+        wins.setdefault(kind, []).append(one)
     for alike in wins.values():
         if len(alike) < 3:
             yield from alike

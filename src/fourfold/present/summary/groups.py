@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import chain
 
 from fourfold.analysis.breakdown import BetweenGroups, Breakdown, Group
 from fourfold.analysis.coarse import POOL
@@ -73,9 +72,9 @@ def listed_groups(breakdown: Breakdown, usual: int) -> Sequence[int]:
     return weakest(breakdown, usual, MOST_LISTED)
 
 
-def table_title(breakdown: Breakdown, listed: int) -> Message:
-    form = "all" if listed == len(breakdown) else "worst"
-    return Message(f"result.groups.{form}", by=breakdown.by, shown=listed, count=len(breakdown))
+def table_title(by: str, listed: int, count: int) -> Message:
+    form = "all" if listed == count else "worst"
+    return Message(f"result.groups.{form}", by=by, shown=listed, count=count)
 
 
 def table_keys(evaluation: Evaluation, breakdown: Breakdown) -> list[str]:
@@ -107,7 +106,8 @@ def section(
         blocks.append(Text(say(f"result.groups.{'more' if has_more else 'in_json'}"), "aside"))
     if (summary := together(evaluation, breakdown)).blocks:
         blocks += [Text(summary.heading, "title"), *summary.blocks]
-    return Section(of_model(evaluation, model, table_title(breakdown, len(places))), blocks)
+    title = table_title(breakdown.by, len(places), len(breakdown))
+    return Section(of_model(evaluation, model, title), blocks)
 
 
 def _on_screen(breakdown: Breakdown) -> Sequence[int]:
@@ -188,12 +188,7 @@ def _gaps(found: Sequence[BetweenGroups]) -> Table:
     wide = [*columns, Column(say("groups.ends"), ends)]
     if fits(wide):
         return Table(wide)
-
-    def doubled(column: Column) -> Column:
-        below = ends if column is gap else [""] * len(ends)
-        return column._replace(cells=[*chain(*zip(column.cells, below, strict=True))])
-
-    return Table(list(map(doubled, columns)))
+    return Table([column.above(ends if column is gap else [""] * len(ends)) for column in columns])
 
 
 def _over(one: BetweenGroups) -> Message:

@@ -19,6 +19,7 @@ from fourfold.present.summary import (
 )
 from fourfold.present.summary.bands import bands
 from fourfold.present.summary.baseline import other_differences
+from fourfold.present.summary.notes import note_texts
 from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, metric_keys, of_model
 
 
@@ -46,7 +47,7 @@ def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
         more = Text(say("result.overview.more"), "aside")
         yield Section.of(*tables.overview(evaluation).blocks, more, *footnotes)
     yield tables.derivation(evaluation, with_intervals=in_full)
-    yield from in_use(evaluation)
+    yield from in_use(evaluation, as_typed=True)
     yield from compared(evaluation, everything)
     yield Section.of(*(Text(text, "aside") for text in sentences.about_pooling(evaluation)))
     for model in models if in_full else ():
@@ -63,10 +64,10 @@ def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
 # A paper has the sections below too.
 
 
-def in_use(evaluation: Evaluation) -> Iterator[Section]:
+def in_use(evaluation: Evaluation, *, as_typed: bool = False) -> Iterator[Section]:
     """What follows from the metrics for those who use the models."""
     models = evaluation.models
-    yield Section.of(*answer.about_poor_default(evaluation))
+    yield Section.of(*answer.about_poor_default(evaluation, as_typed=as_typed))
     yield money.totals(evaluation)
     yield clinical.post_test(evaluation)
     yield from (bands(evaluation, model) for model in models)
@@ -90,5 +91,5 @@ def compared(
 
 
 def notes(evaluation: Evaluation) -> Section:
-    items = (Text(text, "item") for text in sentences.note_texts(evaluation, evaluation.notes))
+    items = (Text(text, "item") for text in note_texts(evaluation, evaluation.notes))
     return Section.of(*items, heading=say("result.notes"))

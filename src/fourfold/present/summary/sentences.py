@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from fourfold.analysis.coarse import POOL
 from fourfold.analysis.coded_rules import grades_around
-from fourfold.analysis.notes import SHARE
+from fourfold.analysis.flow import Data
 from fourfold.analysis.prevalence import natural_frequencies
 from fourfold.analysis.results import Estimate, Evaluation, Model, Note
 from fourfold.language import Listing, Message, Phrase, Quoted, say
@@ -14,6 +14,7 @@ from fourfold.language.numbers import count, given_percent, percent, range_ends
 from fourfold.present.document import Text
 from fourfold.present.summary import clinical, money, rows
 from fourfold.present.summary.baseline import about_baseline
+from fourfold.present.summary.notes import note_texts
 from fourfold.present.summary.parts import (
     MOST_MODELS_IN_FULL,
     confidence_text,
@@ -29,13 +30,23 @@ from fourfold.stats.registry import metric_name
 
 
 def about_data(evaluation: Evaluation) -> Iterator[str]:
-    data = evaluation.data
+    yield from about_file(evaluation.data)
+    yield from rows.about_flow(evaluation.data)
+    yield from about_rows(evaluation)
+    yield from rows.about_own_rows(evaluation)
+    yield from about_basis(evaluation)
+
+
+def about_file(data: Data) -> Iterator[str]:
+    """Where the rows came from, and what was decided in reading them."""
     if data.source:
         yield data.source.text()
     yield from (remark.text() for remark in data.remarks)
-    yield from rows.about_flow(data)
-    yield from about_rows(evaluation)
-    yield from rows.about_own_rows(evaluation)
+
+
+def about_basis(evaluation: Evaluation) -> Iterator[str]:
+    """What the figures count, and what they are measured against."""
+    data = evaluation.data
     if data.negative_labels:
         yield say("result.negative_labels", labels=Listing(data.negative_labels, 30))
     for role in ("weight", "frequency"):
@@ -127,9 +138,13 @@ def about_weights(model: Model) -> list[Text]:
 def footnotes(evaluation: Evaluation, everything: bool) -> Iterator[str]:
     models, keys = evaluation.models, metric_keys(evaluation, everything)
     in_full = models if everything or len(models) <= MOST_MODELS_IN_FULL else ()
+    undefined = (
+        Note("undefined", text, model.name)
+        for model in in_full
+        for text in about_undefined(model.metrics, keys)
+    )
+    yield from note_texts(evaluation, undefined, most_named=len(models))
     for model in in_full:
-        for text in about_undefined(model.metrics, keys):
-            yield of_model(evaluation, model, text)
         if len(models) > 1 and model.optimism:
             values = {k: held_out_text(model, k) for k in (*shown().rates, *goal_keys(evaluation))}
             text = Message("result.held_out_figures", figures=_figures(values))
@@ -181,27 +196,3 @@ def about_pooling(evaluation: Evaluation) -> Iterator[str]:
             key = "result.groups.pooled" if POOL in breakdown.values else "result.groups.left_out"
             text = Message(key, by=Quoted(breakdown.by), count=breakdown.pooled, fewest=FEWEST_ROWS)
             yield of_model(evaluation, model, text) if have_own_rows(evaluation) else text.text()
-
-
-def note_text(evaluation: Evaluation, note: Note) -> str:
-    if note.model is None or len(evaluation.models) == 1:
-        return note.message.text()
-    return say("result.of_model", model=note.model, text=note.message)
-
-
-def _is_words(value: object) -> bool:
-    return isinstance(value, Phrase) and not (isinstance(value, Message) and value.key == SHARE)
-
-
-def note_texts(evaluation: Evaluation, notes: Iterable[Note]) -> Iterator[str]:
-    """The notes. One that applies to several models is given in full for the first only."""
-    alike: dict[object, list[Note]] = {}
-    for note in notes:
-        # Notes are alike if only their figures differ.
-        words = [str(value) for value in note.message.values.values() if _is_words(value)]
-        alike.setdefault((note.message.key, *words), []).append(note)
-    for first, *others in alike.values():
-        text = note_text(evaluation, first)
-        if others:
-            text = say("result.likewise", text=text, models=Listing([n.model for n in others]))
-        yield text

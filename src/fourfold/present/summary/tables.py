@@ -2,18 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 from rich.cells import cell_len
 
 from fourfold.analysis.derivation import Derivation
 from fourfold.analysis.matrix import ConfusionMatrix
-from fourfold.analysis.results import (
-    Estimate,
-    Evaluation,
-    Model,
-)
+from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.language import Message, say
 from fourfold.language.messages import shown, wording
 from fourfold.language.numbers import count, given_percent, number
@@ -164,12 +159,7 @@ def _with_counts_below(evaluation: Evaluation, columns: list[Column], keys: Sequ
     counts = [[counts_text(evaluation, m.confusion, k) for m in evaluation.models] for k in keys]
     if not any(map(any, counts)):
         return Table(columns)
-    return Table(
-        [
-            column._replace(cells=[*chain(*zip(column.cells, below, strict=True))])
-            for column, below in zip(columns, counts, strict=True)
-        ]
-    )
+    return Table(list(map(Column.above, columns, counts)))
 
 
 def derivation(evaluation: Evaluation, with_intervals: bool = True) -> Section:

@@ -8,6 +8,7 @@ const SWEEP_MILLISECONDS = 7000;
 const state = {
   model: document.querySelector("#model [selected]")?.index ?? 0,
   stop: null,
+  landmark: "chosen", // the last one pressed, which alone is lit if others share its stop
   metric: document.querySelector("[data-first-metric]")?.dataset.firstMetric ?? "recall", // a lesson may name one
   isPinned: false, // whether the metric was clicked, and so stays when the pointer leaves it
   swapped: false,
@@ -35,6 +36,13 @@ function showThreshold(stop) {
   part("#threshold").setAttribute("aria-valuetext", `${sign} ${text}`);
 }
 
+function showLandmark(stop) {
+  const buttons = [...parts("[data-jump]")];
+  const here = buttons.filter((button) => !button.hidden && current().named[button.dataset.jump] === stop);
+  const lit = here.find((button) => button.dataset.jump === state.landmark) ?? here[0];
+  buttons.forEach((button) => button.setAttribute("aria-pressed", button === lit));
+}
+
 function showStop(stop) {
   state.stop = stop;
   const model = current();
@@ -42,7 +50,7 @@ function showStop(stop) {
   if (!model.thresholds) return;
   showThreshold(stop);
   part("#why").textContent = stop === model.named.chosen ? say(model.why) : part("#why").dataset.elsewhere;
-  parts("[data-jump]").forEach((button) => button.setAttribute("aria-pressed", model.named[button.dataset.jump] === stop));
+  showLandmark(stop);
   parts("[data-stage]:not([hidden])").forEach((figure) => moveMarker(figure, model, stop));
 }
 
@@ -53,7 +61,8 @@ function showModel() {
   root.classList.toggle("curveless", !charts?.roc);
   root.classList.toggle("one-curve", Boolean(charts?.roc && !charts.pr));
   parts("[data-stage]").forEach((figure) => drawStage(figure, current()));
-  parts("[data-jump]").forEach((button) => (button.hidden = !(button.dataset.jump in named)));
+  const isOffered = (name) => name in named && !(name === "chosen" && named.chosen === named.default);
+  parts("[data-jump]").forEach((button) => (button.hidden = !isOffered(button.dataset.jump)));
   root.style.setProperty("--digits", Math.max(counts.positives[0].length, counts.negatives[0].length));
   if (thresholds) part("#threshold").max = lastStop();
   if (part("#model")) {
@@ -94,7 +103,12 @@ function wireThreshold() {
   const slider = part("#threshold");
   slider.oninput = () => goTo(onSlider(slider.valueAsNumber));
   part("#play").onclick = () => (sweep ? stopPlaying() : play());
-  parts("[data-jump]").forEach((button) => (button.onclick = () => goTo(current().named[button.dataset.jump])));
+  for (const button of parts("[data-jump]")) {
+    button.onclick = () => {
+      state.landmark = button.dataset.jump;
+      goTo(current().named[state.landmark]);
+    };
+  }
   const handOverToKeys = () => slider.focus({ preventScroll: true });
   parts("[data-stage]").forEach((figure) => onPointing(figure, current, goTo, handOverToKeys));
 }
@@ -134,7 +148,7 @@ function mountExplorer(section) {
   };
   part("#model")?.addEventListener("change", ({ target }) => {
     stopPlaying();
-    Object.assign(state, { model: target.selectedIndex, stop: null });
+    Object.assign(state, { model: target.selectedIndex, stop: null, landmark: "chosen" });
     showModel();
   });
   showModel();

@@ -32,7 +32,7 @@ let folded = [];
 // Nothing is told of the paper's width in time to redraw, so the page takes that width first.
 addEventListener("beforeprint", () => {
   stopPlaying();
-  folded.push(...main.querySelectorAll("details:not([open], .screen-only)"));
+  folded.push(...main.querySelectorAll("details:not([open])"));
   folded.forEach((details) => (details.open = true));
   document.body.classList.add("paper");
   redrawAll();
