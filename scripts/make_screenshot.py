@@ -16,6 +16,7 @@ IMAGES = Path(__file__).parent.parent / "docs" / "images"
 _QUIET = (
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",  # or one is emulated, which is slow
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -89,12 +90,8 @@ def browser(playwright):
     return launch(playwright)
 
 
-@pytest.fixture
-def visit(browser):
-    """A function that opens an address, with any options of Playwright's ``new_page``.
-
-    A console message, a script's error or a request to anywhere else fails the test.
-    """
+@contextmanager
+def _visits(browser):
     pages, problems = [], []
 
     def opened(address, **options):
@@ -113,14 +110,34 @@ def visit(browser):
     assert problems == []
 
 
+def _drawn(page):
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    return page
+
+
+@pytest.fixture
+def visit(browser):
+    """A function that opens an address, with any options of Playwright's ``new_page``.
+
+    A console message, a script's error or a request to anywhere else fails the test.
+    """
+    with _visits(browser) as opened:
+        yield opened
+
+
 @pytest.fixture
 def show(visit, tmp_path):
     """A function that opens a result's report, or a saved page, once its charts are drawn."""
 
     def opened(source, **options):
         path = source if isinstance(source, Path) else source.save(tmp_path / "report.html")
-        page = visit(path.as_uri(), **options)
-        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        return page
+        return _drawn(visit(path.as_uri(), **options))
 
     return opened
+
+
+@pytest.fixture(scope="module")
+def show_once(browser):
+    """The same for a saved page that a module's tests share, since opening one is slow."""
+    with _visits(browser) as opened:
+        yield lambda path, **options: _drawn(opened(path.as_uri(), **options))

@@ -15,6 +15,23 @@ P = (1 / (1 + np.exp(2 - 1.5 * X))).astype(np.float32)
 HUGE = 2**62 - (X * 50).astype(np.int64)
 
 
+@pytest.fixture(scope="module")
+def result():
+    return ff.evaluate(Y, P)
+
+
+@pytest.fixture(scope="module")
+def shared_page(show_once, result, tmp_path_factory):
+    return show_once(result.save(tmp_path_factory.mktemp("usual") / "report.html"))
+
+
+@pytest.fixture
+def page(shared_page):
+    """The report of ``result``, at its own threshold."""
+    shared_page.click("[data-jump=default]")
+    return shared_page
+
+
 def cells(page):
     return [page.inner_text(f"[data-cell={cell}]") for cell in CELLS]
 
@@ -26,6 +43,11 @@ def checked_threshold(page, scores, lower=False):
     counts = (flags & Y, flags & ~Y, ~flags & Y, ~flags & ~Y)
     assert cells(page) == [f"{mask.sum():,}" for mask in counts]
     return text
+
+
+def lit_landmarks(page):
+    lit = page.locator("[data-jump][aria-pressed=true]")
+    return lit.evaluate_all("all => all.map(button => button.dataset.jump)")
 
 
 def drag(page, selector, shares):
@@ -59,13 +81,12 @@ def test_dragging_keys_and_buttons_all_show_exact_counts(show):
     for name in ("f1", "youden"):
         page.click(f"[data-jump={name}]")
         assert checked_threshold(page, P) == model.curves.landmarks[name].text
+        assert lit_landmarks(page) == [name]
     for share in drag(page, "[data-stage=scores] .field", [0.3, 0.6]):
         assert float(checked_threshold(page, P)) == pytest.approx(share, abs=0.01)
 
 
-def test_the_marker_is_where_plotly_draws_that_point(show):
-    result = ff.evaluate(Y, P)
-    page = show(result)
+def test_the_marker_is_where_plotly_draws_that_point(page, result):
     area = page.locator("[data-stage=roc] .back .xygrid, [data-stage=roc] .back .gridlayer").first
     lines = [area.locator(f".{side}grid").first.bounding_box() for side in "yx"]
     marker = page.locator("[data-stage=roc] .marker").bounding_box()
@@ -75,9 +96,7 @@ def test_the_marker_is_where_plotly_draws_that_point(show):
     assert [1.04 * x - 0.02, 1.04 * y - 0.02] == pytest.approx(expected, abs=0.01)
 
 
-def test_a_gauge_stands_at_its_value_and_empty_regions_are_hidden(show):
-    result = ff.evaluate(Y, P)
-    page = show(result)
+def test_a_gauge_stands_at_its_value_and_empty_regions_are_hidden(page, result):
     for key, least in {"recall": 0, "mcc": -1}.items():
         gauge = page.locator(f"[data-metric={key}] .gauge")
         bar, dot = gauge.bounding_box(), gauge.locator("i").bounding_box()
@@ -88,6 +107,11 @@ def test_a_gauge_stands_at_its_value_and_empty_regions_are_hidden(show):
     assert page.inner_text("[data-rule]") == ""
     assert page.get_attribute("[data-stage=scores]", "data-empty") == "tp fp"
     expect(page.locator("[data-stage=pr] .marker")).to_be_hidden()
+
+
+def test_a_default_that_is_in_use_has_one_button(page):
+    assert lit_landmarks(page) == ["default"]
+    expect(page.locator("[data-jump=chosen]")).to_be_hidden()
 
 
 def test_play_sweeps_from_strict_to_lenient_and_returns_the_threshold(show):
@@ -115,7 +139,7 @@ def test_play_sweeps_from_strict_to_lenient_and_returns_the_threshold(show):
     assert checked_threshold(page, P) == before
 
 
-def test_a_metric_lights_its_cells_and_the_axes_swap(show):
+def test_a_metric_lights_its_cells_and_stays_lit_through_a_swap_and_a_language(show):
     page = show(ff.evaluate_counts(ff.ConfusionMatrix(tp=50, fp=10, fn=25, tn=75)))
 
     def having(role):
@@ -130,6 +154,21 @@ def test_a_metric_lights_its_cells_and_the_axes_swap(show):
     page.click("#swap")
     assert having("") == ["50", "10", "25", "75"]
     assert page.locator("#matrix [scope=row]").first.inner_text() == "Predicted positive"
+
+    page.click("#swap")
+    page.click("h1")
+    page.hover("[data-metric=youden]")
+    expect(page.locator(".cell i.used:visible")).to_have_count(4)
+    expect(page.locator(".cell.tn")).to_have_css("outline-style", "solid")
+    page.click("[data-metric=npv]")
+    page.hover("[data-metric=f1]")
+    for button in ("#swap", "[data-lang=ja]"):
+        page.click(button)
+        assert page.get_attribute(".about .shown", "id") == "about-npv"
+        assert page.locator(".cell.denominator b").all_inner_texts() == ["25", "75"]
+    page.click("[data-metric=npv]")
+    page.hover("[data-metric=f1]")
+    assert page.get_attribute(".about .shown", "id") == "about-f1"
 
 
 def test_models_and_languages_switch_and_the_page_fits_a_phone_and_paper(show):
@@ -181,15 +220,13 @@ def test_unusual_results_open_cleanly(show, evaluated, expected):
     assert "nan" not in page.inner_text("main").lower().split()
 
 
-def test_dragging_on_a_curve_goes_to_the_nearest_stop_and_not_to_its_nearest_point(show):
-    page = show(ff.evaluate(Y, P))
+def test_dragging_on_a_curve_goes_to_the_nearest_stop_and_not_to_its_nearest_point(page):
     for _ in drag(page, "[data-stage=roc] .field", [0.08]):
         flags = DecisionRule.of(checked_threshold(page, P), False).flags(P)
         assert (flags[~Y].mean(), flags[Y].mean()) == pytest.approx((0.06, 0.5), abs=0.03)
 
 
-def test_arrow_keys_move_the_threshold_after_a_click_on_any_chart(show):
-    page = show(ff.evaluate(Y, P))
+def test_arrow_keys_move_the_threshold_after_a_click_on_any_chart(page):
     for kind in ("scores", "roc", "pr"):
         page.click("h1")
         page.click(f"[data-stage={kind}] .field")
@@ -214,23 +251,7 @@ def test_it_opens_on_the_best_model_and_name_and_numbers_agree_after_back(show):
     assert page.input_value("#threshold") != position
 
 
-def test_a_clicked_metric_stays_lit_through_the_pointer_a_swap_and_a_language(show):
-    page = show(ff.evaluate_counts(ff.ConfusionMatrix(tp=50, fp=10, fn=25, tn=75)))
-    page.hover("[data-metric=youden]")
-    expect(page.locator(".cell i.used:visible")).to_have_count(4)
-    expect(page.locator(".cell.tn")).to_have_css("outline-style", "solid")
-    page.click("[data-metric=npv]")
-    page.hover("[data-metric=f1]")
-    for button in ("#swap", "[data-lang=ja]"):
-        page.click(button)
-        assert page.get_attribute(".about .shown", "id") == "about-npv"
-        assert page.locator(".cell.denominator b").all_inner_texts() == ["25", "75"]
-    page.click("[data-metric=npv]")
-    page.hover("[data-metric=f1]")
-    assert page.get_attribute(".about .shown", "id") == "about-f1"
-
-
-def test_each_number_says_whether_it_is_observed_rescaled_or_weighted(show):
+def test_each_number_says_whether_it_is_observed_rescaled_or_weighted(show, shared_page):
     matrix = ff.ConfusionMatrix(tp=60, fp=10, fn=40, tn=90)
     page = show(ff.evaluate_counts(matrix, prevalence=0.05))
     assert "as observed" in page.inner_text("#basis")
@@ -243,7 +264,7 @@ def test_each_number_says_whether_it_is_observed_rescaled_or_weighted(show):
     assert page.locator(".cell", has_text="weighted").count() == 4
     assert "sums of weights" in page.inner_text("[data-note]")
     assert "weighted" in page.inner_text(".readings h3")
-    assert "weight" not in show(ff.evaluate(Y, P)).inner_text(".matrix")
+    assert "weight" not in shared_page.inner_text(".matrix")
 
 
 @pytest.mark.parametrize(

@@ -1,27 +1,16 @@
-"""The explorer and the charts under a finger, at 320 px and on A4, in a hard case."""
+"""The explorer and the charts under a finger at 320 px, in the hard case."""
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-import fourfold as ff
-
-PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
-NAMES = [f"gradient_boosting_2024_feature_v{i}_tuned_with_optuna_final_run" for i in range(9)]
-SMALLEST_TEXT = """selector => Math.min(...[...document.querySelectorAll(selector)]
-    .filter(e => e.checkVisibility() && [...e.childNodes].some(n => n.nodeValue?.trim()))
-    .map(e => parseFloat(getComputedStyle(e).fontSize) * e.currentCSSZoom))"""
+from tests.present.hard_case import MISFITS, NAMES, save_report
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    random = np.random.default_rng(0)
-    y = np.arange(10_000) % 500 == 0
-    logits = (random.normal(size=len(y)) + (1 + i % 5 / 2) * y - 6 for i in range(9))
-    scores = {name: 1 / (1 + np.exp(-x)) for name, x in zip(NAMES, logits, strict=True)}
-    sites = [f"Regional medical centre {i % 3}" for i in range(len(y))]
-    result = ff.evaluate(y, scores, by={"site": sites}, prevalence=0.001, threshold=0.01)
-    return result.save(tmp_path_factory.mktemp("hard") / "report.html")
+def page(show_once, tmp_path_factory):
+    report = save_report(tmp_path_factory.mktemp("hard"), prevalence=0.001, threshold=0.01)
+    return show_once(report, viewport={"width": 320, "height": 640}, has_touch=True, is_mobile=True)
 
 
 def middle(page, element):
@@ -41,13 +30,12 @@ def swipe(page, start, across, down):
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
-def test_a_vertical_swipe_over_each_chart_scrolls_and_moves_nothing(show, report):
-    page = show(report, **PHONE)
+def test_a_vertical_swipe_over_each_chart_scrolls_and_moves_nothing(page):
     threshold = page.inner_text("[data-threshold]")
     kinds = page.locator("[data-chart]:visible").evaluate_all(
         "all => all.map(e => e.dataset.chart)"
     )
-    assert {"roc", "groups", "calibration", "gains"} <= set(kinds)
+    assert {"roc", "groups", "trend", "calibration", "gains"} <= set(kinds)
     charts = [page.locator(f"[data-chart={kind}]:visible").first for kind in dict.fromkeys(kinds)]
     for chart in [*page.locator(".stage").all(), page.locator("#threshold"), *charts]:
         start = middle(page, chart)
@@ -57,8 +45,7 @@ def test_a_vertical_swipe_over_each_chart_scrolls_and_moves_nothing(show, report
         assert page.inner_text("[data-threshold]") == threshold
 
 
-def test_a_tap_or_a_sideways_drag_moves_the_threshold(show, report):
-    page = show(report, **PHONE)
+def test_a_tap_or_a_sideways_drag_moves_the_threshold(page):
     for stage in page.locator(".stage").all():
         page.tap("[data-jump=default]")
         start = middle(page, stage)
@@ -71,9 +58,9 @@ def test_a_tap_or_a_sideways_drag_moves_the_threshold(show, report):
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
-def test_a_tapped_metric_has_its_cells_in_view_and_no_label_on_a_count(show, report, lang):
-    page = show(report, **PHONE)
-    page.tap(f"[data-lang={lang}]")
+def test_a_tapped_metric_has_its_cells_in_view_and_no_label_on_a_count(page, lang):
+    if page.get_attribute("html", "lang") != lang:
+        page.tap(f"[data-lang={lang}]")
     assert page.inner_text(".chooser .name") == page.input_value("#model") in NAMES
     assert page.locator("#model option").all_text_contents() == NAMES
     for key in ("lr_negative", "recall", "f1"):
@@ -91,19 +78,8 @@ def test_a_tapped_metric_has_its_cells_in_view_and_no_label_on_a_count(show, rep
     assert page.locator("#explorer *:not(svg *)").evaluate_all(outside) == 0
 
 
-def test_on_paper_charts_fit_text_is_8_pt_and_folded_parts_open_and_close_again(show, report):
-    page = show(report, **PHONE)
-    page.locator("details").last.evaluate("details => details.open = true")
-    were_open = page.locator("details[open]").count()
+def test_from_a_phone_charts_take_the_width_of_the_paper_and_return(page):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    page.emulate_media(media="print")
-    assert page.locator("details:not([open], .screen-only)").count() == 0
-    assert page.evaluate(SMALLEST_TEXT, "#explorer *, .plot text") >= 8 * 96 / 72
-    misfits = """all => all.filter(e => e.querySelector("svg").clientWidth !== e.clientWidth
-        || e.getBoundingClientRect().right > 186 * 96 / 25.4).length"""
-    assert page.locator(".plot:visible").evaluate_all(misfits) == 0
-    assert page.locator("#explorer").bounding_box()["height"] < 273 * 96 / 25.4
-    page.emulate_media(media="screen")
+    assert page.locator(".plot:visible").evaluate_all(MISFITS) == 0
     page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.locator("details[open]").count() == were_open
     assert page.locator(".plot svg").first.bounding_box()["width"] < 320
