@@ -20,9 +20,10 @@ from fourfold.stats.design import Design
 from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import Inference
 from fourfold.stats.scores.auc import AUC
-from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, SmoothMetric
+from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric
 from fourfold.stats.scores.paired import PairedSums, on_own_scale
 from fourfold.stats.scores.residuals import ByMetric, Residuals
+from fourfold.stats.scores.smooth import SmoothMetric
 
 ALL_PAIRS_UP_TO = 5  # models. With more, the best is compared with each other one
 

@@ -24,7 +24,7 @@ from fourfold.present.result import Result
 from fourfold.stats.count_intervals import count_estimate
 from fourfold.stats.estimate import Estimate
 from fourfold.stats.proportions import z_of
-from fourfold.stats.scores.metric import variance_factor
+from fourfold.stats.scores.smooth import variance_factor
 
 _WIDEST = 5  # times the other class's standard deviation
 

@@ -14,15 +14,8 @@ from fourfold.stats.differences import Difference, welch
 from fourfold.stats.effects import NO_EFFECT
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
-from fourfold.stats.scores.metric import (
-    Influence,
-    ScoreEstimate,
-    ScoreMetric,
-    SmoothMetric,
-    Summaries,
-    ValueAndVariance,
-    variance_factor,
-)
+from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, Summaries, ValueAndVariance
+from fourfold.stats.scores.smooth import Influence, SmoothMetric, variance_factor
 
 
 class Auc(SmoothMetric):

@@ -13,15 +13,8 @@ from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import curve_at_prevalence, wilson
-from fourfold.stats.scores.metric import (
-    Influence,
-    InfluenceSummary,
-    ScoreEstimate,
-    SmoothMetric,
-    Summaries,
-    ValueAndVariance,
-    variance_factor,
-)
+from fourfold.stats.scores.metric import ScoreEstimate, Summaries, ValueAndVariance
+from fourfold.stats.scores.smooth import Influence, InfluenceSummary, SmoothMetric, variance_factor
 
 
 class _Summary(NamedTuple):

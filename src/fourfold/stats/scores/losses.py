@@ -11,13 +11,8 @@ from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
-from fourfold.stats.scores.metric import (
-    Influence,
-    ProbabilityMetric,
-    Resamples,
-    SmoothMetric,
-    ValueAndVariance,
-)
+from fourfold.stats.scores.metric import ProbabilityMetric, Resamples, ValueAndVariance
+from fourfold.stats.scores.smooth import Influence, SmoothMetric
 
 
 def clipped(probability: Array, dtype: DType) -> Array:

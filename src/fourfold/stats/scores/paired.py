@@ -17,8 +17,9 @@ from fourfold.stats.cluster_sums import ClusteredRows, ClusterSums
 from fourfold.stats.estimate import Inference
 from fourfold.stats.moments import ClassMoments, Moments
 from fourfold.stats.proportions import class_factors
-from fourfold.stats.scores.metric import BlockResiduals, ScoreMetric, SmoothMetric, ValueAndVariance
+from fourfold.stats.scores.metric import BlockResiduals, ScoreMetric, ValueAndVariance
 from fourfold.stats.scores.residuals import ByMetric, Residuals
+from fourfold.stats.scores.smooth import SmoothMetric
 from fourfold.threads import each, spans
 
 

@@ -15,7 +15,8 @@ from fourfold.language import InputError, Message, Quoted
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import wilson
-from fourfold.stats.scores.metric import Influence, SmoothMetric, ValueAndVariance, variance_factor
+from fourfold.stats.scores.metric import ValueAndVariance
+from fourfold.stats.scores.smooth import Influence, SmoothMetric, variance_factor
 
 _FEWEST_TO_BOOTSTRAP = 50
 
