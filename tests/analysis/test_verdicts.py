@@ -90,8 +90,10 @@ def test_cost_is_a_metric_like_any_other():
 
 def test_no_misses_are_drawn_or_claimed_away_where_none_were_seen():
     result = ff.evaluate(Y, NOISE[0] + Y, threshold=(NOISE[0] + Y)[Y].min())
-    tp, _, fn, *_ = outcomes.scores(result, result.model()).series
-    assert tp.y.max() > 0.5 and fn.y.max() == 0
+    tp, fp, fn, tn, *_ = outcomes.scores(result, result.model()).series
+    hits, alarms, cleared = (abs(np.trapezoid(cell.y, cell.x)) for cell in (tp, fp, tn))
+    assert fn.y.max() == 0
+    assert hits == pytest.approx(alarms + cleared, rel=1e-3) and hits > 0  # equal classes
     assert all("plausibly" in sentence for sentence in prose.findings(result, result.model()))
 
 
