@@ -1,6 +1,7 @@
 """The form is the table of options, without those that name a path."""
 
 import inspect
+import re
 import shlex
 import subprocess
 import sys
@@ -99,6 +100,7 @@ def test_the_command_and_the_python_give_the_result_on_show(client, fourfold, tm
     options = Form.read(query).options()
     expected = ff.evaluate(data=path, lang="ja", **options)
     assert f"{expected.metric('auc', '尿定性'):.3f}" in page.select_one("#report").text
+    assert not re.search(r"--[a-z]|[a-z]_[a-z]|\('|\['", page.select_one("#report").text)
 
     program, *arguments = shlex.split(page.select_one("#command").text)
     with speaking("ja", command_line=True):

@@ -1,7 +1,7 @@
 """How an option is spelled for those who do not write Python: as a flag, or as a form's label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from unicodedata import east_asian_width
 
 from fourfold.language.text import printable
@@ -57,7 +57,18 @@ def as_label(name: str, value: object, lang: str, terms: str) -> str:
         return str(form["field"].format(label=label))
     if name in ("maximize", "metrics"):
         value = overlaid("terms", lang, terms).get(str(value), {}).get("name", value)
-    return str(form["filled"].format(label=label, value=printable(str(value))))
+    return str(form["filled"].format(label=label, value=printable(_plainly(value))))
+
+
+def _plainly(value: object) -> str:
+    """Without Python's brackets and quotation marks.
+
+    >>> _plainly({"CEA": (2, 10), "CRP": [1]})
+    'CEA = 2, 10; CRP = 1'
+    """
+    if isinstance(value, Mapping):
+        return "; ".join(f"{name} = {_plainly(own)}" for name, own in value.items())
+    return ", ".join(map(_plainly, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def in_form_words(key: str, entry: str, lang: str, terms: str, options: Sequence[str] = ()) -> str:

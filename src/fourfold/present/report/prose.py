@@ -11,8 +11,8 @@ from fourfold.analysis.breakdown import Breakdown
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.inputs.roles import LABEL, ROLES
-from fourfold.language import Listing, Message, Quoted, say
-from fourfold.language.messages import shown
+from fourfold.language import Listing, Message, Option, Quoted, say
+from fourfold.language.messages import in_form, shown
 from fourfold.language.numbers import percent, percents
 from fourfold.language.text import printable
 from fourfold.present.charts.curves import has_both_classes
@@ -94,7 +94,7 @@ def weak_groups(breakdown: Breakdown) -> Message:
 
 
 def options(evaluation: Evaluation) -> list[str]:
-    """The options that give this result and are not the defaults, as they are typed in Python."""
+    """The options that give this result and are not the defaults, as in Python or the form."""
     columns = evaluation.data.columns
     given: dict[str, object] = {
         # These may come with the data, and not as options.
@@ -107,6 +107,7 @@ def options(evaluation: Evaluation) -> list[str]:
     if truth := evaluation.options.files.truth:
         given["truth"] = Path(truth).name  # a report is sent to others, and folders name people
     with np.printoptions(legacy="1.25"):  # 0.5, and not np.float64(0.5)
-        return [
-            printable(f"{name}={value!r}") for name, value in given.items() if value is not None
-        ]
+        named = [Option(name, value) for name, value in given.items() if value is not None]
+        if in_form():
+            return [option.text() for option in named]
+        return [printable(f"{option.name}={option.value!r}") for option in named]
