@@ -250,3 +250,21 @@ def test_the_intervals_cover(population):
     found = operating_points.coverage(population, {}, 400, keys)
     assert min(found) >= 0.91
     assert np.mean(found) <= 0.985
+
+
+@pytest.mark.parametrize(("seed", "rows", "most"), [(17, 600, 12), (32, 600, 12), (107, 4500, 30)])
+def test_the_search_misses_no_limit_where_weights_make_a_curve_step_back(
+    monkeypatch, seed, rows, most
+):
+    random = np.random.default_rng(seed)
+    y = np.arange(rows) < random.integers(1, most)
+    scores, weights = random.normal(size=rows) + y, random.lognormal(0, 1, rows)
+
+    def limits():
+        key = "precision@recall=0.8"
+        found = ff.evaluate(y, scores, sample_weight=weights, threshold=0, metrics=key).metric(key)
+        return found.low, found.high
+
+    searched = limits()
+    monkeypatch.setattr("fourfold.base.tuning.STRETCHES", rows)  # so every entry is read
+    assert searched == pytest.approx(limits(), abs=1e-12)

@@ -156,7 +156,9 @@ class OperatingPoint(ScoreMetric):
         """The entries that may be the best, and their merit on each shifted curve.
 
         No entry of a stretch beats the stretch's most TP with its fewest FP. So only the few
-        stretches in which that would be the best are read entry by entry.
+        stretches in which that would be the best are read entry by entry. With weights a shifted
+        curve can step back a little, as a row changes its cell's unit weight. So then a short curve
+        is read whole, and in a long one the neighbouring stretches count towards that bound.
         """
         totals = cumulative.totals.map(per_score)
         of_positive, of_negative = class_factors(*totals.classes, prevalence)
@@ -172,11 +174,19 @@ class OperatingPoint(ScoreMetric):
             return self._merit(tp * of_positive, fp * of_negative, rescaled)
 
         last = cumulative.tp.shape[-1] - 1
-        step = max(math.ceil(last / tuning.STRETCHES), 1)
+        is_read_whole = totals.weighted and last <= tuning.FEW_ROWS
+        step = 1 if is_read_whole else max(math.ceil(last / tuning.STRETCHES), 1)
         ends = np.append(np.arange(0, last, step), last)
         tp, fp = curves(ends)
         at_ends = merit(tp, fp)
-        most, fewest = np.maximum(tp[..., 1:], tp[..., :-1]), np.minimum(fp[..., 1:], fp[..., :-1])
+        if step == 1:
+            return ends, at_ends
+        offsets = np.array([-1, 0, 1, 2] if totals.weighted else [0, 1])
+        around = (np.arange(len(ends) - 1) + offsets[:, None]).clip(0, len(ends) - 1)
+        most, fewest = tp[..., around].max(axis=-2), fp[..., around].min(axis=-2)
+        if totals.weighted:  # precision's alarms can drop at a positive, and then grow with FP
+            counted = cumulative.fp[..., ends]
+            fewest = np.fmin(fewest, fp[..., 1:] * counted[..., :-1] / counted[..., 1:])
         hopeful: Mask = merit(most, fewest) > np.fmax.reduce(at_ends, axis=-1, keepdims=True)
         starts = ends[:-1][hopeful.any(axis=tuple(range(hopeful.ndim - 1)))]
         within = np.minimum(starts[:, None] + np.arange(1, step), last).ravel()
