@@ -3,42 +3,41 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from fourfold.analysis.amounts import with_constant_costs
 from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates, analyse_threshold
+from fourfold.analysis.array_arguments import read_arguments
 from fourfold.analysis.band_counts import with_bands
 from fourfold.analysis.bands import GivenBands
+from fourfold.analysis.grouping import Grouping
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.notes import note
 from fourfold.analysis.options import Names, Options
-from fourfold.analysis.own_words import in_own_words, threshold_in_words
-from fourfold.analysis.recounts import Grouping
+from fourfold.analysis.origins import GivenThresholds, OneThreshold, chosen_from_data, with_origin
+from fourfold.analysis.own_words import (
+    codings_of,
+    in_own_words,
+    threshold_in_words,
+    with_numbers_for_words,
+)
 from fourfold.analysis.results import Evaluation, Threshold
 from fourfold.analysis.study import Study
-from fourfold.analysis.sweep import Sweep
-from fourfold.analysis.validation import (
-    GivenThresholds,
-    OneThreshold,
-    at_given_thresholds,
-    derive_and_validate,
-    with_origin,
-)
+from fourfold.analysis.sweep import Sources, Sweep, sweeps_among
+from fourfold.analysis.validation import derive_and_validate
 from fourfold.base.arrays import ColumnLike
 from fourfold.base.checks import checked_number
 from fourfold.core.groups import scan_groups
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.missing import Spellings
-from fourfold.inputs.options import PathName, ReadingOptions
-from fourfold.inputs.roles import FREQUENCY, GROUP, LABEL, ROLES, SCORE, WEIGHT
-from fourfold.inputs.tables import Arguments, read_arrays
+from fourfold.inputs.options import PathName
+from fourfold.inputs.roles import ROLES
 from fourfold.language import InputError, Option, speaking
-from fourfold.present.earlier import GivenResult, Request
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
+from fourfold.request import GivenResult, Request
 from fourfold.stats.scores.auc import AUC
 from fourfold.studies import open_study, with_named_columns
 
@@ -116,20 +115,28 @@ def evaluate(
             _check_table(table)
         columns = {role: arguments[role.option] for role in ROLES}
         with open_study(columns, arguments["data"], request.for_reading) as study:
-            sources: dict[str, Sweep | ConfusionMatrix] = {**study.sweeps, **study.matrices}
-            request.settle(list(study.sweeps), list(sources))
-            request.options = with_constant_costs(study, request.options)
-            if study.derivation:
-                run = partial(derive_and_validate, study)
-            else:
-                plain = partial(analyse, study)
-                run = partial(at_given_thresholds, plain, study.sweeps, given=request.thresholds)
-            derivation = study.derivation.sweeps if study.derivation else {}
-            evaluation = request.concluded(in_own_words(run, request.options, sources, derivation))
-            evaluation = with_bands(evaluation, study.sweeps, study.rows)
+            evaluation = _evaluation(request, study.sources, study)
             if table is not None:
                 evaluation = _write_table(table, study, evaluation)
         return Result(evaluation, spoken)
+
+
+def _evaluation(request: Request, sources: Sources, study: Study | None) -> Evaluation:
+    """The steps in order. Counts come with no ``study``, and so with no way back to their rows."""
+    sweeps, derivation = sweeps_among(sources), study.derivation if study else None
+    request.settle(list(sweeps), list(sources))
+    options = with_constant_costs(study, request.options) if study else request.options
+    codings = codings_of(sweeps, derivation.sweeps if derivation else {})
+    in_numbers = with_numbers_for_words(options, list(sweeps), codings)
+    chosen = chosen_from_data(request.thresholds, list(sweeps))
+    if study is None:
+        evaluation = analyse_counts(sources, in_numbers, chosen)
+    elif derivation:
+        evaluation = derive_and_validate(derivation, study, in_numbers)
+    else:
+        evaluation = analyse(study, in_numbers, chosen)
+    evaluation = in_own_words(replace(evaluation, options=options), sources, codings)
+    return with_bands(request.with_baseline(evaluation), sweeps, study.rows if study else None)
 
 
 def _check_table(path: PathName) -> None:
@@ -191,13 +198,7 @@ def evaluate_counts(
             if not isinstance(source, ConfusionMatrix | Sweep):
                 raise InputError("input.not_counts", kind=type(source).__name__)
         sources = {str(name): source for name, source in named.items()}
-        sweeps = {name: source for name, source in sources.items() if isinstance(source, Sweep)}
-        request = Request(arguments)
-        request.settle(list(sweeps), list(sources))
-        plain = partial(analyse_counts, sources, independent=independent)
-        run = partial(at_given_thresholds, plain, sweeps, given=request.thresholds)
-        evaluation = request.concluded(in_own_words(run, request.options, sources))
-        return Result(with_bands(evaluation, sweeps), spoken)
+        return Result(_evaluation(Request(arguments), sources, None), spoken)
 
 
 def evaluate_rates(
@@ -305,23 +306,7 @@ def roc_auc_by(
     >>> roc_auc_by([0, 1, 0, 1], [0.2, 0.9, 0.6, 0.6], ["a", "a", "b", "b"])
     {'a': 1.0, 'b': 0.5}
     """
-    options = ReadingOptions(
-        pos_label=pos_label,
-        one_vs_rest=one_vs_rest,
-        drop_missing=drop_missing,
-        missing=missing,
-        indeterminate=indeterminate,
-        order=order,
-        tie_beyond_limit=tie_beyond_limit,
-    )
-    given: Arguments = {
-        LABEL: y_true,
-        SCORE: y_score,
-        WEIGHT: sample_weight,
-        FREQUENCY: frequency,
-        GROUP: by,
-    }
-    sample, _ = read_arrays(given, options)
+    sample, _ = read_arguments(locals())
     grouping = Grouping.of(sample.by[0])
     areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, AUC.of)
     return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))

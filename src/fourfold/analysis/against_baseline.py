@@ -5,7 +5,7 @@ condition on a limit can stop and say why.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from fourfold.analysis.baseline import NOT_TESTED, Baseline, BaselineDifference
@@ -25,34 +25,36 @@ _ALWAYS_SHOWN = ("roc_auc", "average_precision", "recall", "specificity", "preci
 
 
 def shared_metrics(a: Model, b: Model, options: Options) -> list[Metric]:
-    metrics: list[Metric] = [*options.score_metrics, *options.count_metrics]
-    metrics += [options.cost_by_row] if options.cost_by_row else []
-    return [metric for metric in metrics if metric.key in a.metrics and metric.key in b.metrics]
+    return [m for m in options.all_metrics if m.key in a.metrics and m.key in b.metrics]
 
 
 def differences_of(
-    matchup: Matchup, comparisons: Iterable[Comparison], options: Options
+    matchups: Iterable[Matchup], comparisons: Sequence[Comparison], options: Options
 ) -> Iterator[BaselineDifference]:
-    """Side a minus the baseline, which is side b. What was tested keeps its interval."""
-    a, b = matchup.a.model, matchup.b.model
-    tested = {c.metric: c.difference for c in comparisons if c.a == a.name}
-    if auc := tested.get(AUC.key):  # Gini = 2 AUC − 1
-        tested[GINI.key] = replace(auc, value=2 * auc.value, low=2 * auc.low, high=2 * auc.high)
-    for metric in shared_metrics(a, b, options):
-        key = metric.key
-        if is_flattered(metric, a, b):
-            yield _held_out(metric, a, b)
-        elif tops_differ(metric, a, b):
-            yield BaselineDifference(a.name, key, Estimate(math.nan), "top")
-        elif key in tested:
-            yield BaselineDifference(a.name, key, tested[key])
-        elif matchup.table is None:
-            apart = square_and_add(a.metrics[key], b.metrics[key], 0, a.inference)
-            yield BaselineDifference(a.name, key, apart.estimate)
-        elif isinstance(metric, CountMetric):
-            yield BaselineDifference(a.name, key, count_difference(metric, matchup).estimate)
-        else:
-            yield plain_difference(metric, a, b, "no_method")
+    """Each side a minus the baseline, which is side b. What was tested keeps its interval."""
+    for matchup in matchups:
+        a, b = matchup.a.model, matchup.b.model
+        tested = {c.metric: c.difference for c in comparisons if c.a == a.name}
+        if auc := tested.get(AUC.key):  # Gini = 2 AUC − 1
+            tested[GINI.key] = replace(auc, value=2 * auc.value, low=2 * auc.low, high=2 * auc.high)
+        for metric in shared_metrics(a, b, options):
+            if (found := _with_interval(metric, matchup, tested)) is not None:
+                yield BaselineDifference(a.name, metric.key, found)
+            else:
+                yield plain_difference(metric, a, b, "no_method")
+
+
+def _with_interval(
+    metric: Metric, matchup: Matchup, tested: Mapping[str, Estimate]
+) -> Estimate | None:
+    a, b, key = matchup.a.model, matchup.b.model, metric.key
+    if is_flattered(metric, a, b) or tops_differ(metric, a, b):
+        return None
+    if key in tested:
+        return tested[key]
+    if matchup.table is None:
+        return square_and_add(a.metrics[key], b.metrics[key], 0, a.inference).estimate
+    return count_difference(metric, matchup).estimate if isinstance(metric, CountMetric) else None
 
 
 def is_flattered(metric: Metric, a: Model, b: Model) -> bool:
@@ -61,15 +63,11 @@ def is_flattered(metric: Metric, a: Model, b: Model) -> bool:
     return at_threshold and not (a.optimism is None and b.optimism is None)
 
 
-def _held_out(metric: Metric, a: Model, b: Model) -> BaselineDifference:
-    own, other = (expected_value(model, metric) for model in (a, b))
-    return BaselineDifference(a.name, metric.key, Estimate(own - other), "chosen")
-
-
 def plain_difference(metric: Metric, a: Model, b: Model, obstacle: str) -> BaselineDifference:
     """The value with no interval."""
     if is_flattered(metric, a, b):
-        return _held_out(metric, a, b)
+        held_out = expected_value(a, metric) - expected_value(b, metric)
+        return BaselineDifference(a.name, metric.key, Estimate(held_out), "chosen")
     if tops_differ(metric, a, b):
         return BaselineDifference(a.name, metric.key, Estimate(math.nan), "top")
     own, other = a.metrics[metric.key], b.metrics[metric.key]

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.analysis.grouping import Grouping, plain_value
 from fourfold.analysis.options import Options
-from fourfold.analysis.recounts import Grouping, plain_value
-from fourfold.analysis.row_source import RowSource
+from fourfold.analysis.row_source import RowSource, SumsBy
 from fourfold.analysis.study import Study
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
@@ -43,44 +42,33 @@ class _Extent:
         return _Extent(min(self.low, other.low), max(self.high, other.high), self.rows + other.rows)
 
 
-@dataclass(frozen=True)
-class _Extents:
-    """By option: in the class that the column applies to, and in all the rows."""
-
-    own: dict[str, _Extent]
-    whole: dict[str, _Extent]
-
-    @classmethod
-    def of(cls, sample: Sample) -> "_Extents":
-        own, whole, times = {}, {}, _frequencies(sample)
-        for role, applies in ((COST_FP, ~sample.actual), (COST_FN, sample.actual)):
-            for column in role.of(sample.others):
-                values = column.values.astype(np.float64, copy=False)
-                own[role.option] = _Extent.of(values[applies], times[applies])
-                whole[role.option] = _Extent.of(values, times)
-        return cls(own, whole)
-
-    def __add__(self, other: "_Extents") -> "_Extents":
-        own = {option: extent + other.own[option] for option, extent in self.own.items()}
-        return _Extents(own, {o: extent + other.whole[o] for o, extent in self.whole.items()})
+def _extents(sample: Sample) -> SumsBy[tuple[str, str], _Extent]:
+    """By option: in the "own" class, which the column applies to, and in "all" the rows."""
+    found: SumsBy[tuple[str, str], _Extent] = SumsBy()
+    times = _frequencies(sample)
+    for role, applies in ((COST_FP, ~sample.actual), (COST_FN, sample.actual)):
+        for column in role.of(sample.others):
+            values = column.values.astype(np.float64, copy=False)
+            found[role.option, "own"] = _Extent.of(values[applies], times[applies])
+            found[role.option, "all"] = _Extent.of(values, times)
+    return found
 
 
 def with_constant_costs(study: Study, options: Options) -> Options:
     """Columns that hold one number each are those numbers."""
     if options.cost_by_row is None:
         return options
-    found = study.rows.reduce(_Extents.of)
+    found = study.rows.reduce(_extents)
     if study.derivation:
-        found += study.derivation.rows.reduce(_Extents.of)
-    # A number is saved with the options, so that of a few rows alone must not become one.
-    extents = {o: e if e.rows >= FEWEST_ROWS else found.whole[o] for o, e in found.own.items()}
-    if any(extent.low != extent.high for extent in extents.values()):
-        return options
-    fp, fn = (
-        float(extents[option].low) if option in extents else getattr(options, option)
-        for option in ("cost_fp", "cost_fn")
-    )
-    return replace(options, cost_fp=fp, cost_fn=fn)
+        found += study.derivation.rows.reduce(_extents)
+    costs = {"cost_fp": options.cost_fp, "cost_fn": options.cost_fn}
+    for option in options.cost_columns:
+        # A number is saved with the options, so that of a few rows alone must not become one.
+        extent = found[option, "own" if found[option, "own"].rows >= FEWEST_ROWS else "all"]
+        if extent.low != extent.high:
+            return options
+        costs[option] = float(extent.low)
+    return replace(options, cost_fp=costs["cost_fp"], cost_fn=costs["cost_fn"])
 
 
 def _frequencies(sample: Sample) -> Array:
@@ -101,11 +89,12 @@ def _sizes(
     return sizes_of(sample.rows(place), means, laxest, lower)
 
 
-class Verdict(NamedTuple):
+class Classifier(NamedTuple):
     """A model's place, with its threshold unless it gives predictions."""
 
     place: int
     rule: DecisionRule | None
+    groups: Sequence[Sequence[object]] = ()  # the values of the ``by`` columns, if they are wanted
 
     def flags(self, sample: Sample) -> Mask:
         if self.rule is None:
@@ -115,56 +104,44 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Amounts:
-    """Those at one verdict, by group."""
+    """Those of one classifier, by group."""
 
     sums: CostSums
     # How many rows stand behind each figure that a reader could work out: the sum in each cell, and
-    # its difference from that at each earlier verdict. Only rows with an amount of their own count.
+    # its difference from each earlier classifier's. Only rows with an amount of their own count.
     rows_behind: Array
 
     def __add__(self, other: "Amounts") -> "Amounts":
         return Amounts(self.sums + other.sums, self.rows_behind + other.rows_behind)
 
 
-@dataclass(frozen=True)
-class AmountsByVerdict:
-    """For each verdict: in all its rows, and then by each ``by`` column."""
-
-    tables: list[list[Amounts]]
-
-    def __add__(self, other: "AmountsByVerdict") -> "AmountsByVerdict":
-        pairs = zip(self.tables, other.tables, strict=True)
-        return AmountsByVerdict([list(map(add, own, more)) for own, more in pairs])
-
-
-def count_amounts(
-    study: Study, verdicts: Sequence[Verdict], groups: Sequence[Sequence[Sequence[object]]]
-) -> list[list[Amounts]]:
-    """``groups`` has, for each verdict, the values of those ``by`` columns that are wanted."""
-    return study.rows.reduce(partial(_counted, verdicts, groups, study.is_clustered)).tables
+def count_amounts(study: Study, classifiers: Sequence[Classifier]) -> list[list[Amounts]]:
+    """For each classifier: in all its rows, and then by each ``by`` column."""
+    found = study.rows.reduce(partial(_counted, classifiers, study.is_clustered))
+    return [
+        [found[number, division] for division in range(1 + len(one.groups))]
+        for number, one in enumerate(classifiers)
+    ]
 
 
 def _counted(
-    verdicts: Sequence[Verdict],
-    groups: Sequence[Sequence[Sequence[object]]],
-    is_clustered: bool,
-    sample: Sample,
-) -> AmountsByVerdict:
+    classifiers: Sequence[Classifier], is_clustered: bool, sample: Sample
+) -> SumsBy[tuple[int, int], Amounts]:
     amounts, actual, times = sample.amounts, sample.actual, _frequencies(sample)
     assert amounts is not None
     is_own = np.where(actual, bool(sample.others[COST_FN]), bool(sample.others[COST_FP]))
     private = times * (is_own & (amounts > 0))
-    groupings = list(map(Grouping.of, sample.by)) if any(groups) else []
+    groupings = list(map(Grouping.of, sample.by)) if any(one.groups for one in classifiers) else []
 
-    def cells_at(verdict: Verdict) -> Array:
+    def cells_at(classifier: Classifier) -> Array:
         """Each row's cell, or 4 where the model lacks the row."""
-        cells = cell_of_row(actual, verdict.flags(sample))
-        return np.where(sample.present.get(verdict.place, True), cells, 4).astype(np.uint8)
+        cells = cell_of_row(actual, classifier.flags(sample))
+        return np.where(sample.present.get(classifier.place, True), cells, 4).astype(np.uint8)
 
-    every = list(map(cells_at, verdicts))
+    every = list(map(cells_at, classifiers))
 
     def tables(number: int) -> Iterator[Amounts]:
-        cells, own = every[number], sample.of_models(verdicts[number].place)
+        cells, own = every[number], sample.of_models(classifiers[number].place)
         kept, subjects = cells < 4, own.clusters if is_clustered else None
         behind = [np.flatnonzero(cells == cell) for cell in range(4)]
         for earlier in every[:number]:
@@ -173,7 +150,7 @@ def _counted(
             if not (kept.all() and (earlier < 4).all()):  # then a cell differs by what one lacks
                 behind += [np.flatnonzero((cells == c) != (earlier == c)) for c in range(4)]
         divisions = [(np.zeros(len(sample), np.intp), 1)]
-        for grouping, values in zip(groupings, groups[number], strict=False):
+        for grouping, values in zip(groupings, classifiers[number].groups, strict=False):
             divisions.append((_codes_among(grouping, values, kept), len(values)))
         for codes, size in divisions:
             sums = CostSums.of(
@@ -182,7 +159,11 @@ def _counted(
             counted = [np.bincount(codes[at], private[at], size + 1)[:size] for at in behind]
             yield Amounts(sums, np.transpose(counted))
 
-    return AmountsByVerdict([list(tables(number)) for number in range(len(verdicts))])
+    return SumsBy(
+        ((number, division), table)
+        for number in range(len(classifiers))
+        for division, table in enumerate(tables(number))
+    )
 
 
 def _codes_among(grouping: Grouping, values: Sequence[object], kept: Mask) -> Array:

@@ -1,90 +1,55 @@
 """From checked rows, wherever they are kept, to a whole evaluation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from operator import call
-from typing import TypeAlias
-
-import numpy as np
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from fourfold.analysis import comparisons
 from fourfold.analysis.cluster_bootstrap import with_cluster_bootstrap
-from fourfold.analysis.clusters import designs_of, lots_reader
+from fourfold.analysis.clusters import designs_of
 from fourfold.analysis.comparisons import Pairing
-from fourfold.analysis.group_scores import group_scores
-from fourfold.analysis.groups import breakdown
-from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.contradictions import check_default_thresholds
+from fourfold.analysis.groups import with_groups
+from fourfold.analysis.matchup import Pair
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
 from fourfold.analysis.money import check_no_cost_column, threshold_with_money, with_money
-from fourfold.analysis.notes import note, notes_on, prevalences_differ
+from fourfold.analysis.notes import note, notes_on, notes_on_origins, prevalences_differ
 from fourfold.analysis.options import Options, check_models
+from fourfold.analysis.origins import at_chosen_threshold
 from fourfold.analysis.pairs import verdicts_on
-from fourfold.analysis.recounts import Pair, Recount, recount
+from fourfold.analysis.recounts import recount
 from fourfold.analysis.results import Data, Evaluation, Model, Note, Threshold
 from fourfold.analysis.study import Study, describe
-from fourfold.analysis.sweep import Sweep
+from fourfold.analysis.sweep import Sources, Sweep, sweeps_among
 from fourfold.analysis.thresholds import ThresholdMaker
 from fourfold.analysis.verdicts import Verdicts
-from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.labels import in_text_order, label_key
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.terms import term_name
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import Inference
 from fourfold.stats.registry import no_such_metric
-from fourfold.threads import each
-
-_FEW_GROUPS = 5000  # of all the models. With fewer, threads only wait for each other
-
-Annotate: TypeAlias = Callable[[Model], Model]
 
 
-def _as_it_is(model: Model) -> Model:
-    return model
-
-
-def analyse(study: Study, options: Options, annotate: Annotate = _as_it_is) -> Evaluation:
+def analyse(study: Study, options: Options, chosen: Mapping[str, Threshold]) -> Evaluation:
     """Evaluate models that share their rows, or most of them.
 
-    ``annotate`` adds where a given threshold came from, which decides what may be tested at it.
+    ``chosen`` has those of the given thresholds that came from data, by model.
     """
     sample = study.rows.in_memory
     if options.methods.bootstrap and sample is None and (study.sweeps or study.is_clustered):
         raise InputError("scale.no_bootstrap", option=Option("bootstrap"), memory=Option("memory"))
-    sources: dict[str, Sweep | ConfusionMatrix] = {**study.sweeps, **study.matrices}
-    models = list(map(annotate, _models(sources, options, study)))
+    models = _models(study.sources, options, chosen, study)
     pairing, verdicts = comparisons.pairing_of(models, options.baseline), Verdicts()
     notes = list(_not_compared(models, pairing))
     if pairing.pairs or study.by:
-        rules = [model.threshold.decision_rule for model in models if model.threshold]
-        counted = study.rows.reduce(partial(recount, rules, pairing.pairs, study.is_clustered))
-        _check_same_rows(models, counted, study.data)
+        counted = recount(study, models, pairing.pairs)
         tables = {pair: table for pair, table in counted.tables.items() if table.rows}
-        verdicts = verdicts_on(list(sources.values()), models, tables, study, options)
+        verdicts = verdicts_on(study.sources, models, tables, study, options)
         notes += _sharing_nothing(models, [pair for pair in pairing.pairs if pair not in tables])
-        models = _with_groups(models, study, counted, options)
+        models = with_groups(models, study, counted.groups, options)
     if sample and study.is_clustered and options.methods.bootstrap:
         models = [with_cluster_bootstrap(m, sample, at, options) for at, m in enumerate(models)]
     models = with_money(models, study, options)
-    return _concluded(study.data, models, verdicts, notes, options)
-
-
-def _check_same_rows(models: Sequence[Model], counted: Recount, data: Data) -> None:
-    """Spark computes a frame again if it loses its cache, and may then get other rows."""
-    again = [
-        (model, groups.counts.map(np.sum).cells)
-        for model, columns in zip(models, counted.groups, strict=True)
-        for groups in columns
-    ]
-    for pair, table in counted.tables.items():
-        both = [models[pair.a], models[pair.b]]
-        if all(model.confusion and model.confusion.row_totals.rows == data.rows for model in both):
-            again += zip(both, table.matrices, strict=True)
-    for model, cells in again:
-        rounding = 1e-9 * model.counts.cells.total() if model.counts.weighted else 0
-        if not np.allclose(cells.numbers, model.counts.cells.numbers, 0, rounding):
-            raise InputError("input.unstable_rows")
+    return _concluded(study.data, models, verdicts, notes, options, chosen)
 
 
 def _sharing_nothing(models: Sequence[Model], pairs: Sequence[Pair]) -> Iterator[Note]:
@@ -94,117 +59,86 @@ def _sharing_nothing(models: Sequence[Model], pairs: Sequence[Pair]) -> Iterator
 
 
 def analyse_counts(
-    sources: Mapping[str, Sweep | ConfusionMatrix],
-    options: Options,
-    annotate: Annotate,
-    *,
-    independent: bool,
+    sources: Sources, options: Options, chosen: Mapping[str, Threshold]
 ) -> Evaluation:
     """Evaluate matrices and sweeps, which cannot show whether they share their rows."""
     check_models(list(sources))
     if not all(source.row_totals.rows for source in sources.values()):
         raise InputError("input.no_rows")
     check_no_cost_column(options)
-    models = with_money(list(map(annotate, _models(sources, options, None))), None, options)
+    models = with_money(_models(sources, options, chosen, None), None, options)
     notes: list[Note] = []
-    data, *others = (describe(source.row_totals, {}) for source in sources.values())
-    if others and (independent or any(other != data for other in others)):
-        labels = {
-            label_key(d.pos_label): d.pos_label for d in (data, *others) if d.pos_label is not None
-        }
-        label = next(iter(labels.values())) if len(labels) == 1 else None
-        rest = in_text_order({other for d in (data, *others) for other in d.negative_labels})
-        data = Data(
-            pos_label=label, negative_labels=rest, dropped=sum(d.dropped for d in (data, *others))
-        )
+    data = _data_of_counts(sources, options.independent)
     verdicts = Verdicts()
-    if independent:
+    if options.independent:
         pairing = comparisons.pairing_of(models, options.baseline)
         unpaired = dict.fromkeys(pairing.pairs)
-        verdicts = verdicts_on(list(sources.values()), models, unpaired, None, options)
+        verdicts = verdicts_on(sources, models, unpaired, None, options)
         notes += _not_compared(models, pairing)
-    elif others:
+    elif len(models) > 1:
         notes.append(note("untested"))
     shares = [model.metrics["prevalence"].value for model in models]
-    if others and prevalences_differ(shares):
+    if len(models) > 1 and prevalences_differ(shares):
         notes.append(note("prevalence_differs"))
-    return _concluded(data, models, verdicts, notes, options)
+    return _concluded(data, models, verdicts, notes, options, chosen)
+
+
+def _data_of_counts(sources: Sources, independent: bool) -> Data:
+    """Of models that may each have their own rows, only what they have in common."""
+    each = [describe(source.row_totals, {}) for source in sources.values()]
+    if len(each) == 1 or (not independent and all(data == each[0] for data in each)):
+        return each[0]
+    labels = {label_key(d.pos_label): d.pos_label for d in each if d.pos_label is not None}
+    return Data(
+        pos_label=next(iter(labels.values())) if len(labels) == 1 else None,
+        negative_labels=in_text_order({label for d in each for label in d.negative_labels}),
+        dropped=sum(data.dropped for data in each),
+    )
 
 
 def analyse_rates(recall: float, specificity: float, options: Options) -> Evaluation:
     check_no_cost_column(options)
     model = model_of_rates(recall, specificity, options, options.methods.under(Design()))
     form = "rates" if options.methods.prevalence else "no_prevalence"
-    return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], options)
+    return _concluded(Data(), [model], Verdicts(), [note("no_counts", None, form)], options, {})
 
 
 def analyse_threshold(study: Study, options: Options) -> Threshold:
     if len(study.sweeps) != 1:
         raise InputError("choice.one_model")
     (sweep,), (inference,) = study.sweeps.values(), _inferences(study.sweeps, options, study)
-    threshold = _maker(0, sweep, options, inference, study).choose(None)
+    threshold = ThresholdMaker(sweep, options, inference, study.rows).choose(None)
     return threshold_with_money(threshold, inference, study, options)
 
 
-def _inferences(
-    sources: Mapping[str, Sweep | ConfusionMatrix], options: Options, study: Study | None
-) -> list[Inference]:
+def _inferences(sources: Sources, options: Options, study: Study | None) -> list[Inference]:
     if not (study and study.is_clustered):
         return [options.methods.under(Design())] * len(sources)
     designs = designs_of(dict(enumerate(sources.values())), study.rows, options)
     return [options.methods.under(design) for design in designs.values()]
 
 
-def _maker(
-    place: int, sweep: Sweep, options: Options, inference: Inference, study: Study | None
-) -> ThresholdMaker:
-    if study is None:
-        return ThresholdMaker(sweep, options, inference)
-    lots = lots_reader(study.rows, place, sweep.lower_is_positive) if study.is_clustered else None
-    return ThresholdMaker(sweep, options, inference, lots, study.rows, place)
-
-
 def _models(
-    sources: Mapping[str, Sweep | ConfusionMatrix], options: Options, study: Study | None
+    sources: Sources, options: Options, chosen: Mapping[str, Threshold], study: Study | None
 ) -> list[Model]:
     """``study`` is the way back to the rows, which counts do not have."""
-    sweeps = {name: source for name, source in sources.items() if isinstance(source, Sweep)}
-    rules: dict[str, DecisionRule] = options.decision_rules(
-        {name: s.lower_is_positive for name, s in sweeps.items()}
-    )
+    sweeps = sweeps_among(sources)
+    rules = options.decision_rules({name: s.lower_is_positive for name, s in sweeps.items()})
     goal = options.goal
     if goal and not sweeps and (goal.conditions or not options.cost):
-        chosen = Option("require" if goal.conditions else "maximize")
-        raise InputError("choice.needs", a=chosen, b=Option("y_score"))
+        option = Option("require" if goal.conditions else "maximize")
+        raise InputError("choice.needs", a=option, b=Option("y_score"))
     inferences, models = _inferences(sources, options, study), []
     for place, (name, source) in enumerate(sources.items()):
-        if isinstance(source, Sweep):
-            maker = _maker(place, source, options, inferences[place], study)
-            models.append(model_of_sweep(name, maker, rules.get(name)))
-        else:
+        if not isinstance(source, Sweep):
             models.append(model_of_matrix(name, source, options, inferences[place]))
-    return models
-
-
-def _with_groups(
-    models: list[Model], study: Study, counted: Recount, options: Options
-) -> list[Model]:
-    tests = sum(len(groups.values) for columns in counted.groups for groups in columns)
-    for column, by in enumerate(study.by):
-        counts = [columns[column] for columns in counted.groups]
-        # A group that is one subject describes that subject, whose rows are all the sample.
-        if by == study.data.columns.get("cluster"):
-            counts = [replace(groups, products=None, products_with_all=None) for groups in counts]
-        scores = group_scores(options.score_metrics, models, counts, column, study.rows)
-        jobs = [
-            partial(breakdown, by, model, groups, own, options, tests)
-            for model, groups, own in zip(models, counts, scores, strict=True)
-        ]
-        found = each(call, jobs) if tests > _FEW_GROUPS else map(call, jobs)
-        models = [
-            replace(model, breakdowns=(*model.breakdowns, one))
-            for model, one in zip(models, found, strict=True)
-        ]
+            continue
+        rows = study.rows if study else None
+        maker = ThresholdMaker(source, options, inferences[place], rows, place)
+        model = model_of_sweep(name, maker, rules.get(name))
+        if name in chosen:  # before the comparisons, since it decides what may be tested
+            model = at_chosen_threshold(model, source, chosen[name], options)
+        models.append(model)
     return models
 
 
@@ -218,11 +152,18 @@ def _not_compared(models: Sequence[Model], pairing: Pairing) -> Iterator[Note]:
 
 
 def _concluded(
-    data: Data, models: Sequence[Model], verdicts: Verdicts, notes: list[Note], options: Options
+    data: Data,
+    models: Sequence[Model],
+    verdicts: Verdicts,
+    notes: list[Note],
+    options: Options,
+    chosen: Collection[str],
 ) -> Evaluation:
     for metric in options.wanted_metrics:
         if not any(metric.key in model.metrics for model in models):
             raise no_such_metric(metric, models[0].name)
+    check_default_thresholds([model for model in models if model.name not in chosen])
+    reused = [note("not_validated", m.name) for m in models if m.name in chosen and m.optimism]
     return Evaluation(
         data=data,
         options=options,
@@ -230,5 +171,10 @@ def _concluded(
         comparisons=verdicts.comparisons,
         conclusions=verdicts.conclusions,
         baseline=verdicts.baseline,
-        notes=(*notes_on(data, models), *notes),
+        notes=(
+            *reused,
+            *notes_on(data, models),
+            *notes,
+            *(notes_on_origins(data, models) if chosen else ()),
+        ),
     )

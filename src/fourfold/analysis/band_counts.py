@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from fourfold.analysis.bands import MOST_CUTS, Band, Cut, example_of_bands, read_cuts
+from fourfold.analysis.bands import MOST_CUTS, Band, Cut, Cuts, example_of_bands, read_cuts
 from fourfold.analysis.clusters import clustered_rows
-from fourfold.analysis.coarse import exact_rules, wanted_risks
-from fourfold.analysis.options import find_model
-from fourfold.analysis.results import Evaluation, Model
+from fourfold.analysis.coarse import with_round_numbers
+from fourfold.analysis.options import by_model
+from fourfold.analysis.results import Evaluation
 from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.arrays import Array, DType
@@ -26,7 +26,6 @@ from fourfold.stats.clustering import Clustering
 from fourfold.stats.count_intervals import count_estimate
 from fourfold.stats.design import Design
 from fourfold.stats.estimate import Estimate, Inference
-from fourfold.stats.grid import counted_at_candidates
 
 _ROUNDING = 1e-14  # the share of a sum of weights that subtracting it from another can leave
 
@@ -39,9 +38,8 @@ def with_bands(
         return evaluation
     if not sweeps:
         raise InputError("choice.needs", a=Option("bands"), b=Option("y_score"))
-    by_name = given if isinstance(given, Mapping) else dict.fromkeys(sweeps, given)
-    texts = {find_model(name, list(sweeps), "bands"): cuts for name, cuts in by_name.items()}
-    if len(texts) < len(by_name):  # two spellings of one name
+    texts: dict[str, Cuts] = by_model(given, list(sweeps), "bands")
+    if isinstance(given, Mapping) and len(texts) < len(given):  # two spellings of one name
         raise InputError("bands.shape", most=MOST_CUTS, example=example_of_bands())
     models = list(evaluation.models)
     for place, model in enumerate(models):
@@ -54,7 +52,8 @@ def with_bands(
         if rows and model.inference.design.clustering:
             products = rows.reduce(partial(_cluster_products, place, rules, sweep.ranking.dtype))
         bands = tuple(_bands(cuts, _band_sums(sweep.ranking, rules), products, model.inference))
-        models[place] = _with_round_numbers(replace(model, bands=bands), sweep.ranking, rules)
+        # The grid of a saved result keeps clear of the cuts, so it needs the counts there too.
+        models[place] = with_round_numbers(replace(model, bands=bands), sweep.ranking)
     return replace(evaluation, models=tuple(models))
 
 
@@ -118,13 +117,3 @@ def _estimate(key: str, counts: Counts, inference: Inference) -> Estimate:
         return Estimate.of(*found)
     reason = why_undefined(metric, cells) if cells.tp + cells.fp else Message("bands.empty")
     return Estimate(math.nan, reason=reason)
-
-
-def _with_round_numbers(model: Model, ranking: Ranking, rules: Sequence[DecisionRule]) -> Model:
-    """The grid of a saved result keeps clear of the cuts, so it needs the counts there too."""
-    curves = model.curves
-    assert curves and model.threshold
-    named, others = exact_rules(curves, model.threshold)
-    exact = [*named, *others, *rules]
-    counted = counted_at_candidates(ranking, curves.thinned, wanted_risks(curves), exact)
-    return replace(model, curves=replace(curves, at_round_numbers=counted))

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.breakdown import BetweenGroups, Breakdown
+from fourfold.analysis.group_counts import GroupCounts
 from fourfold.analysis.options import Options
-from fourfold.analysis.recounts import GroupCounts
 from fourfold.base.arrays import Numeric, ratio
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.language import Message

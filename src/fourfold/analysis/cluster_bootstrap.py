@@ -7,8 +7,8 @@ import numpy as np
 
 from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.clusters import clustered_rows
+from fourfold.analysis.grouping import Grouping
 from fourfold.analysis.options import Options
-from fourfold.analysis.recounts import Grouping
 from fourfold.analysis.results import Model
 from fourfold.analysis.thresholds import spanning
 from fourfold.base.arrays import Array

@@ -1,6 +1,6 @@
 """Each model's design, its lots and its bootstrap, from batches that hold whole subjects."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
 from fourfold.analysis.row_source import RowSource, SumsBy
-from fourfold.analysis.sweep import Sweep
+from fourfold.analysis.sweep import Source, Sweep
 from fourfold.base.arrays import Array, increments
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.base.rows import Rows
@@ -61,7 +61,7 @@ def _sums(steps: dict[int, CurveSteps | None], sample: Sample) -> SumsBy[int, An
 
 
 def designs_of(
-    sources: dict[int, Sweep | ConfusionMatrix], rows: RowSource, options: Options
+    sources: Mapping[int, Source], rows: RowSource, options: Options
 ) -> dict[int, Design]:
     """The designs of the models in these places, from one pass over the rows."""
     rankings = {place: s.ranking for place, s in sources.items() if isinstance(s, Sweep)}
@@ -123,34 +123,26 @@ def _clustering(curve: ThinnedCurve, steps: CurveSteps, sums: CurveSums) -> Clus
     )
 
 
-def lots_reader(rows: RowSource, place: int, lower: bool) -> Callable[[ThinnedCurve], Array]:
-    """What deals a model's subjects into lots, once the curve to resample is known."""
+def lots_of(rows: RowSource, place: int, lower_is_positive: bool, curve: ThinnedCurve) -> Array:
+    """A model's subjects dealt into lots, with each lot's counts along the curve to resample."""
+    own = rows.changed(partial(_of_one_score, place))
+    largest = np.max(own.reduce(lambda sample: [[s.max() for s in _sizes(sample)]]), axis=0)
 
-    def own_rows(sample: Sample) -> Sample:
-        others = sample.others | {GROUP: []}
-        own = replace(
-            sample, scores=[sample.scores[place]], predicted=(), others=others, present={}
-        )
-        return own.only(sample.present[place]) if place in sample.present else own
+    def tickets(sample: Sample) -> Array:
+        shares = (sizes / (top or 1) for sizes, top in zip(_sizes(sample), largest, strict=True))
+        return tickets_of(sample.rows(), _subjects(sample), shares)
 
-    def read(curve: ThinnedCurve) -> Array:
-        own = rows.changed(own_rows)
-        largest = np.max(own.reduce(lambda sample: [[s.max() for s in _sizes(sample)]]), axis=0)
+    def lots(samples: Iterable[Sample]) -> Array:
+        dealer = LotDealer(curve.scores[1:], lower_is_positive)
+        return reduce(np.add, (dealer.lots_of(s.rows(), _subjects(s), tickets(s)) for s in samples))
 
-        def tickets(sample: Sample) -> Array:
-            shares = (
-                sizes / (top or 1) for sizes, top in zip(_sizes(sample), largest, strict=True)
-            )
-            return tickets_of(sample.rows(), _subjects(sample), shares)
+    return own.reduce_by_key(lambda s: tickets(s).take(_subjects(s).of_row), lots)
 
-        def lots(samples: Iterable[Sample]) -> Array:
-            dealer = LotDealer(curve.scores[1:], lower)
-            dealt = (dealer.lots_of(s.rows(), _subjects(s), tickets(s)) for s in samples)
-            return reduce(np.add, dealt)
 
-        return own.reduce_by_key(lambda s: tickets(s).take(_subjects(s).of_row), lots)
-
-    return read
+def _of_one_score(place: int, sample: Sample) -> Sample:
+    others = sample.others | {GROUP: []}
+    own = replace(sample, scores=[sample.scores[place]], predicted=(), others=others, present={})
+    return own.only(sample.present[place]) if place in sample.present else own
 
 
 def _sizes(sample: Sample) -> list[Array]:

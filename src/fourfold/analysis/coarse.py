@@ -12,40 +12,51 @@ import numpy as np
 
 from fourfold.analysis.bands import cuts_between
 from fourfold.analysis.breakdown import Breakdown
-from fourfold.analysis.notes import notes_on
-from fourfold.analysis.options import Options
-from fourfold.analysis.results import Calibration, Curves, Evaluation, Model, Note, Threshold
-from fourfold.analysis.thresholds import model_estimates
+from fourfold.analysis.results import Calibration, Curves, Evaluation, Model, Threshold
 from fourfold.analysis.withheld_money import with_costs_withheld
 from fourfold.base.arrays import Array
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.language import Message
+from fourfold.core.ranking import Ranking
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, curve_of
 from fourfold.stats.count_intervals import value_of
 from fourfold.stats.design import Design
-from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.grid import FEWEST_ROWS, Grid, grid_of, is_clear_of, spaced
+from fourfold.stats.estimate import Inference
+from fourfold.stats.grid import (
+    FEWEST_ROWS,
+    Grid,
+    counted_at_candidates,
+    grid_of,
+    is_clear_of,
+    spaced,
+)
 from fourfold.stats.registry import reveals_scores
 from fourfold.stats.thinning import ThinnedCurve
 
-POOL = Message("result.groups.pool", fewest=FEWEST_ROWS)  # the value of the pooled group
+
+def with_round_numbers(model: Model, ranking: Ranking) -> Model:
+    """With the counts that its grid will be chosen from, taken while the scores are at hand."""
+    assert model.curves
+    named, others = _exact_rules(model)
+    curves = model.curves
+    counted = counted_at_candidates(ranking, curves.thinned, _wanted_risks(curves), named + others)
+    return replace(model, curves=replace(curves, at_round_numbers=counted))
 
 
-def exact_rules(
-    curves: Curves, threshold: Threshold
-) -> tuple[list[DecisionRule], list[DecisionRule]]:
+def _exact_rules(model: Model) -> tuple[list[DecisionRule], list[DecisionRule]]:
     """The thresholds whose counts are saved as they are: those on the slider, and the others."""
+    curves, threshold = model.curves, model.threshold
+    assert curves and threshold
     named = [threshold.decision_rule, *(point.decision_rule for point in curves.landmarks.values())]
     others = [threshold.as_observed.decision_rule] if threshold.as_observed else []
     if curves.calibration:
         others += [end.decision_rule for end in curves.calibration.certain]
-    return named, others
+    return named, others + [cut.rule for cut in cuts_between(model.bands, model.lower_is_positive)]
 
 
-def wanted_risks(curves: Curves) -> list[float]:
+def _wanted_risks(curves: Curves) -> list[float]:
     return curves.decision.risk.tolist() if curves.decision else []
 
 
@@ -62,9 +73,8 @@ def _coarse_model(model: Model) -> Model:
     curves, threshold = model.curves, model.threshold
     if not (curves and curves.at_round_numbers and threshold):
         return model
-    named, others = exact_rules(curves, threshold)
-    wanted, lower = wanted_risks(curves), model.lower_is_positive
-    others += [cut.rule for cut in cuts_between(model.bands, lower)]
+    named, others = _exact_rules(model)
+    wanted, lower = _wanted_risks(curves), model.lower_is_positive
     counted, cuts = curves.at_round_numbers, np.zeros(0)
     if curves.gains:
         gains = _gains(curves.gains, curves.thinned, model.inference)
@@ -216,51 +226,3 @@ def _decision(curve: DecisionCurve, grid: Grid, prevalence: float) -> DecisionCu
     both = DecisionCurve(*(np.append(a[stays], b) for a, b in zip(curve, moved, strict=True)))
     _, in_order = np.unique(both.risk, return_index=True)
     return DecisionCurve(*(column[in_order] for column in both))
-
-
-def with_small_groups_pooled(evaluation: Evaluation) -> Evaluation:
-    """For pages that people read. The notes on groups are written again, without the small ones."""
-    models = tuple(
-        replace(m, breakdowns=tuple(_pooled(b, m, evaluation.options) for b in m.breakdowns))
-        for m in evaluation.models
-    )
-    if not any(breakdown.pooled for model in models for breakdown in model.breakdowns):
-        return evaluation
-    notes = [note for note in evaluation.notes if not _is_about_groups(note)]
-    notes += [note for note in notes_on(evaluation.data, models) if _is_about_groups(note)]
-    return replace(evaluation, models=models, notes=tuple(notes))
-
-
-def _is_about_groups(note: Note) -> bool:
-    return "by" in note.message.values
-
-
-def _pooled(breakdown: Breakdown, model: Model, options: Options) -> Breakdown:
-    """The small groups as one last group, or not at all if even together they are too few."""
-    small = breakdown.rows < FEWEST_ROWS
-    if not small.any():
-        return breakdown
-    kept = np.flatnonzero(~small).tolist()
-    size = len(kept) + int(breakdown.rows[small].sum() >= FEWEST_ROWS)
-
-    def with_pool(column: Array) -> Array:
-        return np.append(column[kept], column[small].sum())[:size]
-
-    total = breakdown.counts.map(lambda cell: cell[small].sum(keepdims=True))
-    of_pool = model_estimates(model, options.count_metrics, total)  # at the model's design effect
-    nan = np.array(math.nan)
-    unknown = EstimateArrays(nan, nan, nan, "")  # score metrics would need the rows
-    estimates = {}
-    for key, own in breakdown.estimates.items():
-        parts = zip(own, of_pool.get(key, unknown), strict=True)
-        columns = (np.append(np.broadcast_to(a, small.shape)[kept], b)[:size] for a, b in parts)
-        estimates[key] = EstimateArrays(*columns)
-    return replace(
-        breakdown,
-        values=[*(breakdown.values[place] for place in kept), POOL][:size],
-        class_rows=breakdown.class_rows.map(with_pool),
-        counts=breakdown.counts.map(with_pool),
-        estimates=estimates,
-        weak={new: breakdown.weak[old] for new, old in enumerate(kept) if old in breakdown.weak},
-        pooled=int(small.sum()),
-    )

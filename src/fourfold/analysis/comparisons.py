@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.analysis.clusters import clustered_rows_of
-from fourfold.analysis.matchup import Matchup, Side
-from fourfold.analysis.recounts import Pair
+from fourfold.analysis.matchup import Matchup, Pair, Side
 from fourfold.analysis.results import Model
 from fourfold.analysis.row_source import ResidualsOf, RowSource, SumsBy
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric

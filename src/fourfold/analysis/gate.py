@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fourfold.analysis.baseline import NOT_COMPARABLE
 from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.thresholds import model_estimates
+from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.analysis.worst import needed_rows, skipped_groups, skipped_rows, worst_groups
 from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Placeholder, Quoted
@@ -31,7 +31,7 @@ def estimate_of(model: Model, metric: Metric) -> Estimate | None:
     if model.confusion is None:  # rates give no interval, and an F-beta only at a prevalence
         value = float(value_of(metric, model.counts, model.inference.prevalence))
         return Estimate(value) if model.inference.prevalence else None
-    estimates = model_estimates(model, [metric], model.counts)
+    estimates = matrix_estimates([metric], model.counts, model.inference, model.optimism)
     return estimates_at(estimates, model.counts)[metric.key]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.analysis.clusters import clustered_rows_of
-from fourfold.analysis.recounts import GroupCounts, GroupNumbers
+from fourfold.analysis.group_counts import GroupCounts, GroupNumbers
 from fourfold.analysis.results import Model
 from fourfold.analysis.row_source import ResidualsOf, RowSource, SumsBy
 from fourfold.base.arrays import Array, Numeric

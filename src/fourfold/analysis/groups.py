@@ -1,16 +1,21 @@
 """Each group's results at the shared threshold, and which groups are clearly worse."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from operator import call
 
 import numpy as np
 
 from fourfold.analysis.between_groups import between_groups
 from fourfold.analysis.breakdown import Breakdown
-from fourfold.analysis.group_scores import GroupScores
+from fourfold.analysis.group_counts import GroupCounts
+from fourfold.analysis.group_counts import of_the_others as of_the_others
+from fourfold.analysis.group_scores import GroupScores, group_scores
+from fourfold.analysis.grouping import plain_value
 from fourfold.analysis.options import Options
-from fourfold.analysis.recounts import GroupCounts, plain_value
-from fourfold.analysis.recounts import of_the_others as of_the_others
 from fourfold.analysis.results import Model
+from fourfold.analysis.study import Study
 from fourfold.analysis.thresholds import matrix_estimates
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.core.definitions import COUNT_METRICS
@@ -20,6 +25,7 @@ from fourfold.stats.scores.auc import AUC, score_limits
 from fourfold.stats.scores.metric import (
     ValueAndVariance,
 )
+from fourfold.threads import each
 
 _WATCHED_RATES = ("recall", "specificity")
 WATCHED = (*_WATCHED_RATES, AUC.key)
@@ -27,10 +33,34 @@ WATCHED = (*_WATCHED_RATES, AUC.key)
 # the group has this many times the errors of the others.
 WIDE_GAP = 0.05
 _TIMES_THE_ERRORS = 2
+_FEW_GROUPS = 5000  # of all the models. With fewer, threads only wait for each other
 FEWEST_FOR_AUC = 10  # rows of each class. With fewer, its limits do not hold this far out
 
 
-def breakdown(
+def with_groups(
+    models: list[Model], study: Study, counted: Sequence[Sequence[GroupCounts]], options: Options
+) -> list[Model]:
+    """``counted`` has each model's counts for each ``by`` column."""
+    tests = sum(len(groups.values) for columns in counted for groups in columns)
+    for column, by in enumerate(study.by):
+        counts = [columns[column] for columns in counted]
+        # A group that is one subject describes that subject, whose rows are all the sample.
+        if by == study.data.columns.get("cluster"):
+            counts = [replace(groups, products=None, products_with_all=None) for groups in counts]
+        scores = group_scores(options.score_metrics, models, counts, column, study.rows)
+        jobs = [
+            partial(_breakdown, by, model, groups, own, options, tests)
+            for model, groups, own in zip(models, counts, scores, strict=True)
+        ]
+        found = each(call, jobs) if tests > _FEW_GROUPS else map(call, jobs)
+        models = [
+            replace(model, breakdowns=(*model.breakdowns, one))
+            for model, one in zip(models, found, strict=True)
+        ]
+    return models
+
+
+def _breakdown(
     by: str,
     model: Model,
     groups: GroupCounts,
@@ -52,7 +82,7 @@ def breakdown(
     for key, places in behind.items():
         for place in places.tolist():
             weak[place] = (*weak.get(place, ()), key)
-    each = Breakdown(
+    found = Breakdown(
         by=by,
         values=list(map(plain_value, groups.values)),
         class_rows=groups.rows.map(lambda rows: rows.astype(np.int64)),
@@ -60,8 +90,8 @@ def breakdown(
         estimates=estimates,
         weak=dict(sorted(weak.items())),
     )
-    between = between_groups(each, groups, scores, options, inference)
-    return replace(each, between=tuple(between))
+    between = between_groups(found, groups, scores, options, inference)
+    return replace(found, between=tuple(between))
 
 
 def _worth_naming(own: Array, rest: Array) -> Array:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Model
 from fourfold.base.arrays import Array
 from fourfold.base.counts import ClassSums
@@ -20,6 +19,13 @@ from fourfold.stats.thinning import thinned_curve
 
 _LEFT_OVER = 0.25  # the share of a difference that may remain once the threshold has been moved
 _ROUNDING = 1e-10
+
+
+class Pair(NamedTuple):
+    """The places of two models. A difference is a's value minus b's."""
+
+    a: int
+    b: int
 
 
 class Side(NamedTuple):

@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
+from fourfold.analysis.array_arguments import read_arguments
 from fourfold.base.arrays import EXACT_IN_FLOAT, ColumnLike
 from fourfold.base.checks import is_number
 from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.counting import count_cells
 from fourfold.core.definitions import COUNT_METRICS, f_beta
 from fourfold.inputs.missing import Spellings
-from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.roles import FREQUENCY, LABEL, PREDICTION, WEIGHT
 from fourfold.inputs.row_totals import RowTotals
-from fourfold.inputs.tables import Arguments, read_arrays
 from fourfold.language import InputError, Quoted, say
 from fourfold.language.terms import find_term
 
@@ -77,21 +75,7 @@ class ConfusionMatrix:
         >>> ConfusionMatrix.from_predictions(["yes", "yes", "no"], ["yes", "no", "no"])
         ConfusionMatrix(tp=1, fp=0, fn=1, tn=1)
         """
-        options = ReadingOptions(
-            pos_label=pos_label,
-            pred_positive=pred_positive,
-            one_vs_rest=one_vs_rest,
-            drop_missing=drop_missing,
-            missing=missing,
-            indeterminate=indeterminate,
-        )
-        given: Arguments = {
-            LABEL: y_true,
-            PREDICTION: y_pred,
-            WEIGHT: sample_weight,
-            FREQUENCY: frequency,
-        }
-        sample, totals = read_arrays(given, options, is_batch=True)
+        sample, totals = read_arguments(locals(), is_batch=True)
         counts = count_cells(sample.actual, sample.predicted[0], sample.weights)
         return cls.of(counts, totals)
 

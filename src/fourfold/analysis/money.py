@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fourfold.analysis.amounts import Amounts, Verdict, count_amounts
+from fourfold.analysis.amounts import Amounts, Classifier, count_amounts
 from fourfold.analysis.breakdown import Breakdown, estimates_at
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model, Money, Threshold
@@ -37,19 +37,21 @@ def with_money(models: Sequence[Model], study: Study | None, options: Options) -
     if study is None or (metric := options.cost_by_row) is None:
         return [_at_flat_prices(model, prices) for model in models]
 
-    verdicts = [
-        Verdict(at, m.threshold.decision_rule if m.threshold else None)
-        for at, m in enumerate(models)
+    classifiers = [
+        Classifier(
+            place,
+            m.threshold.decision_rule if m.threshold else None,
+            [b.values for b in m.breakdowns],
+        )
+        for place, m in enumerate(models)
     ]
-    groups = [[breakdown.values for breakdown in model.breakdowns] for model in models]
     others = {
         place: model.threshold.as_observed
         for place, model in enumerate(models)
         if model.threshold and model.threshold.as_observed
     }
-    verdicts += [Verdict(place, other.decision_rule) for place, other in others.items()]
-    tables = count_amounts(study, verdicts, [*groups, *[[]] * len(others)])
-
+    classifiers += [Classifier(place, other.decision_rule) for place, other in others.items()]
+    tables = count_amounts(study, classifiers)
     found = [_by_row(m, own, metric) for m, own in zip(models, tables, strict=False)]
     for (place, other), (overall,) in zip(others.items(), tables[len(models) :], strict=True):
         model = found[place]

@@ -6,7 +6,7 @@ An option is a field of ``Options`` or of one of its groups, under its name in `
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from fourfold.analysis.bands import GivenBands, checked_bands
 from fourfold.base.checks import as_list, checked_number
@@ -23,6 +23,8 @@ from fourfold.stats.costs import CostByRow, Prices, cost_metric, prices_of
 from fourfold.stats.estimate import Methods
 from fourfold.stats.registry import SCORE_METRICS, find_metric
 from fourfold.stats.scores.metric import ScoreMetric
+
+T = TypeVar("T")
 
 MOST_MODELS = 100
 _COSTS = ("cost_fp", "cost_fn")
@@ -157,6 +159,10 @@ class Options:
         named = {m.key: m for m in self.wanted_metrics if isinstance(m, ScoreMetric)}
         return list((SCORE_METRICS | named).values())
 
+    @property
+    def all_metrics(self) -> list[Metric]:
+        return [*self.score_metrics, *self.count_metrics, *filter(None, [self.cost_by_row])]
+
     def directions(self, scores: Sequence[str]) -> dict[str, bool]:
         """Whether lower is positive for each of these scores."""
         if isinstance(self.lower_is_positive, bool):
@@ -172,11 +178,8 @@ class Options:
             return {}
         if not names:
             raise InputError("choice.needs", a=Option("threshold"), b=Option("y_score"))
-        by_name = given if isinstance(given, Mapping) else dict.fromkeys(names, given)
-        found = {find_model(name, names, "threshold"): value for name, value in by_name.items()}
-        return {
-            name: DecisionRule.of(value, lower_is_positive[name]) for name, value in found.items()
-        }
+        found = by_model(given, names, "threshold")
+        return {name: DecisionRule.of(one, lower_is_positive[name]) for name, one in found.items()}
 
 
 def _options_of(group: type) -> "list[Field[object]]":
@@ -201,6 +204,13 @@ def find_model(name: object, names: Sequence[str], option: str) -> str:
     except InputError:
         details = {"option": Option(option), "name": Quoted(name), "models": Listing(names)}
         raise InputError("input.no_such_model", **details) from None
+
+
+def by_model(given: T | Mapping[str, T], names: Sequence[str], option: str) -> dict[str, T]:
+    """An option that is given once for all these models, or for some of them by name."""
+    if not isinstance(given, Mapping):
+        return dict.fromkeys(names, given)
+    return {find_model(name, names, option): one for name, one in given.items()}
 
 
 def check_models(names: Sequence[str]) -> None:

@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple
 
 from fourfold.analysis.results import Model
-from fourfold.analysis.thresholds import model_estimates
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.choice import Point
+from fourfold.stats.count_intervals import count_estimate
 from fourfold.stats.scores.auc import AUC
 
 _MUCH = 0.1  # in recall + specificity
@@ -33,9 +33,7 @@ def other_threshold(model: Model) -> OtherThreshold | None:
     if not model.metrics[AUC.key].low > 0.5:  # then the scores are at fault, and not the threshold
         return None
     point, in_use = model.curves.landmarks["youden"], model.metrics["youden"].value
-    best = model_estimates(model, [COUNT_METRICS["youden"]], point.counts, other_thresholds=True)[
-        "youden"
-    ]
+    best = count_estimate(COUNT_METRICS["youden"], point.counts, model.inference)
     grades = model.threshold.grades or {}
     shown = next((g for g, at in grades.items() if at == point.decision_rule.value), point.text)
     if best.value - in_use < _MUCH:

@@ -1,63 +1,52 @@
 """Thresholds as the user writes scores: a grade such as (1+), or a limit such as >400."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add
 
 from fourfold.analysis.coded_rules import check_rule, grade_at, in_numbers, rule_at_limit
-from fourfold.analysis.matrix import ConfusionMatrix
-from fourfold.analysis.options import Options, find_model
+from fourfold.analysis.options import Options, by_model
 from fourfold.analysis.results import Evaluation, Threshold
-from fourfold.analysis.sweep import Sweep
+from fourfold.analysis.sweep import Sources, Sweep
 from fourfold.inputs.coding import Coding
 
-Sources = Mapping[str, Sweep | ConfusionMatrix]
 
-
-def in_own_words(
-    run: Callable[[Options], Evaluation],
-    options: Options,
-    sources: Sources,
-    derivation: Mapping[str, Sweep] | None = None,
-) -> Evaluation:
-    """``run`` the analysis, which knows only numbers, and say how the words were understood."""
-    codings = _codings(sources, derivation or {})
-    remarks = dict.fromkeys(r for source in sources.values() for r in source.row_totals.remarks)
-    if not (codings or remarks):
-        return run(options)
-    scores = [name for name, source in sources.items() if isinstance(source, Sweep)]
-    evaluation = run(_with_numbers(options, scores, codings))
-    models = [
-        replace(model, threshold=threshold_in_words(model.threshold, codings.get(model.name)))
-        if model.threshold
-        else model
-        for model in evaluation.models
-    ]
-    coded = (remark for coding in codings.values() for remark in coding.remarks())
-    data = replace(evaluation.data, remarks=(*evaluation.data.remarks, *remarks, *coded))
-    return replace(evaluation, data=data, options=options, models=tuple(models))
-
-
-def _codings(sources: Sources, derivation: Mapping[str, Sweep]) -> dict[str, Coding]:
+def codings_of(sweeps: Mapping[str, Sweep], derivation: Mapping[str, Sweep]) -> dict[str, Coding]:
     """A threshold that other rows chose may stand at a grade or a limit that only they have."""
     found = {}
-    for name, source in sources.items():
-        sweeps = (source, derivation.get(name))
-        if parts := [sweep.coding for sweep in sweeps if isinstance(sweep, Sweep) and sweep.coding]:
+    for name, own in sweeps.items():
+        if parts := [s.coding for s in (own, derivation.get(name)) if s and s.coding]:
             found[name] = reduce(add, parts)
     return found
 
 
-def _with_numbers(options: Options, scores: list[str], codings: Mapping[str, Coding]) -> Options:
-    given = options.threshold
-    if given is None or not codings:
+def with_numbers_for_words(
+    options: Options, scores: Sequence[str], codings: Mapping[str, Coding]
+) -> Options:
+    """For the analysis, which knows only numbers."""
+    if options.threshold is None or not codings:
         return options
-    by_name = given if isinstance(given, Mapping) else dict.fromkeys(scores, given)
-    found = {find_model(name, scores, "threshold"): one for name, one in by_name.items()}
+    found: dict[str, float | str] = by_model(options.threshold, scores, "threshold")
     for name in found.keys() & codings.keys():
         found[name] = in_numbers(codings[name], found[name])
     return replace(options, threshold=found)
+
+
+def in_own_words(
+    evaluation: Evaluation, sources: Sources, codings: Mapping[str, Coding]
+) -> Evaluation:
+    """With its thresholds in words again, and remarks on how the words were understood."""
+    models = tuple(
+        replace(model, threshold=threshold_in_words(model.threshold, codings[model.name]))
+        if model.threshold and model.name in codings
+        else model
+        for model in evaluation.models
+    )
+    remarks = dict.fromkeys(r for source in sources.values() for r in source.row_totals.remarks)
+    coded = (remark for coding in codings.values() for remark in coding.remarks())
+    data = replace(evaluation.data, remarks=(*evaluation.data.remarks, *remarks, *coded))
+    return replace(evaluation, data=data, models=models)
 
 
 def threshold_in_words(threshold: Threshold, coding: Coding | None) -> Threshold:

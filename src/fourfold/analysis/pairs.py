@@ -10,15 +10,13 @@ from fourfold.analysis.baseline import Baseline
 from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.clusters import designs_of
 from fourfold.analysis.comparisons import Tested
-from fourfold.analysis.matchup import Matchup, Side
-from fourfold.analysis.matrix import ConfusionMatrix
-from fourfold.analysis.models import ranking_results
+from fourfold.analysis.curves import curves_of
+from fourfold.analysis.matchup import Matchup, Pair, Side
 from fourfold.analysis.options import Options
-from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Model
 from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.study import Study
-from fourfold.analysis.sweep import Sweep
+from fourfold.analysis.sweep import Sources, Sweep
 from fourfold.analysis.verdicts import Verdicts, judge
 from fourfold.base.counts import Counts
 from fourfold.inputs.row_totals import RowTotals
@@ -29,7 +27,7 @@ from fourfold.stats.paired_table import PairedTable
 
 
 def verdicts_on(
-    sources: Sequence[Sweep | ConfusionMatrix],
+    sources: Sources,
     models: Sequence[Model],
     tables: Mapping[Pair, PairedTable | None],
     study: Study | None,
@@ -38,7 +36,7 @@ def verdicts_on(
     """A pair with no table has different rows. The others are models of the ``study``."""
     sides = [
         Side(without_bootstrap(model, options), s.ranking if isinstance(s, Sweep) else None)
-        for model, s in zip(models, sources, strict=True)
+        for model, s in zip(models, sources.values(), strict=True)
     ]
     metrics = comparisons.compared_in_ranking(options.score_metrics, models)
     inference, on_all_rows, matchups = models[0].inference, [], {}
@@ -53,7 +51,7 @@ def verdicts_on(
             on_all_rows += [matchup] if have_scores else []
         else:
             shared = study.rows.changed(partial(_shared_by, pair))
-            if any(sources[place].row_totals.rows != table.rows for place in pair):
+            if any(models[place].rows != table.rows for place in pair):
                 matchup = _on_shared_rows(matchup, table, shared, options)
             if have_scores:
                 tests += comparisons.paired_ranking_tests(metrics, [matchup], shared, inference)
@@ -61,17 +59,10 @@ def verdicts_on(
     if study and on_all_rows:
         tests += comparisons.paired_ranking_tests(metrics, on_all_rows, study.rows, inference)
     tests += [test for one in matchups.values() for test in comparisons.threshold_tests(one)]
-    asked = [metric.key for metric in options.wanted_metrics]
-    verdicts = judge(
-        tests, metrics, asked, models, matchups, 1 - inference.confidence, options.baseline
-    )
+    verdicts = judge(tests, models, matchups, options, options.baseline)
     if options.baseline is None:
         return verdicts
-    differences = tuple(
-        one
-        for matchup in matchups.values()
-        for one in differences_of(matchup, verdicts.comparisons, options)
-    )
+    differences = tuple(differences_of(matchups.values(), verdicts.comparisons, options))
     return verdicts._replace(baseline=Baseline(name=str(options.baseline), differences=differences))
 
 
@@ -102,13 +93,13 @@ def _on_shared_rows(
     designs: dict[int, Design] = {}
     if rankings and matchup.a.model.inference.design.clustering:
         sweeps = {place: Sweep(ranking, RowTotals()) for place, ranking in rankings.items()}
-        designs = designs_of({**sweeps}, shared, options)
+        designs = designs_of(sweeps, shared, options)
 
     def sides() -> Iterator[Side]:
         for (place, (model, _)), (counts, design) in zip(given.items(), table.sides(), strict=True):
             if ranking := rankings.get(place):
                 inference = options.methods.under(designs.get(place, design))
-                model = replace(model, curves=ranking_results(ranking, options, inference))
+                model = replace(model, curves=curves_of(ranking, options, inference))
             model = replace(model, inference=options.methods.under(design))
             yield Side(_estimated(model, counts, options), ranking)
 

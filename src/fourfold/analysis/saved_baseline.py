@@ -15,15 +15,13 @@ from fourfold.analysis.against_baseline import (
 from fourfold.analysis.baseline import Baseline, BaselineDifference
 from fourfold.analysis.comparisons import Tested, compared_at_threshold, compared_in_ranking
 from fourfold.analysis.gate import estimate_of
-from fourfold.analysis.matchup import Matchup, Side
+from fourfold.analysis.matchup import Matchup, Pair, Side
 from fourfold.analysis.notes import looks_reversed, prevalences_differ
 from fourfold.analysis.options import Options
 from fourfold.analysis.pairs import without_bootstrap
-from fourfold.analysis.recounts import Pair
 from fourfold.analysis.results import Estimate, Evaluation, Model, Note
 from fourfold.analysis.verdicts import Verdicts, judge
 from fourfold.analysis.withheld_money import without_exposed_costs
-from fourfold.core.definitions import Metric
 from fourfold.inputs.labels import label_key, says_positive
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.numbers import percent
@@ -100,9 +98,7 @@ def _unlike_metrics(options: Options, earlier: Options) -> Iterator[tuple[str, s
     if (options.prices, options.cost_columns) != (earlier.prices, earlier.cost_columns):
         yield COST.key, "costs"
     if options.methods.prevalence != earlier.methods.prevalence:
-        metrics: list[Metric] = [*options.count_metrics, *options.score_metrics]
-        metrics += [options.cost_by_row] if options.cost_by_row else []
-        yield from ((m.key, "prevalence") for m in metrics if m.depends_on_prevalence)
+        yield from ((m.key, "prevalence") for m in options.all_metrics if m.depends_on_prevalence)
 
 
 def _obstacle(base: Model, options: Options, earlier: Options) -> str | None:
@@ -120,7 +116,8 @@ def _compared(
     options, last = evaluation.options, len(evaluation.models)
     # The counts give the usual intervals again. A score metric has only the one that was saved.
     usual = without_bootstrap(base, options).metrics
-    base = replace(base, metrics={**base.metrics, **{k: usual[k] for k in _counted(base, options)}})
+    counted = {m.key: usual[m.key] for m in options.count_metrics if m.key in base.metrics}
+    base = replace(base, metrics={**base.metrics, **counted})
     ranking_metrics = compared_in_ranking(options.score_metrics, [*evaluation.models, base])
     judged = [*ranking_metrics, *compared_at_threshold(paired=False)]
     matchups, tests = {}, []
@@ -132,18 +129,8 @@ def _compared(
                 own, other = model.metrics[metric.key], base.metrics[metric.key]
                 difference = square_and_add(own, other, 0, model.inference, ideal=metric.ideal)
                 tests.append(Tested(pair, metric, difference))
-    models, risk = [*evaluation.models, base], 1 - options.methods.confidence
-    asked = [metric.key for metric in options.wanted_metrics]
-    verdicts = judge(tests, ranking_metrics, asked, models, matchups, risk, baseline=base.name)
-    return verdicts, [
-        difference
-        for matchup in matchups.values()
-        for difference in differences_of(matchup, verdicts.comparisons, options)
-    ]
-
-
-def _counted(base: Model, options: Options) -> list[str]:
-    return [metric.key for metric in options.count_metrics if metric.key in base.metrics]
+    verdicts = judge(tests, [*evaluation.models, base], matchups, options, base.name)
+    return verdicts, list(differences_of(matchups.values(), verdicts.comparisons, options))
 
 
 def _cautions(

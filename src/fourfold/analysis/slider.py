@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.analysis.results import Estimate, Model
-from fourfold.analysis.thresholds import model_estimates
 from fourfold.base.arrays import Array, Mask, Numeric
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.decision_rule import threshold_text
 from fourfold.core.definitions import CountMetric, why_undefined
 from fourfold.stats.choice import Point
+from fourfold.stats.count_intervals import count_estimates
 from fourfold.stats.roc_band import RocBand, roc_band
 from fourfold.stats.thinning import ThinnedCurve, spread_along
 
@@ -127,7 +127,7 @@ def estimates_along(
     model: Model, metrics: list[CountMetric], counts: Counts, chosen: int
 ) -> dict[str, list[Estimate]]:
     """The model's own estimates at the ``chosen`` matrix, and a fixed threshold's at the others."""
-    arrays = model_estimates(model, metrics, counts, other_thresholds=True)
+    arrays = count_estimates(metrics, counts, model.inference)  # a bootstrap would take too long
     found = {}
     for metric in metrics:
         own = arrays[metric.key]

@@ -8,7 +8,7 @@ from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options, check_models
 from fourfold.analysis.results import Data
 from fourfold.analysis.row_source import MemoryRows, RowSource
-from fourfold.analysis.sweep import Sweep
+from fourfold.analysis.sweep import Sources, Sweep
 from fourfold.base.counts import Counts
 from fourfold.core.counting import count_cells
 from fourfold.core.ranking import Ranking
@@ -30,6 +30,10 @@ class Study:
     rows: RowSource
     is_clustered: bool = False  # then each batch of ``rows`` holds whole subjects
     derivation: "Study | None" = None  # the other rows, which choose the thresholds
+
+    @property
+    def sources(self) -> Sources:
+        return {**self.sweeps, **self.matrices}
 
     @classmethod
     def of(

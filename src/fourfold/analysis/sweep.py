@@ -1,10 +1,11 @@
 """Counts at every threshold, and the curves and areas that they give."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from fourfold.analysis.array_arguments import read_arguments
 from fourfold.analysis.coded_rules import (
     GradedRanking,
     check_rule,
@@ -22,10 +23,7 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.coding import Coding
 from fourfold.inputs.missing import Spellings
-from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.roles import FREQUENCY, LABEL, SCORE, WEIGHT
 from fourfold.inputs.row_totals import RowTotals, unlike
-from fourfold.inputs.tables import Arguments, read_arrays
 from fourfold.language.terms import find_term
 from fourfold.stats.scores.auc import AUC, GINI
 from fourfold.stats.scores.average_precision import AVERAGE_PRECISION
@@ -99,25 +97,9 @@ class Sweep:
         indeterminate: Spellings = None,
     ) -> Self:
         """Sort the scores once. A batch may hold one class only, or no rows."""
-        options = ReadingOptions(
-            pos_label=pos_label,
-            one_vs_rest=one_vs_rest,
-            drop_missing=drop_missing,
-            missing=missing,
-            order=order,
-            tie_beyond_limit=tie_beyond_limit,
-            indeterminate=indeterminate,
-        )
-        given: Arguments = {
-            LABEL: y_true,
-            SCORE: y_score,
-            WEIGHT: sample_weight,
-            FREQUENCY: frequency,
-        }
-        sample, totals = read_arrays(given, options, is_batch=True)
-        return cls(
-            Ranking.of(sample.rows(), bool(lower_is_positive)), totals, totals.codings.get(0)
-        )
+        sample, totals = read_arguments(locals(), is_batch=True)
+        ranking = Ranking.of(sample.rows(), bool(lower_is_positive))
+        return cls(ranking, totals, totals.codings.get(0))
 
     @property
     def lower_is_positive(self) -> bool:
@@ -244,3 +226,11 @@ class Sweep:
     def det_curve(self) -> DetCurve:
         thresholds, fpr, fnr = tabulate(self.ranking, ["fpr", "fnr"])
         return DetCurve(fpr, fnr, thresholds)
+
+
+Source: TypeAlias = Sweep | ConfusionMatrix  # the counts of one model
+Sources: TypeAlias = Mapping[str, Source]  # by the models' names
+
+
+def sweeps_among(sources: Sources) -> dict[str, Sweep]:
+    return {name: source for name, source in sources.items() if isinstance(source, Sweep)}

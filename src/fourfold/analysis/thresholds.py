@@ -1,18 +1,18 @@
 """Settling a model's threshold, and estimating the metrics there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fourfold.analysis.amounts import count_sizes
 from fourfold.analysis.breakdown import estimates_at
+from fourfold.analysis.clusters import lots_of
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
-from fourfold.analysis.results import Model, Threshold
+from fourfold.analysis.results import Threshold
 from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.sweep import Sweep
-from fourfold.base.arrays import Array
 from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, why_undefined
@@ -25,7 +25,7 @@ from fourfold.stats.count_intervals import count_estimates, value_of
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.resampling.bootstrap import bootstrap_counts
 from fourfold.stats.resampling.optimism import Optimism, resample_choice
-from fourfold.stats.thinning import ThinnedCurve, chart_targets, targets_around, thinned_curve
+from fourfold.stats.thinning import chart_targets, targets_around, thinned_curve
 
 YOUDEN = Goal(COUNT_METRICS["youden"])
 _HELD_OUT = "+held_out"
@@ -66,19 +66,6 @@ def spanning(observed: EstimateArrays, held_out: EstimateArrays) -> EstimateArra
     )
 
 
-def model_estimates(
-    model: Model, metrics: Sequence[CountMetric], counts: Counts, *, other_thresholds: bool = False
-) -> dict[str, EstimateArrays]:
-    """Values and intervals for any of a model's matrices. It needs no rows.
-
-    At ``other_thresholds`` than the model's own there is no choice to allow for, and no bootstrap,
-    which for thousands of matrices would take longer than the evaluation did.
-    """
-    if other_thresholds:
-        return count_estimates(metrics, counts, model.inference)
-    return matrix_estimates(metrics, counts, model.inference, model.optimism)
-
-
 def point_at(ranking: Ranking, rule: DecisionRule) -> Point:
     return Point(rule, str(rule.value).removesuffix(".0"), ranking.at(rule))
 
@@ -90,13 +77,16 @@ class ThresholdMaker:
     sweep: Sweep
     options: Options
     inference: Inference
-    lots: Callable[[ThinnedCurve], Array] | None = None  # of the subjects, if rows are clustered
-    rows: RowSource | None = None  # with the model's place in them, if they have their own costs
-    place: int = 0
+    rows: RowSource | None = None  # to resample them, if they have subjects or their own costs
+    place: int = 0  # of the model, in those rows
 
     def at(self, point: Point, chosen_by: str, optimism: Optimism | None = None) -> Threshold:
         metrics, counts = self.options.count_metrics, point.counts
         estimates = matrix_estimates(metrics, counts, self.inference, optimism)
+        held_out = None
+        if optimism is not None:
+            expected, prevalence = optimism.removed_from(counts), self.inference.prevalence
+            held_out = {m.key: float(value_of(m, expected, prevalence)) for m in metrics}
         return Threshold(
             value=point.decision_rule.value,
             rule=point.decision_rule.sign,
@@ -106,24 +96,21 @@ class ThresholdMaker:
             confusion=ConfusionMatrix.of(counts, self.sweep.row_totals),
             metrics=estimates_at(estimates, counts),
             optimism=optimism,
+            held_out=held_out,
         )
 
     def from_data(self, point: Point, goal: Goal, chosen_by: str) -> Threshold:
         """A threshold that these rows chose, with what to expect of it on new ones."""
         ranking, inference = self.sweep.ranking, self.inference
         around = thinned_curve(ranking, targets_around(ranking, point.counts))
-        lots = self.lots(around) if self.lots else None
-        sizes = None
-        if self.rows and lots is None and isinstance(goal.objective, CostByRow):
+        lots = sizes = None
+        if self.rows and inference.design.clustering:
+            lots = lots_of(self.rows, self.place, ranking.lower_is_positive, around)
+        elif self.rows and isinstance(goal.objective, CostByRow):
             sizes = count_sizes(self.rows, self.place, ranking, around)
         optimism, resampled = resample_choice(goal, around, point.counts, inference, lots, sizes)
-        expected = optimism.removed_from(point.counts)
-        held_out = {
-            metric.key: float(value_of(metric, expected, inference.prevalence))
-            for metric in self.options.count_metrics
-        }
         threshold = self.at(point, chosen_by, optimism)
-        return replace(threshold, reason=goal.words, held_out=held_out, resampled=resampled)
+        return replace(threshold, reason=goal.words, resampled=resampled)
 
     def choose(self, name: str | None) -> Threshold:
         """The threshold that serves the user's goal. Raises ``InputError`` if there is none."""

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from fourfold.analysis.baseline import Baseline
-from fourfold.analysis.comparisons import Tested, compared_at_threshold
-from fourfold.analysis.matchup import Matchup
+from fourfold.analysis.comparisons import Tested, compared_at_threshold, compared_in_ranking
+from fourfold.analysis.matchup import Matchup, Pair
 from fourfold.analysis.notes import looks_reversed, prevalences_differ
-from fourfold.analysis.recounts import Pair
+from fourfold.analysis.options import Options
 from fourfold.analysis.results import Comparison, Model
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.language import Listing, Message, Quoted
@@ -54,14 +54,14 @@ def weight_of(metric: Metric, asked: Collection[str] = ()) -> float:
 
 def judge(
     tests: Sequence[Tested],
-    ranking_metrics: Sequence[ScoreMetric],
-    asked: Collection[str],
     models: Sequence[Model],
     matchups: Mapping[Pair, Matchup],
-    risk: float,
-    baseline: object = None,
+    options: Options,
+    baseline: object,
 ) -> Verdicts:
     """The comparisons with their winners, in order of pair and metric, and the same in words."""
+    asked, risk = [m.key for m in options.wanted_metrics], 1 - options.methods.confidence
+    ranking_metrics = compared_in_ranking(options.score_metrics, models)
     paired = any(matchup.table for matchup in matchups.values())
     adjusted = _adjusted(tests, ranking_metrics, asked, models, paired, baseline)
     comparisons, judged, withheld = [], [], []

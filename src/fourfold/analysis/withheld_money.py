@@ -1,7 +1,6 @@
 """A saved result gives no cost that rests on the amounts of fewer than five rows."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -12,7 +11,7 @@ from fourfold.analysis.results import Estimate, Evaluation, Model, Money, Thresh
 from fourfold.stats.estimate import EstimateArrays
 from fourfold.stats.registry import COST
 
-Priced = TypeVar("Priced", Model, Threshold)
+Priced = TypeVar("Priced", bound=Model | Threshold)
 _UNKNOWN = Estimate(math.nan, reason=WITHHELD_COST)
 
 
@@ -47,8 +46,10 @@ def without_exposed_costs(model: Model) -> Model:
         threshold = model.threshold and replace(model.threshold, money=money)
         model = replace(model, money=money, threshold=threshold)
     if threshold := model.threshold:
-        other = threshold.as_observed and _of_threshold(threshold.as_observed)
-        model = replace(model, threshold=replace(_of_threshold(threshold), as_observed=other))
+        other = threshold.as_observed and without_exposed_total(threshold.as_observed)
+        model = replace(
+            model, threshold=replace(without_exposed_total(threshold), as_observed=other)
+        )
     if money.exposed_groups:
         columns = zip(model.breakdowns, money.exposed_groups, strict=True)
         breakdowns = (_of_groups(b, places, money.is_exposed) for b, places in columns)
@@ -56,25 +57,17 @@ def without_exposed_costs(model: Model) -> Model:
     if money.is_exposed and (derivation := model.derivation):
         kept = tuple(r for r in derivation.requirements if not r.condition.startswith(COST.key))
         model = replace(model, derivation=replace(derivation, requirements=kept))
-    return _withheld(model)
+    return without_exposed_total(model)
 
 
-def metrics_to_pass_on(found: Model | Threshold) -> Mapping[str, Estimate]:
-    """For a validation, which keeps no record of whether they may be saved."""
-    return _withheld(found).metrics if isinstance(found, Model) else _of_threshold(found).metrics
-
-
-def _withheld(found: Priced) -> Priced:
+def without_exposed_total(found: Priced) -> Priced:
     if not (found.money and found.money.is_exposed):
         return found
     nothing = Money(math.nan, math.nan, is_exposed=True)
-    return replace(found, money=nothing, metrics={**found.metrics, COST.key: _UNKNOWN})
-
-
-def _of_threshold(threshold: Threshold) -> Threshold:
-    if (withheld := _withheld(threshold)) is threshold or threshold.held_out is None:
-        return withheld
-    return replace(withheld, held_out={**threshold.held_out, COST.key: math.nan})
+    found = replace(found, money=nothing, metrics={**found.metrics, COST.key: _UNKNOWN})
+    if isinstance(found, Threshold) and found.held_out is not None:
+        return replace(found, held_out={**found.held_out, COST.key: math.nan})
+    return found
 
 
 def _unknown_at(values: tuple[float, ...], places: tuple[int, ...]) -> tuple[float, ...]:

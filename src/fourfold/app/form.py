@@ -14,7 +14,7 @@ from fourfold.inputs.roles import ROLES
 from fourfold.language import InputError, Option, Quoted
 from fourfold.language.text import fold, share
 from fourfold.language.vocabulary import VOCABULARIES
-from fourfold.present.earlier import names_a_file
+from fourfold.request import names_a_file
 
 # No page may name a path, or use the computer in a way of its own choosing.
 WITHHELD = ("table", "truth", "on", "memory")

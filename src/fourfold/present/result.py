@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fourfold.analysis.baseline import Baseline
-from fourfold.analysis.coarse import with_coarse_scores, with_small_groups_pooled
+from fourfold.analysis.coarse import with_coarse_scores
 from fourfold.analysis.gate import estimate_of, failures, unchecked
 from fourfold.analysis.options import Options, find_model
+from fourfold.analysis.pooling import with_small_groups_pooled
 from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Model, Note
 from fourfold.analysis.true_prevalence import checked_verdicts, true_prevalence
 from fourfold.base.checks import check_choice
@@ -22,8 +23,9 @@ from fourfold.language.messages import current_terms
 from fourfold.present.document import Section
 from fourfold.present.encoding import Record
 from fourfold.present.flat import flattened
+from fourfold.present.json_text import write_json
 from fourfold.present.lacking import is_from_earlier_version
-from fourfold.present.records import write_evaluation, write_json
+from fourfold.present.records import write_evaluation
 from fourfold.present.saving import replacing
 from fourfold.present.shown import as_shown
 from fourfold.present.summary.screen import sections

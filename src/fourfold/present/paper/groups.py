@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fourfold.analysis.breakdown import Breakdown
-from fourfold.analysis.coarse import POOL
+from fourfold.analysis.pooling import POOL
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, say
 from fourfold.language.messages import shown

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
 from fourfold.analysis.breakdown import BetweenGroups, Breakdown, Group
-from fourfold.analysis.coarse import POOL
+from fourfold.analysis.pooling import POOL
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.inputs.by import CROSS, MISSING_PART

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from fourfold.analysis.coarse import POOL
 from fourfold.analysis.coded_rules import grades_around
 from fourfold.analysis.flow import Data
+from fourfold.analysis.pooling import POOL
 from fourfold.analysis.prevalence import natural_frequencies
 from fourfold.analysis.results import Estimate, Evaluation, Model, Note
 from fourfold.language import Listing, Message, Phrase, Quoted, say

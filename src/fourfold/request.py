@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fourfold.analysis.against_baseline import with_named_baseline
 from fourfold.analysis.options import IfPresent, Options, find_model
+from fourfold.analysis.origins import GivenThresholds, with_origin, with_plain_thresholds
 from fourfold.analysis.results import Evaluation, Model, Threshold
 from fourfold.analysis.saved_baseline import SavedBaseline, check_labels, with_saved_baseline
-from fourfold.analysis.validation import GivenThresholds, with_origin, with_plain_thresholds
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 from fourfold.language.messages import current_language
@@ -153,7 +153,7 @@ class Request:
         self._saved = SavedBaseline(result.evaluation, model, file)
         return _apart(file or model.name, names)
 
-    def concluded(self, evaluation: Evaluation) -> Evaluation:
+    def with_baseline(self, evaluation: Evaluation) -> Evaluation:
         """With its differences from the baseline. The other results' files are inputs too."""
         earlier = [result.evaluation for result in self._results]
         earlier += [self._saved.evaluation] if self._saved else []
