@@ -23,7 +23,7 @@ from benchmarks.populations import (
     wide,
 )
 from benchmarks.timing import heading, machine, row
-from fourfold.analysis.slider import curve_counts
+from fourfold.analysis.thresholds.slider import curve_counts
 from fourfold.stats.roc_band import roc_band
 
 RATES = np.array([0.01, 0.05, 0.1, 0.2, 0.5, 0.8])

@@ -21,7 +21,7 @@ from benchmarks.populations import (
     wide,
 )
 from benchmarks.timing import heading, machine, row
-from fourfold.analysis.margins import WITH_MARGIN
+from fourfold.analysis.comparing.margins import WITH_MARGIN
 
 
 @dataclass(frozen=True)

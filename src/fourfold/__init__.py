@@ -13,7 +13,7 @@ from fourfold import forks  # noqa: F401 (it has to see every fork)
 
 if TYPE_CHECKING:
     from fourfold.analysis.bands import Band
-    from fourfold.analysis.breakdown import BetweenGroups, Group
+    from fourfold.analysis.groups.breakdown import BetweenGroups, Group
     from fourfold.analysis.matrix import ConfusionMatrix
     from fourfold.analysis.results import (  # fmt: skip
         Calibration,
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from fourfold.learn import Explanation, explain
     from fourfold.planning.arguments import sample_size
     from fourfold.planning.plan import SampleSize
-    from fourfold.present.loading import load
+    from fourfold.present.records.loading import load
     from fourfold.present.result import Result
     from fourfold.stats.benefit import DecisionCurve, Gains
     from fourfold.stats.estimate import Estimate
@@ -86,7 +86,7 @@ __all__ = [
 _MODULES = {
     "analysis.bands": "Band",
     "analysis.matrix": "ConfusionMatrix",
-    "analysis.breakdown": "BetweenGroups Group",
+    "analysis.groups.breakdown": "BetweenGroups Group",
     "analysis.results": "Calibration Comparison Curves Data Model Note Threshold",
     "analysis.sweep": "DetCurve PrecisionRecallCurve RocCurve Sweep",
     "evaluation": "choose_threshold evaluate evaluate_counts evaluate_rates roc_auc_by",
@@ -96,7 +96,7 @@ _MODULES = {
     "learn": "Explanation explain",
     "planning.arguments": "sample_size",
     "planning.plan": "SampleSize",
-    "present.loading": "load",
+    "present.records.loading": "load",
     "present.result": "Result",
     "stats.benefit": "DecisionCurve Gains",
     "stats.estimate": "Estimate",

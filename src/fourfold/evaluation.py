@@ -7,26 +7,31 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from fourfold.analysis.amounts import with_constant_costs
 from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates, analyse_threshold
 from fourfold.analysis.array_arguments import read_arguments
 from fourfold.analysis.band_counts import with_bands
 from fourfold.analysis.bands import GivenBands
-from fourfold.analysis.grouping import Grouping
+from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.money.amounts import with_constant_costs
 from fourfold.analysis.notes import note
 from fourfold.analysis.options import Names, Options
-from fourfold.analysis.origins import GivenThresholds, OneThreshold, chosen_from_data, with_origin
-from fourfold.analysis.own_words import (
+from fourfold.analysis.results import Evaluation, Threshold
+from fourfold.analysis.study import Study
+from fourfold.analysis.sweep import Sources, Sweep, sweeps_among
+from fourfold.analysis.thresholds.origins import (
+    GivenThresholds,
+    OneThreshold,
+    chosen_from_data,
+    with_origin,
+)
+from fourfold.analysis.thresholds.own_words import (
     codings_of,
     in_own_words,
     threshold_in_words,
     with_numbers_for_words,
 )
-from fourfold.analysis.results import Evaluation, Threshold
-from fourfold.analysis.study import Study
-from fourfold.analysis.sweep import Sources, Sweep, sweeps_among
-from fourfold.analysis.validation import derive_and_validate
+from fourfold.analysis.thresholds.validation import derive_and_validate
 from fourfold.base.arrays import ColumnLike
 from fourfold.base.checks import checked_number
 from fourfold.core.groups import scan_groups

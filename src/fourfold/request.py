@@ -7,11 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from fourfold.analysis.against_baseline import with_named_baseline
+from fourfold.analysis.comparing.against_baseline import with_named_baseline
+from fourfold.analysis.comparing.saved_baseline import (
+    SavedBaseline,
+    check_labels,
+    with_saved_baseline,
+)
 from fourfold.analysis.options import IfPresent, Options, find_model
-from fourfold.analysis.origins import GivenThresholds, with_origin, with_plain_thresholds
 from fourfold.analysis.results import Evaluation, Model, Threshold
-from fourfold.analysis.saved_baseline import SavedBaseline, check_labels, with_saved_baseline
+from fourfold.analysis.thresholds.origins import GivenThresholds, with_origin, with_plain_thresholds
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 from fourfold.language.messages import current_language
@@ -75,7 +79,7 @@ def _earlier(given: object) -> _Earlier | None:
             return None
         source, wanted = file.groups()
     if isinstance(source, str | os.PathLike):
-        from fourfold.present.loading import load
+        from fourfold.present.records.loading import load
 
         source = load(source, lang=current_language())
     return _Earlier(source, wanted) if isinstance(source, Result) else None

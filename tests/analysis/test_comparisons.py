@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 import fourfold as ff
-from fourfold.analysis.verdicts import weight_of
+from fourfold.analysis.comparing.verdicts import weight_of
 from fourfold.stats.registry import METRICS, SCORE_METRICS
 from tests.oracles import close
 from tests.stats.samples import by_metric, codes, sample

@@ -10,9 +10,9 @@ import pytest
 from scipy.special import expit
 
 import fourfold as ff
-from fourfold.analysis.other_threshold import other_threshold
+from fourfold.analysis.thresholds.other import other_threshold
 from fourfold.present.charts import charts_of
-from fourfold.present.figure_style import FigureStyle
+from fourfold.present.figures.style import FigureStyle
 from fourfold.present.report import lead, prose, report_html
 from fourfold.present.report.group_grids import SideBySide
 from fourfold.present.summary.answer import Standing

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.slider import slider_thresholds
+from fourfold.analysis.thresholds.slider import slider_thresholds
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.present.charts import KINDS, charts_of, overlaid
 from fourfold.present.charts.outcomes import score_axis_for

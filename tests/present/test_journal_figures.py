@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import fourfold as ff
-from fourfold.analysis.slider import curve_counts
+from fourfold.analysis.thresholds.slider import curve_counts
 from fourfold.cli.evaluating import STUDY_SHEETS
 from fourfold.inputs.own_output import is_own_output
 from fourfold.present.charts import charts_of

@@ -16,8 +16,8 @@ from fourfold.analysis.coarse import with_coarse_scores
 from fourfold.base.arrays import BFLOAT16, Array
 from fourfold.inputs.own_output import is_own_output
 from fourfold.language import LANGUAGES, Listing, Message, Option, Placeholder, Quoted, speaking
-from fourfold.present.encoding import decode, encode
-from fourfold.present.records import read_evaluation
+from fourfold.present.records.encoding import decode, encode
+from fourfold.present.records.evaluation import read_evaluation
 from tests.present.test_result import results
 from tests.present.test_saved import SCORES, expit, payload, sample
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.slider import slider_thresholds
+from fourfold.analysis.thresholds.slider import slider_thresholds
 from fourfold.present.charts import charts_of
 from fourfold.present.charts.outcomes import score_axis_for, unflagged_scores
 

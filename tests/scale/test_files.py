@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import fourfold as ff
-from fourfold.analysis import comparisons
+from fourfold.analysis.comparing import comparisons
 from fourfold.base import tuning
 from fourfold.scale import disk, files
 from tests.scale.datasets import CASES, assert_as_in_memory, table

@@ -2,25 +2,25 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from fourfold.analysis import comparisons
 from fourfold.analysis.cluster_bootstrap import with_cluster_bootstrap
 from fourfold.analysis.clusters import designs_of
-from fourfold.analysis.comparisons import Pairing
+from fourfold.analysis.comparing import comparisons
+from fourfold.analysis.comparing.comparisons import Pairing
+from fourfold.analysis.comparing.matchup import Pair
+from fourfold.analysis.comparing.pairs import verdicts_on
+from fourfold.analysis.comparing.verdicts import Verdicts
 from fourfold.analysis.contradictions import check_default_thresholds
-from fourfold.analysis.groups import with_groups
-from fourfold.analysis.matchup import Pair
+from fourfold.analysis.groups.measuring import with_groups
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
-from fourfold.analysis.money import check_no_cost_column, threshold_with_money, with_money
+from fourfold.analysis.money.totals import check_no_cost_column, threshold_with_money, with_money
 from fourfold.analysis.notes import note, notes_on, notes_on_origins, prevalences_differ
 from fourfold.analysis.options import Options, check_models
-from fourfold.analysis.origins import at_chosen_threshold
-from fourfold.analysis.pairs import verdicts_on
 from fourfold.analysis.recounts import recount
 from fourfold.analysis.results import Data, Evaluation, Model, Note, Threshold
 from fourfold.analysis.study import Study, describe
 from fourfold.analysis.sweep import Sources, Sweep, sweeps_among
-from fourfold.analysis.thresholds import ThresholdMaker
-from fourfold.analysis.verdicts import Verdicts
+from fourfold.analysis.thresholds.maker import ThresholdMaker
+from fourfold.analysis.thresholds.origins import at_chosen_threshold
 from fourfold.inputs.labels import in_text_order, label_key
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.terms import term_name

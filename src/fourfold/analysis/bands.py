@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from fourfold.analysis.coded_rules import check_rule, in_numbers
+from fourfold.analysis.thresholds.coded_rules import check_rule, in_numbers
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.coding import Coding
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted

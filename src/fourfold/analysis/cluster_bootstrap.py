@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.clusters import clustered_rows
-from fourfold.analysis.grouping import Grouping
+from fourfold.analysis.groups.breakdown import estimates_at
+from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model
-from fourfold.analysis.thresholds import spanning
+from fourfold.analysis.thresholds.maker import spanning
 from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import CountMetric

@@ -11,9 +11,9 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.bands import cuts_between
-from fourfold.analysis.breakdown import Breakdown
+from fourfold.analysis.groups.breakdown import Breakdown
+from fourfold.analysis.money.withheld import with_costs_withheld
 from fourfold.analysis.results import Calibration, Curves, Evaluation, Model, Threshold
-from fourfold.analysis.withheld_money import with_costs_withheld
 from fourfold.base.arrays import Array
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.decision_rule import DecisionRule

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Calibration, Curves
-from fourfold.analysis.thresholds import YOUDEN, point_at
+from fourfold.analysis.thresholds.maker import YOUDEN, point_at
 from fourfold.base.arrays import Array
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fourfold.analysis.breakdown import estimates_at
 from fourfold.analysis.coarse import with_round_numbers
 from fourfold.analysis.curves import curves_of
+from fourfold.analysis.groups.breakdown import estimates_at
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model, Threshold
-from fourfold.analysis.thresholds import YOUDEN, ThresholdMaker, matrix_estimates, point_at
+from fourfold.analysis.thresholds.maker import YOUDEN, ThresholdMaker, matrix_estimates, point_at
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.language import Message

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fourfold.analysis.breakdown import Breakdown
-from fourfold.analysis.group_counts import of_the_others
-from fourfold.analysis.groups import WATCHED, WIDE_GAP
+from fourfold.analysis.groups.breakdown import Breakdown
+from fourfold.analysis.groups.counts import of_the_others
+from fourfold.analysis.groups.measuring import WATCHED, WIDE_GAP
 from fourfold.analysis.results import Calibration, Data, Estimate, Model, Note
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Listing, Message, Quoted

@@ -7,10 +7,10 @@ from operator import add
 
 import numpy as np
 
+from fourfold.analysis.comparing.matchup import Pair
 from fourfold.analysis.flow import Data
-from fourfold.analysis.group_counts import GroupCounts
-from fourfold.analysis.grouping import Grouping
-from fourfold.analysis.matchup import Pair
+from fourfold.analysis.groups.counts import GroupCounts
+from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.results import Model
 from fourfold.analysis.study import Study
 from fourfold.core.decision_rule import DecisionRule

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from fourfold.analysis.bands import Band
-from fourfold.analysis.baseline import Baseline
-from fourfold.analysis.breakdown import BetweenGroups, Breakdown, Group
-from fourfold.analysis.coded_rules import flags_of
-from fourfold.analysis.derivation import Derivation
+from fourfold.analysis.comparing.baseline import Baseline
 from fourfold.analysis.flow import Data, Indeterminate
+from fourfold.analysis.groups.breakdown import BetweenGroups, Breakdown, Group
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
+from fourfold.analysis.thresholds.coded_rules import flags_of
+from fourfold.analysis.thresholds.derivation import Derivation
 from fourfold.base.arrays import ColumnLike, Mask
 from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.analysis.breakdown import Breakdown
-from fourfold.analysis.groups import FEWEST_FOR_AUC, WATCHED
+from fourfold.analysis.groups.breakdown import Breakdown
+from fourfold.analysis.groups.measuring import FEWEST_FOR_AUC, WATCHED
 from fourfold.analysis.results import Model
 from fourfold.stats.scores.auc import AUC, score_limits
 

@@ -6,14 +6,14 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 
 from fourfold.analysis.array_arguments import read_arguments
-from fourfold.analysis.coded_rules import (
+from fourfold.analysis.matrix import ConfusionMatrix
+from fourfold.analysis.thresholds.coded_rules import (
     GradedRanking,
     check_rule,
     coding_of,
     in_numbers,
     sum_of_codings,
 )
-from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.base.arrays import Array, ColumnLike, DType
 from fourfold.base.counts import CELLS
 from fourfold.base.rows import Rows, joined

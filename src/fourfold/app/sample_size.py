@@ -15,7 +15,7 @@ from fourfold.language import InputError, Quoted, speaking
 from fourfold.planning import wording
 from fourfold.planning.arguments import METRICS, sample_size
 from fourfold.planning.plan import SampleSize
-from fourfold.present.loading import load
+from fourfold.present.records.loading import load
 from fourfold.present.result import Result
 
 screen = Blueprint("sample_size", __name__)

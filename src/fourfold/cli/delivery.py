@@ -72,7 +72,7 @@ class Delivery:
 
     def _check(self) -> None:
         """A mistake here should not wait for a long read."""
-        from fourfold.present.result import check_outputs
+        from fourfold.present.formats import check_outputs
         from fourfold.present.saving import check_destination
         from fourfold.stats.conditions import parse_all
 
@@ -82,7 +82,7 @@ class Delivery:
             check_outputs(report=path)
             check_destination(path)
         if self.figures is not None:
-            from fourfold.present.figures import check_figures
+            from fourfold.present.figures.drawing import check_figures
 
             check_figures(self.figures, self.figure_format)
             return

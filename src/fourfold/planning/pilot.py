@@ -19,7 +19,7 @@ from fourfold.language.numbers import number
 from fourfold.language.terms import term_name
 from fourfold.planning.normal_scores import auc_covariance, score_correlation
 from fourfold.planning.request import AssumedClusters, Request
-from fourfold.present.loading import load
+from fourfold.present.records.loading import load
 from fourfold.present.result import Result
 from fourfold.stats.count_intervals import count_estimate
 from fourfold.stats.estimate import Estimate

@@ -9,23 +9,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fourfold.analysis.baseline import Baseline
 from fourfold.analysis.coarse import with_coarse_scores
+from fourfold.analysis.comparing.baseline import Baseline
 from fourfold.analysis.gate import estimate_of, failures, unchecked
+from fourfold.analysis.groups.pooling import with_small_groups_pooled
 from fourfold.analysis.options import Options, find_model
-from fourfold.analysis.pooling import with_small_groups_pooled
 from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Model, Note
 from fourfold.analysis.true_prevalence import checked_verdicts, true_prevalence
-from fourfold.base.checks import check_choice
 from fourfold.inputs.options import PathName
-from fourfold.language import InputError, Listing, Option, Quoted, say, speaking
+from fourfold.language import InputError, Listing, Option, speaking
 from fourfold.language.messages import current_terms
 from fourfold.present.document import Section
-from fourfold.present.encoding import Record
-from fourfold.present.flat import flattened
-from fourfold.present.json_text import write_json
+from fourfold.present.formats import check_outputs, file_content
 from fourfold.present.lacking import is_from_earlier_version
-from fourfold.present.records import write_evaluation
+from fourfold.present.records.encoding import Record
+from fourfold.present.records.evaluation import write_evaluation
+from fourfold.present.records.flat import flattened
+from fourfold.present.records.json_text import write_json
 from fourfold.present.saving import replacing
 from fourfold.present.shown import as_shown
 from fourfold.present.summary.screen import sections
@@ -37,16 +37,6 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
     from rich.console import RenderableType
-
-    from fourfold.present.figure_style import FigureStyle
-
-_KINDS = (".html", ".htm", ".json", ".md", ".xlsx", ".docx")
-
-
-def check_outputs(report: PathName | None = None, figure_format: str = "png") -> None:
-    if report is not None and Path(report).suffix.lower() not in _KINDS:
-        raise InputError("output.unknown_kind", path=Quoted(Path(report)))
-    check_choice("figure_format", figure_format, ("png", "svg", "pdf", "tiff", "tif"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -223,7 +213,7 @@ class Result:
         files other than JSON pool the groups that do. The other options are those of ``plot``,
         for the figure in a Word file.
         """
-        from fourfold.present.figure_style import FigureStyle
+        from fourfold.present.figures.style import FigureStyle
 
         figure = FigureStyle(title=False, monochrome=monochrome, rename=rename, roc_band=roc_band)
         with self._speaking():
@@ -234,33 +224,8 @@ class Result:
                     self.write_json(lambda text: file.write(text.encode()), every_score=every_score)
                     file.write(b"\n")
                 else:
-                    file.write(self._content(kind, every_score, figure))
+                    file.write(file_content(kind, self.to_send(every_score), figure))
         return Path(path)
-
-    def _content(self, kind: str, every_score: bool, figure: "FigureStyle") -> bytes:
-        if kind == ".xlsx":
-            from fourfold.present.paper import paper
-            from fourfold.present.renderers import excel
-
-            return excel.render(paper(self.to_send(every_score)))
-        if kind == ".docx":
-            from fourfold.present.paper import paper
-            from fourfold.present.renderers import word
-
-            return word.render(paper(self.to_send(every_score), figure))
-        return self._text(kind, every_score).encode(errors="backslashreplace")
-
-    def _text(self, kind: str, every_score: bool) -> str:
-        if kind == ".md":
-            from fourfold.present.renderers import markdown
-            from fourfold.present.summary.methods import Scope, methods_sections
-
-            sent, heading = self.to_send(every_score), say("report.methods.title")
-            methods = methods_sections(sent, Scope(has_decision_curve=False), heading)
-            return markdown.render([*sections(sent, everything=True), *methods])
-        from fourfold.present.report import report_html
-
-        return report_html(self.to_send(every_score), self.lang)
 
     def to_send(self, every_score: bool) -> Evaluation:
         """The evaluation as pages and figures show it."""
@@ -286,8 +251,8 @@ class Result:
         ``rename`` maps models to what the figure calls them. The ROC curves have a confidence band
         if there are one or two, unless ``roc_band`` says otherwise.
         """
-        from fourfold.present.figure_style import FigureStyle
-        from fourfold.present.figures import plot
+        from fourfold.present.figures.drawing import plot
+        from fourfold.present.figures.style import FigureStyle
 
         style = FigureStyle(title=title, monochrome=monochrome, rename=rename, roc_band=roc_band)
         with self._speaking():
@@ -309,8 +274,8 @@ class Result:
 
         ``every_score`` is as in ``save``, and the other options are those of ``plot``.
         """
-        from fourfold.present.figure_style import FigureStyle
-        from fourfold.present.figures import save_figures
+        from fourfold.present.figures.drawing import save_figures
+        from fourfold.present.figures.style import FigureStyle
 
         style = FigureStyle(title=title, monochrome=monochrome, rename=rename, roc_band=roc_band)
         with self._speaking():

@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.analysis.prevalence import precision_at, values_in_use
 from fourfold.analysis.results import Evaluation, Model
-from fourfold.analysis.slider import MOST_THRESHOLDS, curve_counts
+from fourfold.analysis.thresholds.slider import MOST_THRESHOLDS, curve_counts
 from fourfold.base.counts import Counts
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import percent

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fourfold.analysis.breakdown import Breakdown
+from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.language import Message, Phrase

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.results import Evaluation, Model
-from fourfold.analysis.slider import band_around
+from fourfold.analysis.thresholds.slider import band_around
 from fourfold.language import Message
 from fourfold.present.charts.curves import has_both_classes
 from fourfold.present.charts.shapes import LOOKS, Chart, Look, Series

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.results import Evaluation, Model, Threshold
-from fourfold.analysis.slider import MOST_THRESHOLDS, slider_thresholds
+from fourfold.analysis.thresholds.slider import MOST_THRESHOLDS, slider_thresholds
 from fourfold.base.arrays import Array
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import count

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fourfold.analysis.slider import SliderThresholds, stop_number
+from fourfold.analysis.thresholds.slider import SliderThresholds, stop_number
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.present.charts.scales import Scale, class_shares, scales_for

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fourfold.analysis.breakdown import Breakdown
+from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.base.arrays import Array
 from fourfold.inputs.periods import Timeline

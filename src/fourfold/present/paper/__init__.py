@@ -7,8 +7,8 @@ from io import BytesIO
 from fourfold.analysis.results import Evaluation, Note
 from fourfold.language import say
 from fourfold.present.document import Chapter, Document, Picture, Section
-from fourfold.present.figure_style import FigureStyle
-from fourfold.present.figures import plot
+from fourfold.present.figures.drawing import plot
+from fourfold.present.figures.style import FigureStyle
 from fourfold.present.names import full_names, with_short_names
 from fourfold.present.paper import counts
 from fourfold.present.paper.groups import groups

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from fourfold.analysis.breakdown import Breakdown
-from fourfold.analysis.pooling import POOL
+from fourfold.analysis.groups.breakdown import Breakdown
+from fourfold.analysis.groups.pooling import POOL
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, say
 from fourfold.language.messages import shown

@@ -13,14 +13,14 @@ from rich.cells import cell_len
 from fourfold.analysis.contradictions import seems_no_probability
 from fourfold.analysis.prevalence import cells_in_use
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.slider import (
+from fourfold.analysis.standings import best_first
+from fourfold.analysis.thresholds.slider import (
     MOST_THRESHOLDS,
     SliderThresholds,
     curve_counts,
     estimates_along,
     slider_thresholds,
 )
-from fourfold.analysis.standings import best_first
 from fourfold.base.arrays import Numeric
 from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.definitions import CountMetric

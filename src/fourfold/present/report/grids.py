@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from fourfold.analysis.baseline import NOT_TESTED
+from fourfold.analysis.comparing.baseline import NOT_TESTED
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Comparison, Estimate, Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion

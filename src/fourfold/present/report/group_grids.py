@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fourfold.analysis.breakdown import Breakdown, Group
+from fourfold.analysis.groups.breakdown import Breakdown, Group
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import worst_first
 from fourfold.inputs.periods import Timeline

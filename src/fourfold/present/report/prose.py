@@ -7,7 +7,7 @@ from typing import TypeGuard
 
 import numpy as np
 
-from fourfold.analysis.breakdown import Breakdown
+from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.inputs.roles import LABEL, ROLES

@@ -6,12 +6,12 @@ Every claim that one model is ahead rests on a comparison's ``winner``.
 import math
 from collections.abc import Iterator, Sequence
 
-from fourfold.analysis.baseline import NOT_TESTED
+from fourfold.analysis.comparing.baseline import NOT_TESTED
 from fourfold.analysis.notes import looks_reversed
-from fourfold.analysis.other_threshold import other_threshold
 from fourfold.analysis.prevalence import values_in_use
 from fourfold.analysis.results import Comparison, Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion, least_auc
+from fourfold.analysis.thresholds.other import other_threshold
 from fourfold.language import Listing, Message, Phrase, Quoted
 from fourfold.language.numbers import count, given_percent, percent, percents
 from fourfold.present.lacking import is_from_earlier_version

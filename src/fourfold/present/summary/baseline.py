@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from fourfold.analysis.baseline import NOT_COMPARABLE, NOT_TESTED
-from fourfold.analysis.margins import WITH_MARGIN, margin_words
+from fourfold.analysis.comparing.baseline import NOT_COMPARABLE, NOT_TESTED
+from fourfold.analysis.comparing.margins import WITH_MARGIN, margin_words
 from fourfold.analysis.results import Evaluation
 from fourfold.language import Listing, Message, Quoted, say
 from fourfold.language.numbers import given_percent

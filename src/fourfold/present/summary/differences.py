@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fourfold.analysis.baseline import NOT_TESTED
-from fourfold.analysis.margins import WITH_MARGIN
+from fourfold.analysis.comparing.baseline import NOT_TESTED
+from fourfold.analysis.comparing.margins import WITH_MARGIN
 from fourfold.analysis.results import Comparison, Evaluation
 from fourfold.language import Listing, Message, say
 from fourfold.language.text import printable

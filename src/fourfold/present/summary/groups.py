@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
-from fourfold.analysis.breakdown import BetweenGroups, Breakdown, Group
-from fourfold.analysis.pooling import POOL
+from fourfold.analysis.groups.breakdown import BetweenGroups, Breakdown, Group
+from fourfold.analysis.groups.pooling import POOL
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.inputs.by import CROSS, MISSING_PART

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from fourfold.analysis.coded_rules import grades_around
 from fourfold.analysis.flow import Data
-from fourfold.analysis.pooling import POOL
+from fourfold.analysis.groups.pooling import POOL
 from fourfold.analysis.prevalence import natural_frequencies
 from fourfold.analysis.results import Estimate, Evaluation, Model, Note
+from fourfold.analysis.thresholds.coded_rules import grades_around
 from fourfold.language import Listing, Message, Phrase, Quoted, say
 from fourfold.language.messages import shown
 from fourfold.language.numbers import count, given_percent, percent, range_ends

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
-from fourfold.analysis.derivation import Derivation
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Estimate, Evaluation, Model
+from fourfold.analysis.thresholds.derivation import Derivation
 from fourfold.language import Message, say
 from fourfold.language.messages import shown, wording
 from fourfold.language.numbers import count, given_percent, number

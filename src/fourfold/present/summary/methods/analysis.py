@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
-from fourfold.analysis.baseline import NOT_TESTED
+from fourfold.analysis.comparing.baseline import NOT_TESTED
 from fourfold.analysis.results import Evaluation
 from fourfold.language import Message, catalogue, say
 from fourfold.language.messages import current_language

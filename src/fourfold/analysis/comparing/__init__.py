@@ -1,0 +1,1 @@
+"""Models set against each other or against a baseline: the tests, and the verdicts on them."""

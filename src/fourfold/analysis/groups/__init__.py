@@ -1,0 +1,1 @@
+"""A model's results for each value of a ``by`` column, and what they show together."""

@@ -1,0 +1,1 @@
+"""Where a model draws the line: choosing it, validating it, and what other lines would give."""

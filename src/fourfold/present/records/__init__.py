@@ -1,0 +1,1 @@
+"""An evaluation as strict JSON data, and back again."""
