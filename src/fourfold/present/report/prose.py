@@ -104,6 +104,8 @@ def options(evaluation: Evaluation) -> list[str]:
         **evaluation.options.given(),
         "table": None,  # which changes no result
     }
+    if evaluation.data.pos_label is True and "one_vs_rest" not in given:
+        given["pos_label"] = None  # the default, which a loaded result has among its options
     if truth := evaluation.options.files.truth:
         given["truth"] = Path(truth).name  # a report is sent to others, and folders name people
     with np.printoptions(legacy="1.25"):  # 0.5, and not np.float64(0.5)
