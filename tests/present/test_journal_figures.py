@@ -67,7 +67,7 @@ def test_copies_of_a_subject_do_not_narrow_the_band():
 def test_a_threshold_is_labelled_in_the_users_words():
     result = ff.evaluate(Y, {"urine": GRADES}, threshold="(1+)")
     assert [text.get_text() for text in result.plot().texts] == ["≥(1+)"]
-    assert legend_of(result.plot("scores"))[-1] == "threshold ≥ (1+)"
+    assert legend_of(result.plot("scores"))[-2:] == ["threshold ≥ (1+)", "Areas follow the counts."]
     assert "95% pointwise band" in legend_of(result.plot())
     assert not result.plot(roc_band=False).patches
 

@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_curve
 
 import fourfold as ff
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.stats import resampling
+from fourfold.stats.resampling import optimism
 from tests.oracles import cells_at, close
 from tests.stats.samples import R, sample
 
@@ -17,8 +17,8 @@ from tests.stats.samples import R, sample
 @pytest.fixture
 def few_resamples(monkeypatch):
     """The search is under test, and the resampling after it takes most of the time."""
-    monkeypatch.setattr(resampling, "REPEATS", 1)
-    monkeypatch.setattr(resampling, "RESAMPLES", 1)
+    monkeypatch.setattr(optimism, "REPEATS", 1)
+    monkeypatch.setattr(optimism, "RESAMPLES", 1)
 
 
 def divide(above, below):

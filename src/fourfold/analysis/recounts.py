@@ -19,8 +19,6 @@ from fourfold.language import InputError
 from fourfold.stats.cluster_sums import Clusters
 from fourfold.stats.paired_table import PairedTable
 
-__all__ = ["Grouping", "Recount", "recount"]
-
 
 @dataclass(frozen=True)
 class Recount:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.options import Options
-from fourfold.analysis.recounts import Grouping
 from fourfold.analysis.study import Study, directions_of
 from fourfold.base.arrays import Array
 from fourfold.inputs.roles import CLUSTER, SCORE

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import DataFrame
 
-from fourfold.analysis.recounts import Grouping
+from fourfold.analysis.groups.grouping import Grouping
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.by import By
 from fourfold.inputs.columns import Numbers

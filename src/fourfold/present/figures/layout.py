@@ -38,7 +38,9 @@ def fit(text: Text, room: float) -> None:
     columns = cell_len(whole)
     while (length := max(text.get_window_extent().size)) > room and columns > _FEWEST_COLUMNS:
         columns = max(min(int(columns * room / length), columns - 1), _FEWEST_COLUMNS)
-        lines = (part for line in wrap(whole, columns) for part in chop_cells(line, columns))
+        lines = list(wrap(whole, columns))
+        if max(map(cell_len, lines)) > columns:  # a word has to be cut, so fill every line
+            lines = [part for line in whole.split("\n") for part in chop_cells(line, columns)]
         text.set_text("\n".join(lines))
 
 
