@@ -56,10 +56,13 @@ SHORTCUTS = {
     ("AUC", 1000): {
         "few checks for plain arrays": swap("inputs.arrays", "plainly_valid", nothing),
         "no blocks for one value": swap("metrics._scores", "_area", plain_area),
-        "the label in a score's last bit": swap("core.short_keys", "_without_last_bit", nothing),
+        "the label in a score's last bit": swap(
+            "core.quickest_order", "_without_last_bit", nothing
+        ),
     },
     ("AUC", 10**5): {"a large array freed at import": None},
-    ("AUC", 10**6): {"32-bit keys": swap("core.short_keys", "_by_short_keys", nothing)},
+    ("AUC", 10**6): {"32-bit keys": swap("core.short_keys", "by_short_keys", nothing)},
+    ("AUC with ties", 10**6): {"counting": swap("core.short_keys", "by_counting", nothing)},
     ("ROC curve", 10**6): {
         "the label inside the sort key": swap("core.keys", "sorted_keys", nothing),
         "keys sorted as floats": sort_as_integers,
@@ -89,9 +92,10 @@ def seconds(shortcut, is_used):
     # In small parts, since freeing one large array would itself be the first shortcut.
     parts = [scored(1000, seed=seed) for seed in range(rows // 1000)]
     actual, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
-    weights = scores[::-1] + 0.5
+    weights, rounded = scores[::-1] + 0.5, scores.round(3)
     jobs = {
         "AUC": lambda: roc_auc_score(actual, scores),
+        "AUC with ties": lambda: roc_auc_score(actual, rounded),
         "ROC curve": lambda: roc_curve(actual, scores),
         "weighted AUC": lambda: roc_auc_score(actual, scores, sample_weight=weights),
         "200 bootstrap draws": lambda: ff.evaluate(actual, scores, bootstrap=200),

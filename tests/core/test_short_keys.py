@@ -5,9 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import fourfold as ff
 from fourfold import metrics
+from fourfold.base.counts import Weights
+from fourfold.base.rows import Rows
 from fourfold.core import short_keys
 from fourfold.core.keys import sorted_keys
+from fourfold.core.quickest_order import _by_leading_bits
 from fourfold.core.row_order import order_and_bounds, order_of
 from tests.oracles import auc_by_pairs, average_precision_by_rows, close
 
@@ -41,7 +45,7 @@ def test_rows_that_share_a_key_are_settled(shape):
     random = np.random.default_rng(0)
     scores = with_neighbours(SHAPES[shape](random.normal(size=300_000)), random)
     actual = random.random(len(scores)) < 0.4
-    labels = short_keys._by_short_keys(scores, actual)
+    labels = _by_leading_bits(Rows(scores, actual))
     assert_in_order(labels, scores, actual)
     order, is_bound = order_and_bounds(scores)
     assert (scores[order] == -np.sort(-scores)).all()
@@ -61,15 +65,32 @@ def test_rows_that_share_a_key_are_settled(shape):
 def test_crowded_scores_are_sorted_whole(change):
     random = np.random.default_rng(1)
     scores, actual = change(random.normal(size=20_000)), random.random(20_000) < 0.5
-    assert short_keys._by_short_keys(scores, actual) is None
+    assert _by_leading_bits(Rows(scores, actual)) is None
     assert metrics.roc_auc_score(actual, scores) == close(
         metrics.roc_auc_score(actual, scores, sample_weight=np.ones(len(scores)))
     )
 
 
+@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize("stray", [None, 5, -1])  # a last bit, in the first or in the last stretch
+def test_rounded_scores_are_counted_unless_a_slot_holds_two(stray, is_weighted):
+    random = np.random.default_rng(2)
+    scores, actual = random.normal(size=600_000).round(2), random.random(600_000) < 0.3
+    weights = random.random(len(scores)) + 0.1 if is_weighted else None
+    if stray is not None:
+        scores[scores == 0.5] = 0.49
+        scores[300_000], scores[stray] = 0.5, np.nextafter(0.5, 1)
+    labels = _by_leading_bits(Rows(scores, actual, Weights.of(weights, None)))
+    assert (labels is None) == (stray is not None)
+    sweep = ff.Sweep.from_scores(actual, scores, sample_weight=weights)
+    assert metrics.roc_auc_score(actual, scores, sample_weight=weights) == close(sweep.roc_auc)
+    precision = metrics.average_precision_score(actual, scores, sample_weight=weights)
+    assert precision == close(sweep.average_precision)
+
+
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=8), st.randoms())
 def test_any_floats_give_the_exact_areas(blocks, monkeypatch, pool, random):
-    monkeypatch.setattr(short_keys, "_MOST_SHARED", 10)
+    monkeypatch.setattr(short_keys, "_MOST_SHARED", random.choice([0, 1000]))  # count, or sort
     pool += [np.nextafter(score, 0) for score in pool]
     scores = np.array([random.choice(pool) for _ in range(30)])
     actual = np.array([True, False, *(random.random() < 0.5 for _ in range(28))])

@@ -6,6 +6,7 @@ and sorted again by their whole scores. The order is exact, but the keys cannot 
 """
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,74 +16,22 @@ from fourfold.base.arrays import Array, Mask
 from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.core.keys import (
-    SMALLEST_FLOAT,
     bounds_of,
     float_bits,
     labels_of,
-    lowest_bits,
     sort_keys,
     sorted_keys,
 )
 from fourfold.core.ordered_labels import OrderedLabels, in_ties
-from fourfold.core.row_order import order_and_bounds
 from fourfold.threads import each, spans
 
 _MOST_SHARED = 1 / 16  # of the rows. If more repeat a key, sorting the whole scores is quicker
 _LARGEST_TABLE = 1 << 22
+_SLOT_BITS = 16
+_GLANCE = 4096  # rows
 
 
-def ordered_labels(rows: Rows) -> OrderedLabels:
-    """The labels from the highest score down, by the quickest way that is exact for these rows."""
-    scores, actual, labels = rows.scores, rows.actual, None
-    if rows.weights:
-        return _with_weights(scores, actual, rows.weights.mass)
-    if len(scores) <= tuning.FEW_ROWS and scores.dtype.kind == "f":
-        labels = _without_last_bit(scores.astype(np.float64, copy=False), actual)
-    elif len(scores) >= tuning.SHORT_KEY_ROWS and scores.dtype == np.float64:
-        labels = _by_short_keys(scores, actual)
-    if labels:
-        return labels
-    if keys := sorted_keys(scores, actual, lower_is_positive=False):
-        return keys.labels()
-    order, is_bound = order_and_bounds(scores)
-    return OrderedLabels(actual.take(order), is_bound)
-
-
-def _with_weights(scores: Array, actual: Mask, mass: Array) -> OrderedLabels:
-    """A negative's weight is fetched with a minus sign, which spares fetching the labels."""
-    order, is_bound = order_and_bounds(scores)
-    signed, positives, negatives = np.empty((3, len(scores)))
-
-    def sign(span: slice) -> None:
-        np.multiply(mass[span], 2 * actual[span].view(np.int8) - 1, out=signed[span])
-
-    def fetch(span: slice) -> None:
-        ordered = signed.take(order[span])
-        np.subtract(np.maximum(ordered, 0, out=positives[span]), ordered, out=negatives[span])
-
-    for work in (sign, fetch):
-        each(work, spans(len(scores), tuning.SPAN_ROWS))
-    return OrderedLabels(positives > 0, is_bound, ClassSums(positives, negatives))
-
-
-def _without_last_bit(scores: Array, actual: Mask) -> OrderedLabels | None:
-    """With few rows, steps take longer than the sort. So the label takes a score's last bit."""
-    keys = SMALLEST_FLOAT - scores
-    bits = keys.view(np.int64)
-    bits &= -2
-    bits |= actual.astype(np.int64)
-    keys.sort()
-    if not math.isfinite(keys.item(-1) - keys.item(0)):
-        return None
-    ordered, is_bound = lowest_bits(bits), bounds_of(bits)
-    if (distinct := np.count_nonzero(is_bound) - 1) == len(scores):
-        return OrderedLabels(ordered, None)
-    whole = np.sort(scores)
-    are_true_ties = distinct == np.count_nonzero(whole[1:] != whole[:-1]) + 1
-    return OrderedLabels(ordered, is_bound) if are_true_ties else None
-
-
-class _Shortener(NamedTuple):
+class Shortener(NamedTuple):
     """Positive floats are in the order of their bits, and those spread out the smallest too."""
 
     lift: float  # added first, to make every score positive
@@ -90,7 +39,7 @@ class _Shortener(NamedTuple):
     highest: int  # what is left of the highest score's bits
 
     @classmethod
-    def of(cls, scores: Array) -> "_Shortener | None":
+    def of(cls, scores: Array) -> "Shortener | None":
         low, high = scores.item(scores.argmin()), scores.item(scores.argmax())
         lift = 0.0 if low > 0 else high - 2 * low
         if not 0 < low + lift < high + lift < math.inf:
@@ -110,10 +59,8 @@ class _Shortener(NamedTuple):
         return keys
 
 
-def _by_short_keys(scores: Array, actual: Mask) -> OrderedLabels | None:
-    shortener = _Shortener.of(scores)
-    if shortener is None or _looks_crowded(scores, shortener):
-        return None
+def by_short_keys(scores: Array, actual: Mask, shortener: Shortener) -> OrderedLabels | None:
+    """``None`` if too many rows turn out to share keys."""
     unsorted, keys = np.empty(len(scores), np.uint32), np.empty(len(scores), np.uint32)
 
     def pack(span: slice) -> None:
@@ -140,7 +87,7 @@ def _by_short_keys(scores: Array, actual: Mask) -> OrderedLabels | None:
     return labels
 
 
-def _looks_crowded(scores: Array, shortener: _Shortener) -> bool:
+def looks_crowded(scores: Array, shortener: Shortener) -> bool:
     """Whether too many rows repeat a key, going by one row in k.
 
     Such a sample has one in k of a great tie's rows, and one in k² of the ties of two.
@@ -168,3 +115,32 @@ def _rows_that_may_have(wanted: Array, unsorted: Array) -> Array:
         return found
 
     return np.concatenate(each(find, spans(len(unsorted), tuning.SPAN_ROWS)))
+
+
+def by_counting(rows: Rows, shortener: Shortener) -> OrderedLabels | None:
+    """Rounded scores need no sort if the first 16 bits of their keys tell them all apart."""
+
+    def count(span: slice) -> tuple[Array, Array] | None:
+        """The score in each slot, and the negatives and positives there."""
+        scores, in_slot = rows.scores[span], np.full(1 << _SLOT_BITS, np.nan)
+        slots = (shortener.keys(scores) >> (32 - _SLOT_BITS)).astype(np.intp)
+        in_slot[slots] = scores
+        if (in_slot.take(slots) != scores).any():
+            return None
+        slots += slots
+        slots += rows.actual[span]
+        mass = rows.weights.mass[span] if rows.weights else None
+        return in_slot, np.bincount(slots, mass, minlength=2 << _SLOT_BITS)
+
+    if count(slice(_GLANCE)) is None:
+        return None
+    parts = each(count, spans(len(rows.scores), 2 * tuning.SPAN_ROWS))
+    if None in parts:
+        return None
+    scores, amounts = zip(*filter(None, parts), strict=True)
+    if (reduce(np.fmax, scores) > reduce(np.fmin, scores)).any():
+        return None
+    negatives, positives = reduce(np.add, amounts).reshape(-1, 2).T
+    used = (positives + negatives > 0).nonzero()[0]
+    totals = ClassSums(positives[used].astype(np.float64), negatives[used].astype(np.float64))
+    return OrderedLabels(totals.positives > 0, np.ones(len(used) + 1, bool), totals)

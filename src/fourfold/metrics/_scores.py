@@ -9,8 +9,8 @@ from fourfold.base import tuning
 from fourfold.base.arrays import Array, ColumnLike, dot
 from fourfold.base.checks import check_choice
 from fourfold.base.rows import Rows
+from fourfold.core.quickest_order import ordered_labels
 from fourfold.core.ranking import Ranking
-from fourfold.core.short_keys import ordered_labels
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.labels import distinct_labels, label_key, speak_for_themselves
 from fourfold.inputs.options import ScikitLearnReading

@@ -35,11 +35,11 @@ class Lettering(TypedDict):
 def fit(text: Text, room: float) -> None:
     """Break the text into as few lines as fit in so many pixels."""
     whole = text.get_text()
-    columns = cell_len(whole)
+    columns, longest_word = cell_len(whole), max(map(cell_len, wrap(whole, 1)))
     while (length := max(text.get_window_extent().size)) > room and columns > _FEWEST_COLUMNS:
         columns = max(min(int(columns * room / length), columns - 1), _FEWEST_COLUMNS)
         lines = list(wrap(whole, columns))
-        if max(map(cell_len, lines)) > columns:  # a word has to be cut, so fill every line
+        if longest_word > 0.75 * columns:  # it would leave a line nearly empty, or not fit at all
             lines = [part for line in whole.split("\n") for part in chop_cells(line, columns)]
         text.set_text("\n".join(lines))
 
