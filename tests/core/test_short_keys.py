@@ -90,7 +90,7 @@ def test_rounded_scores_are_counted_unless_a_slot_holds_two(stray, is_weighted):
 
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=8), st.randoms())
 def test_any_floats_give_the_exact_areas(blocks, monkeypatch, pool, random):
-    monkeypatch.setattr(short_keys, "_MOST_SHARED", random.choice([0, 1000]))  # count, or sort
+    monkeypatch.setattr(short_keys, "_MOST_SHARED", random.choice([0, 10**6]))  # count, or sort
     pool += [np.nextafter(score, 0) for score in pool]
     scores = np.array([random.choice(pool) for _ in range(30)])
     actual = np.array([True, False, *(random.random() < 0.5 for _ in range(28))])

@@ -25,7 +25,7 @@ from fourfold.core.keys import (
 from fourfold.core.ordered_labels import OrderedLabels, in_ties
 from fourfold.threads import each, spans
 
-_MOST_SHARED = 1 / 16  # of the rows. If more repeat a key, sorting the whole scores is quicker
+_MOST_SHARED = 1 / 50  # of the rows. If more repeat a key, sorting the whole scores is quicker
 _LARGEST_TABLE = 1 << 22
 _SLOT_BITS = 16
 _GLANCE = 4096  # rows
@@ -74,7 +74,7 @@ def by_short_keys(scores: Array, actual: Mask, shortener: Shortener) -> OrderedL
     repeats = len(is_bound) - np.count_nonzero(is_bound)
     if not repeats:
         return OrderedLabels(ordered, None)
-    if repeats > _MOST_SHARED * len(scores):
+    if repeats > 2 * _MOST_SHARED * len(scores):  # now that the short keys are sorted anyway
         return None
     places = in_ties(is_bound).nonzero()[0]
     rows = _rows_that_may_have(keys[places], unsorted)
@@ -104,7 +104,7 @@ def looks_crowded(scores: Array, shortener: Shortener) -> bool:
 
 def _rows_that_may_have(wanted: Array, unsorted: Array) -> Array:
     """Every row with one of these keys, and a few others whose keys end in the same bits."""
-    size = min(1 << (128 * len(wanted)).bit_length(), _LARGEST_TABLE)
+    size = min(1 << min(128 * len(wanted), len(unsorted)).bit_length(), _LARGEST_TABLE)
     is_wanted = np.zeros(size, bool)
     is_wanted[(wanted >> 1) & (size - 1)] = True
 
