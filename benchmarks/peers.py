@@ -1,7 +1,7 @@
 """Fourfold's functions beside scikit-learn, scors, rapidstats and polars-ds.
 
-Every job runs on each mix of score type, score kind, label type and share of positives. The table
-gives the range over those mixes. Peers get their data in the form that suits them, untimed.
+Every job runs on each mix of score kind, label type and share of positives. The table gives the
+range over those mixes. Peers get their data in the form that suits them, untimed.
 
     python -m benchmarks.peers [--rows 1000000 ...] [--each]
 """
@@ -20,9 +20,8 @@ from sklearn import metrics as sklearn
 from benchmarks.timing import best_times, heading, machine, ms, row, scored, spread
 from fourfold import metrics as ours
 
-MIXES = list(
-    itertools.product(["float32", "float64"], [False, True], [bool, np.int64], [0.5, 0.01])
-)
+TYPES = ["float64", "float32"]
+MIXES = list(itertools.product(TYPES, [False, True], [bool, np.int64], [0.5, 0.01]))
 # Every three of the four choices still meet in all their combinations.
 HALF_OF_THE_MIXES = [mix for place, mix in enumerate(MIXES) if place.bit_count() % 2 == 0]
 
@@ -127,17 +126,20 @@ def memory_per_row(rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[1000, 10**6, 10**7])
+    parser.add_argument("--rows", type=int, nargs="+", default=[10**n for n in range(3, 8)])
     parser.add_argument("--jobs", nargs="+", default=list(JOBS), choices=list(JOBS))
     parser.add_argument("--each", action="store_true", help="also print every mix")
     arguments = parser.parse_args()
     print(machine("scikit-learn", "scors", "rapidstats", "polars-ds"))
-    heading("Job", "Rows", "Fourfold", "Fastest peer", "scikit-learn", "Time of `np.sort`")
-    for rows, job in itertools.product(arguments.rows, arguments.jobs):
-        if rows <= 1000 and job != "AUC":
+    heading(
+        "Job", "Rows", "Scores", "Fourfold", "Fastest peer", "scikit-learn", "Time of `np.sort`"
+    )
+    for rows, job, dtype in itertools.product(arguments.rows, arguments.jobs, TYPES):
+        if rows != 10**6 and job != "AUC" and arguments.jobs == list(JOBS):
             continue
         lines, fastest = [], set()
-        for mix in MIXES if rows <= 10**6 else HALF_OF_THE_MIXES:
+        mixes = MIXES if rows <= 10**6 else HALF_OF_THE_MIXES
+        for mix in (mix for mix in mixes if mix[0] == dtype):
             times = measure(job, rows, *mix)
             own, sort = times.pop("fourfold"), times.pop("sort")
             fastest.add(peer := min(times, key=times.get))
@@ -146,10 +148,10 @@ def main():
                 print(mix, peer, *(f"{figure:.3g}" for figure in lines[-1]))
         own, peer, scikit, sort = zip(*lines, strict=True)
         peers = f"{spread(peer)} ({', '.join(sorted(fastest))})"
-        time = ms(*own) if rows > 1000 else spread([1e6 * t for t in own], " µs")
-        row(job, f"{rows:,}", time, peers, spread(scikit), spread(sort))
+        time = ms(*own) if rows > 10**5 else spread([1e6 * t for t in own], " µs")
+        row(job, f"{rows:,}", dtype, time, peers, spread(scikit), spread(sort))
     for rows in arguments.rows:
-        if rows > 1000:
+        if rows >= 10**6:
             print(
                 f"\nExtra memory for AUC, {rows:,} rows:",
                 spread(memory_per_row(rows), " bytes a row"),

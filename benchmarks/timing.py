@@ -44,7 +44,9 @@ def python(*arguments):
 
 def machine(*packages):
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", *packages))
-    return f"{platform.machine()}, {THREADS} cores, Python {platform.python_version()}, {versions}"
+    vectors = np.show_config("dicts")["SIMD Extensions"].get("found", ["no extensions"])[-1]
+    processor = f"{platform.machine()} with {vectors}, {THREADS} cores"
+    return f"{processor}, Python {platform.python_version()}, {versions}"
 
 
 def row(*cells):
