@@ -12,6 +12,7 @@ demo: $(VENV)/.has-base
 	@$(BIN)/fourfold demo
 
 test: $(VENV)/.has-test
+	$(BIN)/python -m compileall -q src  # once, for the hundreds of commands that the tests start
 	$(BIN)/python -m pytest -q -n 2 --dist loadgroup
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
