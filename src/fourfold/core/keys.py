@@ -4,8 +4,8 @@ NumPy sorts plain integers several times faster than it finds the order of anyth
 becomes one integer key that sorts strictest score first and holds the label in its lowest bit.
 
 Without AVX-512 a processor has no minimum of 64-bit integers, but it has one of floats, and sorts
-those half as fast again. Positive floats are in the order of their bits, so 64-bit keys are kept
-in that range where they fit, and are sorted as floats.
+those faster: by 15% than signed integers, and by half than unsigned ones. Positive floats are in
+the order of their bits, so 64-bit keys are kept in that range where they fit, and sorted as floats.
 """
 
 import math
