@@ -16,7 +16,8 @@ from fourfold.inputs.coding_reader import ReadAgain
 from fourfold.inputs.frames import MemoryTable
 from fourfold.inputs.options import PathName
 from fourfold.inputs.roles import CHOOSE_ON, CLUSTER, COST_FN, COST_FP, LABEL, WHERE, ColumnNames
-from fourfold.inputs.selection import Selection, SidesReader
+from fourfold.inputs.selection import Selection
+from fourfold.inputs.sides_reader import SidesReader
 from fourfold.inputs.tables import Arguments, SomeRows, column_names
 from fourfold.language import InputError, Option
 from fourfold.scale.files import FileStudy

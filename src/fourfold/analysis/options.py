@@ -12,9 +12,9 @@ from fourfold.analysis.bands import GivenBands, checked_bands
 from fourfold.base.checks import as_list, checked_number
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
-from fourfold.inputs.columns import find_column
 from fourfold.inputs.conditions import condition_texts
 from fourfold.inputs.costs import is_column
+from fourfold.inputs.name_matching import find_column
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.language import InputError, Listing, Option, Quoted
 from fourfold.stats.choice import Goal

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from fourfold.inputs.columns import one_line
+from fourfold.inputs.name_matching import one_line
 from fourfold.language.spelling import as_flag, shell_word
 from fourfold.language.text import UNPRINTABLE
 

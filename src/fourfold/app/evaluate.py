@@ -16,7 +16,7 @@ from fourfold.app import layout, samples
 from fourfold.app.form import FIELDS, READING, Form
 from fourfold.app.uploads import UPLOAD_LIMIT, too_large
 from fourfold.app.workspace import address, workspace
-from fourfold.inputs.columns import find_column
+from fourfold.inputs.name_matching import find_column
 from fourfold.language import InputError, speaking
 from fourfold.language.choices import Choice
 

@@ -12,7 +12,7 @@ from fourfold import __version__
 from fourfold.app.assets import assets
 from fourfold.app.jobs import StillWorking
 from fourfold.app.workspace import Workspace, address, workspace
-from fourfold.inputs.columns import one_line
+from fourfold.inputs.name_matching import one_line
 from fourfold.language import LANGUAGES, InputError, say
 from fourfold.language.messages import current_language
 from fourfold.language.text import printable

@@ -11,7 +11,6 @@ import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.answers import sounds_indeterminate
-from fourfold.inputs.columns import one_line
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.table import Piece
 from fourfold.inputs.files.table_reader import TableReader
@@ -19,6 +18,7 @@ from fourfold.inputs.grades import usual_grade
 from fourfold.inputs.ids import NO_ID
 from fourfold.inputs.labels import label_key, says_positive, shown_label
 from fourfold.inputs.limits import sign_and_number
+from fourfold.inputs.name_matching import one_line
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold
 

@@ -10,15 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask
-from fourfold.inputs.columns import (
-    Categories,
-    Column,
-    Locator,
-    Numbers,
-    Words,
-    one_line,
-    position,
-)
+from fourfold.inputs.columns import Categories, Column, Locator, Numbers, Words, position
 from fourfold.inputs.factorize import (
     codes_of_array,
     codes_of_objects,
@@ -28,6 +20,7 @@ from fourfold.inputs.factorize import (
 )
 from fourfold.inputs.items import is_missing, parse_numbers
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
+from fourfold.inputs.name_matching import one_line
 from fourfold.inputs.series import as_series, ordered_categories
 from fourfold.inputs.tensors import as_numpy
 from fourfold.language import InputError, Quoted

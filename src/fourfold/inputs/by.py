@@ -11,8 +11,9 @@ import numpy as np
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories
-from fourfold.inputs.columns import Categories, matching_columns, merge_equal, without_gaps
+from fourfold.inputs.columns import Categories, merge_equal, without_gaps
 from fourfold.inputs.dates import has_year_last, moment_in_cell
+from fourfold.inputs.name_matching import matching_columns
 from fourfold.inputs.periods import PERIODS, period_called
 from fourfold.inputs.raw import RawColumn
 from fourfold.language import InputError, Option, Quoted

@@ -1,6 +1,5 @@
 """Columns as every source delivers them: typed, but not yet checked."""
 
-import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeAlias
@@ -9,16 +8,11 @@ import numpy as np
 
 from fourfold.base.arrays import Array, DType, Mask
 from fourfold.inputs.limits import Limit
-from fourfold.language import InputError, Listing, Message, Quoted
-from fourfold.language.text import fold, near_matches
+from fourfold.language import InputError, Message, Quoted
 from fourfold.threads import each
 
 Locator: TypeAlias = Callable[[int], Message]  # a row's place in its source. It may be slow
 Title: TypeAlias = Message | str  # how a message names a column
-
-
-_BRACKET = re.compile(r" ?[(\[【〔]")
-_TRAILING_UNIT = re.compile(r" (\S*/\S+|%)$")
 
 
 def position(index: int) -> Message:
@@ -185,48 +179,3 @@ def without_gaps(codes: Array, size: int) -> tuple[Array, list[int]]:
     if not occurs.all():
         codes = (occurs.cumsum() - 1).take(codes)
     return codes, np.flatnonzero(occurs).tolist()
-
-
-def one_line(name: str) -> str:
-    r"""A column's name as it is shown. What follows a line break is usually its unit.
-
-    >>> one_line("CEA\n(ng/mL)"), one_line("CEA\r\nng/mL"), one_line("True\nlabel")
-    ('CEA (ng/mL)', 'CEA ng/mL', 'True label')
-    """
-    return re.sub(r"\s*[\r\n]\s*", " ", name).strip() if "\n" in name or "\r" in name else name
-
-
-def plain_names(name: str) -> set[str]:
-    r"""What else a column may be called, folded: on one line, or without its unit.
-
-    >>> sorted(plain_names("年齢（歳）")), sorted(plain_names("Lp(a)\nmg/dL"))
-    (['年齢', '年齢(歳)'], ['lp(a)', 'lp(a) mg/dl'])
-    """
-    whole = fold(one_line(name))
-    before_brackets = (whole[: found.start()] for found in _BRACKET.finditer(whole))
-    names = {whole, _TRAILING_UNIT.sub("", whole), fold(name.strip().partition("\n")[0])}
-    return names.union(before_brackets if whole.endswith(tuple(")]】〕")) else ()) - {""}
-
-
-def matching_columns(name: str, columns: Sequence[str]) -> list[str]:
-    """Those that fit ``name`` best: as it is, in any letter case or width, or by plain name."""
-    if exact := [column for column in columns if column == name]:
-        return exact
-    folded = fold(one_line(name))
-    return [column for column in columns if fold(one_line(column)) == folded] or [
-        column for column in columns if folded in plain_names(column)
-    ]
-
-
-def find_column(name: str, columns: Sequence[str]) -> str:
-    """The column that ``name`` means, whatever its letter case, width, padding or unit."""
-    matches = matching_columns(name, columns)
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        can_be_told_apart = len(set(map(fold, matches))) == len(matches)
-        key = "laboratory.which_column" if can_be_told_apart else "input.ambiguous_column"
-        raise InputError(key, name=Quoted(name), columns=Listing([*map(one_line, matches)]))
-    if near := near_matches(name, columns):
-        raise InputError("input.mistyped_column", name=Quoted(name), near=Quoted(near[0]))
-    raise InputError("input.no_such_column", name=Quoted(name), columns=Listing(columns, 12))

@@ -6,7 +6,7 @@ from typing import Any, TypeGuard, cast
 
 import numpy as np
 
-from fourfold.inputs.columns import find_column
+from fourfold.inputs.name_matching import find_column
 from fourfold.inputs.series import without_views
 from fourfold.inputs.tensors import as_numpy
 from fourfold.language import InputError

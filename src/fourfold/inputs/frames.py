@@ -9,9 +9,10 @@ import numpy as np
 from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.by import By
-from fourfold.inputs.columns import find_column, position
+from fourfold.inputs.columns import position
 from fourfold.inputs.frame_columns import Frame, named_columns, sliceable
 from fourfold.inputs.missing import MissingValues
+from fourfold.inputs.name_matching import find_column
 from fourfold.inputs.names import spare_names
 from fourfold.inputs.raw import RawColumn, check_lengths
 from fourfold.inputs.roles import (

@@ -4,8 +4,9 @@ import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 
 from fourfold.inputs.answers import laboratory_words
-from fourfold.inputs.columns import Numbers, Title, find_column
+from fourfold.inputs.columns import Numbers, Title
 from fourfold.inputs.labels import label_key
+from fourfold.inputs.name_matching import find_column
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 from fourfold.language.text import fold
 

@@ -8,16 +8,9 @@ import numpy as np
 
 from fourfold.base.arrays import Mask
 from fourfold.base.checks import as_list
-from fourfold.inputs.columns import (
-    Categories,
-    Column,
-    Numbers,
-    Title,
-    find_column,
-    matching_columns,
-    plain_names,
-)
+from fourfold.inputs.columns import Categories, Column, Numbers, Title
 from fourfold.inputs.labels import label_key, says_positive
+from fourfold.inputs.name_matching import find_column, matching_columns, plain_names
 from fourfold.inputs.roles import LABEL, AnyColumn, AnyRole, Columns
 from fourfold.inputs.word_lists import words_under
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from fourfold.inputs.columns import plain_names
+from fourfold.inputs.name_matching import plain_names
 from fourfold.inputs.word_lists import words_under
 from fourfold.language.text import fold
 

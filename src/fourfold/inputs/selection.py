@@ -1,23 +1,20 @@
-"""The rows that ``where`` keeps, and their split by ``choose_on`` into two sides."""
+"""Which rows meet the conditions of ``where`` and of ``choose_on``."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
+from functools import reduce
 
 import numpy as np
 
-from fourfold.base.arrays import Array
+from fourfold.base.arrays import Array, Mask
 from fourfold.base.checks import as_list
 from fourfold.inputs.columns import Categories, without_gaps
 from fourfold.inputs.conditions import Condition
 from fourfold.inputs.labels import label_key
-from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.raw import RawColumn, places_among
-from fourfold.inputs.reader import SampleReader
+from fourfold.inputs.raw import RawColumn
 from fourfold.inputs.roles import CHOOSE_ON, WHERE, AnyRole, Columns
-from fourfold.inputs.row_totals import RowTotals
-from fourfold.inputs.sample import Sample
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 
 NO_CONDITIONS: dict[AnyRole, tuple[()]] = {WHERE: (), CHOOSE_ON: ()}
@@ -112,9 +109,16 @@ class Selection:
         for place, condition in enumerate(self.where):
             if condition in self.examples and not self.passed[condition]:
                 key = "selection.none_left" if place else "selection.none_kept"
-                raise InputError(key, condition=condition.shown, values=self.values_of(condition))
+                raise InputError(key, condition=condition.shown, values=self._values_of(condition))
 
-    def values_of(self, condition: Condition) -> Message:
+    def empty_side(self, key: str) -> InputError:
+        """The error for a ``choose_on`` that all the rows meet, or none."""
+        shown = Listing([condition.shown for condition in self.choose_on])
+        rarest = min(self.choose_on, key=lambda condition: self.passed[condition])
+        values = self._values_of(rarest) if self.examples.get(rarest) else ""
+        return InputError(f"selection.{key}", conditions=shown, values=values)
+
+    def _values_of(self, condition: Condition) -> Message:
         name, values = Quoted(condition.column), self.examples.get(condition, ())
         if not values:
             return Message("selection.no_values", name=name)
@@ -134,6 +138,12 @@ class Selection:
         ]
 
 
+def rows_to_choose_on(columns: Columns) -> Mask:
+    """Those that meet every condition of ``choose_on``, by the columns that ``answers`` gave."""
+    met = [c.rows_with([v is _Answer.YES for v in c.values]) for c in CHOOSE_ON.of(columns)]
+    return reduce(np.logical_and, met)
+
+
 def _conditions(option: str, given: Iterable[str] | None) -> list[Condition]:
     return [Condition.of(option, text) for text in as_list(given)]
 
@@ -147,64 +157,3 @@ def _rows_behind(frequency: RawColumn) -> int:
         keys = map(label_key, labels.values)
         times = np.array([key if isinstance(key, int) else 1 for key in keys], float)[labels.codes]
     return int(np.where(np.isfinite(times) & (times >= 0), times, 1).sum())
-
-
-class SidesReader:
-    """Reads the rows to report on and, with ``choose_on``, beside them the derivation's."""
-
-    def __init__(
-        self, selection: Selection, options: ReadingOptions, *, is_only_batch: bool = False
-    ) -> None:
-        self.selection, self.options = selection.anew(), options
-        self.sides = [
-            SampleReader(options, is_only_batch and not selection.choose_on)
-            for _ in range(2 if selection.choose_on else 1)
-        ]
-        self.rows_taken = 0  # without their frequencies
-
-    @property
-    def has_missing(self) -> bool:
-        return any(side.missing for side in self.sides)
-
-    def take(self, columns: Columns) -> list[Sample]:
-        """Each side's usable rows in one batch, which ``where`` has been through."""
-        parts = [columns]
-        if answers := CHOOSE_ON.of(columns):
-            # A row whose value is missing goes to the first reader, which drops or refuses it.
-            met = [c.rows_with([value is _Answer.YES for value in c.values]) for c in answers]
-            chooses = np.logical_and.reduce(met)
-            parts = [_only(columns, np.flatnonzero(side)) for side in (~chooses, chooses)]
-        samples = [side.take(part) for side, part in zip(self.sides, parts, strict=True)]
-        self.rows_taken += sum(map(len, samples))
-        if answers or columns[WHERE]:
-            samples = [replace(sample, others=sample.others | NO_CONDITIONS) for sample in samples]
-        return samples
-
-    def absorb(self, later: "SidesReader") -> None:
-        self.selection.absorb(later.selection)
-        self.rows_taken += later.rows_taken
-        for side, more in zip(self.sides, later.sides, strict=True):
-            side.absorb(more)
-
-    def finish(self) -> list[RowTotals]:
-        """Each side's totals. Raises ``InputError`` unless all the rows together make sense."""
-        self.selection.check_kept()
-        if conditions := self.selection.choose_on:
-            both = SampleReader(self.options)
-            for side in self.sides:
-                both.absorb(side)
-            both.finish()
-            for side, key in zip(self.sides, ("none_to_report", "none_to_choose"), strict=True):
-                if not side.rows:
-                    raise self._empty_side(key, conditions)
-        return [side.finish() for side in self.sides]
-
-    def _empty_side(self, key: str, conditions: Sequence[Condition]) -> InputError:
-        shown = Listing([condition.shown for condition in conditions])
-        rarest = min(conditions, key=lambda condition: self.selection.passed[condition])
-        values = self.selection.values_of(rarest) if self.selection.examples.get(rarest) else ""
-        return InputError(f"selection.{key}", conditions=shown, values=values)
-
-
-def _only(columns: Columns, rows: Array) -> Columns:
-    return columns.map(lambda _, one: replace(one.only(rows), where=places_among(one.where, rows)))

@@ -16,7 +16,8 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.roles import CLUSTER, SCORE
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample, join_samples
-from fourfold.inputs.selection import NO_CONDITIONS, Selection, SidesReader
+from fourfold.inputs.selection import NO_CONDITIONS, Selection
+from fourfold.inputs.sides_reader import SidesReader
 from fourfold.inputs.subjects import IdCounts, IdRows, Subjects
 from fourfold.scale.disk import DiskSort, DiskStore, new_store, rows_of_a_range
 from fourfold.scale.disk_rows import DiskRows

@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame
 from fourfold.analysis.options import Options
 from fourfold.analysis.study import Directions, Study, directions_of
 from fourfold.inputs.by import By, columns_of, names_of
-from fourfold.inputs.columns import find_column, one_line
+from fourfold.inputs.name_matching import find_column, one_line
 from fourfold.inputs.roles import CLUSTER, GROUP, LABEL, ColumnNames
 from fourfold.inputs.sample import Sample
 from fourfold.inputs.selection import Selection

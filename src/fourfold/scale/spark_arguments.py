@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from pyspark.sql import Column, DataFrame, functions
 
-from fourfold.inputs.columns import matching_columns
 from fourfold.inputs.labels import label_key
+from fourfold.inputs.name_matching import matching_columns
 from fourfold.inputs.options import ReadingOptions
 from fourfold.inputs.roles import LABEL, ROLES, SCORE, ColumnNames
 from fourfold.inputs.subjects import GLANCE_ROWS

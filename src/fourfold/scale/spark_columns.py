@@ -27,7 +27,8 @@ from fourfold.inputs.roles import (
     Columns,
 )
 from fourfold.inputs.sample import Sample
-from fourfold.inputs.selection import NO_CONDITIONS, Selection, SidesReader
+from fourfold.inputs.selection import NO_CONDITIONS, Selection
+from fourfold.inputs.sides_reader import SidesReader
 from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
 from fourfold.inputs.tables import SOME_ROWS, converted_columns
 from fourfold.language import InputError, Message, Quoted

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from fourfold.inputs.columns import matching_columns
 from fourfold.inputs.files.notation import is_number, marks_shown, tidied
 from fourfold.inputs.files.table import FileTable, Wanted
+from fourfold.inputs.name_matching import matching_columns
 from fourfold.language.text import fold
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from fourfold.inputs.columns import one_line
+from fourfold.inputs.name_matching import one_line
 from fourfold.inputs.names import bare_name, usual_names
 from fourfold.language import Listing, Message, Quoted
 from fourfold.language.text import fold

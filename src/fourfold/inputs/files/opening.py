@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from fourfold.inputs.by import By, columns_of
-from fourfold.inputs.columns import Numbers, matching_columns
+from fourfold.inputs.columns import Numbers
 from fourfold.inputs.files.data_file import DataFile
 from fourfold.inputs.files.formats import PART, Opener
 from fourfold.inputs.files.id_columns import possible_ids
@@ -19,6 +19,7 @@ from fourfold.inputs.files.table_reader import TableReader, distinct_values
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.value_labels import remarks_on_codes
 from fourfold.inputs.files.vectors import positive_place
+from fourfold.inputs.name_matching import matching_columns
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.own_output import is_own_output
 from fourfold.inputs.roles import CLUSTER, FREQUENCY, GROUP, LABEL, AnyRole, ColumnNames

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from fourfold.inputs.columns import matching_columns
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import FileTable, Pieces, Wanted
+from fourfold.inputs.name_matching import matching_columns
 from fourfold.language import Listing, Message
 
 FILE = "file"

@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import matching_columns
 from fourfold.inputs.files.nested import MOST_INNER, KeyPath, by_name, wants_items
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import (
@@ -25,6 +24,7 @@ from fourfold.inputs.files.table import (
 )
 from fourfold.inputs.files.text import open_lines
 from fourfold.inputs.files.vectors import dense_values
+from fourfold.inputs.name_matching import matching_columns
 from fourfold.language.text import fold
 
 Record: TypeAlias = dict[str, object]

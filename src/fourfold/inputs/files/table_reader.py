@@ -10,7 +10,7 @@ import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories
-from fourfold.inputs.columns import Categories, Column, Numbers, Words, find_column, merge_equal
+from fourfold.inputs.columns import Categories, Column, Numbers, Words, merge_equal
 from fourfold.inputs.files.marks import DecimalMark, MarkClues, infer_mark
 from fourfold.inputs.files.nested import is_within, several_values
 from fourfold.inputs.files.number_text import NumberText
@@ -19,6 +19,7 @@ from fourfold.inputs.files.value_labels import in_words, with_gaps_in_words
 from fourfold.inputs.id_keys import as_ids
 from fourfold.inputs.ids import Ids
 from fourfold.inputs.labels import group_name
+from fourfold.inputs.name_matching import find_column
 from fourfold.inputs.names import is_usual_name
 from fourfold.inputs.non_numbers import with_words
 from fourfold.language import InputError, Message, Option

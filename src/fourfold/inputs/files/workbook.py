@@ -11,7 +11,6 @@ from types import NoneType
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.columns import find_column
 from fourfold.inputs.files.formulas import Formulas, find_formulas
 from fourfold.inputs.files.layout import Layout, Row, find_header, known_names
 from fourfold.inputs.files.sheets import (
@@ -24,6 +23,7 @@ from fourfold.inputs.files.sheets import (
 )
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import HEAD_ROWS, FileTable, Piece, Pieces, Request, Wanted
+from fourfold.inputs.name_matching import find_column
 from fourfold.inputs.names import bare_name, name_among, usual_names
 from fourfold.language import InputError, Listing, Message, Option, Placeholder, Quoted
 from fourfold.language.text import fold, printable

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fourfold.inputs.columns import one_line, plain_names
 from fourfold.inputs.files.layout.units import names_with_units
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.source import Source
 from fourfold.inputs.files.table import Request
+from fourfold.inputs.name_matching import one_line, plain_names
 from fourfold.inputs.names import bare_name, name_among, usual_names
 from fourfold.language import Message, Option
 from fourfold.language.text import fold
