@@ -18,7 +18,7 @@ from fourfold.analysis.results import Evaluation, Model, Threshold
 from fourfold.analysis.thresholds.origins import GivenThresholds, with_origin, with_plain_thresholds
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 from fourfold.present.result import Result
 from fourfold.stats.resampling.optimism import Optimism
 

@@ -9,7 +9,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any, TypeAlias, TypeVar
 
 from fourfold.analysis.bands import GivenBands, checked_bands
-from fourfold.base.checks import as_list, checked_number
+from fourfold.base.checks import checked_number
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.inputs.conditions import condition_texts
@@ -17,6 +17,7 @@ from fourfold.inputs.costs import is_column
 from fourfold.inputs.name_matching import find_column
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.language import InputError, Listing, Option, Quoted
+from fourfold.language.values import as_list
 from fourfold.stats.choice import Goal
 from fourfold.stats.conditions import parse_all, priced
 from fourfold.stats.costs import CostByRow, Prices, cost_metric, prices_of

@@ -21,7 +21,8 @@ from fourfold.core.decision_rule import DecisionRule
 from fourfold.inputs.limits import Limit
 from fourfold.language import Message, Phrase, speaking
 from fourfold.language.choices import Choice
-from fourfold.language.messages import Worded, current_terms, current_voice
+from fourfold.language.messages import Worded
+from fourfold.language.voice import current_terms, current_voice
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, CalibrationCurve
 from fourfold.stats.choice import Point

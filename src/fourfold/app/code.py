@@ -1,11 +1,11 @@
 """The command and the Python that give the same result as the form."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from fourfold.inputs.name_matching import one_line
 from fourfold.language.spelling import as_flag, shell_word
 from fourfold.language.text import UNPRINTABLE
+from fourfold.language.values import items_in
 
 
 def as_python(file: str, options: Mapping[str, object]) -> str:
@@ -35,7 +35,7 @@ def _arguments(given: object) -> Iterator[object]:
     if isinstance(given, Mapping):
         for score, value in given.items():
             items = value if isinstance(value, list) else [value]
-            is_divided = isinstance(value, list) and re.search("[,，、]", "".join(items))
+            is_divided = isinstance(value, list) and len(items_in("".join(items))) > 1
             yield None if is_divided else f"{_typable(score)}={','.join(items)}"
     else:
         yield from map(_typable, given if isinstance(given, list) else [given])

@@ -12,7 +12,8 @@ from urllib.parse import parse_qsl, urlencode
 from fourfold.analysis.options import Options
 from fourfold.inputs.roles import ROLES
 from fourfold.language import InputError, Option, Quoted
-from fourfold.language.text import fold, share
+from fourfold.language.text import fold
+from fourfold.language.values import items_in, number_or_column, share
 from fourfold.language.vocabulary import VOCABULARIES
 from fourfold.request import names_a_file
 
@@ -36,22 +37,11 @@ def _whole(text: str) -> int:
     return int(fold(text))
 
 
-def _cost(text: str) -> float | str:
-    try:
-        return float(fold(text))
-    except ValueError:
-        return text  # a column
-
-
 def _no_file(text: str) -> str:
     """The library would open it as a saved result."""
     if names_a_file(text):
         raise InputError("app.no_files", text=Quoted(text))
     return text
-
-
-def _cuts(text: str) -> list[str]:
-    return re.split(r"\s*[,，、]\s*", text)
 
 
 def _lines(text: str) -> list[str]:
@@ -67,12 +57,12 @@ _OTHERS = {
     **dict.fromkeys(("missing", "indeterminate"), Field("texts")),
     **dict.fromkeys(("prevalence", "confidence", "margin"), Field(parse=share)),
     **dict.fromkeys(("bootstrap", "seed", "header"), Field(parse=_whole)),
-    **dict.fromkeys(("cost_fp", "cost_fn"), Field(parse=_cost)),
+    **dict.fromkeys(("cost_fp", "cost_fn"), Field(parse=number_or_column)),
     **dict.fromkeys(("pos_label", "sheet"), Field("select")),
     "metrics": Field("texts", offers=("mcc", "kappa", "calibration_slope", "calibration_error")),
     "lower_is_positive": Field("columns"),
     "threshold": Field("by_score", _no_file),
-    "bands": Field("by_score", _cuts),
+    "bands": Field("by_score", items_in),
     "order": Field("by_score", _lines),
     "baseline": Field("column", _no_file),
     "drop_missing": Field("select", lambda text: text == "on" or text, ("each", "on")),

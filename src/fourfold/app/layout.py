@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from fourfold.app.form import FIELDS, READING
 from fourfold.inputs.name_matching import one_line
-from fourfold.language.messages import wording
 from fourfold.language.terms import term_name
 from fourfold.language.text import capitalised
+from fourfold.language.voice import wording
 
 if TYPE_CHECKING:
     from fourfold.description import Description

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from fourfold.app.live import chosen
 from fourfold.language import InputError, say, speaking
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 from fourfold.learn import explain, names
 from fourfold.learn.kinds import KINDS
 from fourfold.learn.lesson_page import Embedded, embedded

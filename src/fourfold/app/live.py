@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 from flask import request
 
-from fourfold.language.text import fold, share
+from fourfold.language.text import fold
+from fourfold.language.values import share
 from fourfold.language.vocabulary import VOCABULARIES
 
 _IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")

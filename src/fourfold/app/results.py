@@ -15,7 +15,7 @@ from fourfold.app.evaluate import asked_form
 from fourfold.app.sample_size import keep_pilot
 from fourfold.app.workspace import address, workspace
 from fourfold.language import InputError, speaking
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 from fourfold.present.report import report_body, report_json
 from fourfold.present.result import Result
 

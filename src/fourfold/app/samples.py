@@ -3,7 +3,7 @@
 from fourfold.app.form import Form
 from fourfold.app.uploads import Uploads
 from fourfold.language import Message
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 from fourfold.samples import SAMPLE, STUDY_SHEETS
 
 NAMES = ("study", "tumours")

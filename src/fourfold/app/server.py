@@ -25,7 +25,7 @@ from fourfold.app.site import make_site
 from fourfold.app.uploads import UPLOAD_LIMIT, Uploads
 from fourfold.app.workspace import Workspace
 from fourfold.language import InputError, Option
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 from fourfold.present.report import report_body
 from fourfold.samples import SAMPLE
 

@@ -14,9 +14,9 @@ from fourfold.app.jobs import StillWorking
 from fourfold.app.workspace import Workspace, address, workspace
 from fourfold.inputs.name_matching import one_line
 from fourfold.language import LANGUAGES, InputError, say
-from fourfold.language.messages import current_language
 from fourfold.language.text import printable
 from fourfold.language.vocabulary import VOCABULARIES
+from fourfold.language.voice import current_language
 
 # In the order of the navigation. Each is a module with a blueprint `screen` of the same name,
 # whose view `page` is where the navigation leads, under the label `app.screens.NAME`.

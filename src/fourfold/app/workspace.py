@@ -13,7 +13,7 @@ import fourfold as ff
 from fourfold.app.form import READING, Form
 from fourfold.app.jobs import Jobs
 from fourfold.app.uploads import Upload, Uploads
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 
 PATIENCE_SECONDS = 0.8  # after which a page shows progress instead
 

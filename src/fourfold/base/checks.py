@@ -1,13 +1,11 @@
 """Checking the numbers and choices that options take."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Real
-from typing import TypeGuard, TypeVar, overload
+from typing import TypeGuard
 
 from fourfold.language import InputError, Listing, Message, Option, Quoted
-
-T = TypeVar("T")
 
 _RANGES = {
     "fraction": lambda x: 0 < x < 1,
@@ -30,23 +28,6 @@ def _refusal(option: str, value: object, wanted: str, **limits: int) -> InputErr
 
 def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, Real) and not isinstance(value, bool)
-
-
-@overload
-def as_list(given: Iterable[T] | None) -> list[T]: ...
-@overload
-def as_list(given: object) -> list[object]: ...
-def as_list(given: object) -> list[T] | list[object]:
-    """The values of an option that takes none, one or several.
-
-    >>> as_list(None), as_list("site=A"), as_list(("a", "b"))
-    ([], ['site=A'], ['a', 'b'])
-    """
-    if given is None:
-        return []
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [given]
 
 
 def checked_number(option: str, value: object, wanted: str) -> float:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fourfold.cli import evaluating, learn, planning, serving
 from fourfold.cli.flags import Command, Flag, Words
-from fourfold.language.text import share
+from fourfold.language.values import number_or_column, share
 
 _LANG = Flag("lang", "LANG", help_key="cli.options.lang")
 _TERMS = Flag("terms", "NAME", help_key="cli.options.terms")
@@ -47,8 +47,8 @@ _EVALUATE = {
         Flag("maximize", "METRIC"),
         Flag("require", "RULE", repeats=True),
         Flag("as-observed"),
-        Flag("cost-fp", "COST", help_key="cli.options.cost-fp-or-column"),
-        Flag("cost-fn", "COST", help_key="cli.options.cost-fn-or-column"),
+        Flag("cost-fp", "COST", number_or_column, help_key="cli.options.cost-fp-or-column"),
+        Flag("cost-fn", "COST", number_or_column, help_key="cli.options.cost-fn-or-column"),
         _PREVALENCE,
         Flag("choose-on", "RULE", repeats=True),
         Flag("allow-overlap"),

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fourfold.cli.flagged import verdicts_in
-from fourfold.cli.named import new_names_in
+from fourfold.cli.named import new_names_in, verdicts_in
 from fourfold.cli.shared import discard_output, needs_ascii
 from fourfold.language import InputError, Option, Quoted, say
 
@@ -37,9 +36,11 @@ class Delivery:
 
     @classmethod
     def taken_from(cls, arguments: Mapping[str, Any]) -> "tuple[Delivery, dict[str, Any]]":
-        """From a command's arguments, by name. Also gives the other arguments."""
+        """From a command's arguments, by name. The others gain the metrics that it needs."""
         rest = dict(arguments)
-        return cls(**{f.name: rest.pop(f.name) for f in fields(cls) if f.name in rest}), rest
+        delivery = cls(**{f.name: rest.pop(f.name) for f in fields(cls) if f.name in rest})
+        rest["metrics"] = [*rest.get("metrics", ()), *delivery.metrics_to_add()]
+        return delivery, rest
 
     def metrics_to_add(self) -> list[str]:
         """Those in the conditions that must be asked for, as any with .diff or .worst may."""

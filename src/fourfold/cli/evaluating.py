@@ -1,6 +1,5 @@
 """``fourfold evaluate``, ``matrix`` and ``demo``."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -11,10 +10,9 @@ import click
 
 import fourfold
 from fourfold.cli.delivery import Delivery
-from fourfold.cli.named import bands_in
+from fourfold.cli.named import bands_in, orders_in, thresholds_in
 from fourfold.language import InputError, Message, Option, Quoted, say
-from fourfold.language.messages import current_language
-from fourfold.language.text import fold
+from fourfold.language.voice import current_language
 from fourfold.samples import SAMPLE, STUDY_SHEETS
 
 if TYPE_CHECKING:
@@ -29,9 +27,6 @@ def evaluate(
     threshold: Sequence[str] = (),
     bands: Sequence[str] = (),
     order: Sequence[str] = (),
-    cost_fp: str | None = None,
-    cost_fn: str | None = None,
-    metrics: Sequence[str] = (),
     drop_missing_each: bool = False,
     no_roc_band: bool = False,
     **others: object,
@@ -43,59 +38,9 @@ def evaluate(
         others["drop_missing"] = "each"
     delivery, arguments = Delivery.taken_from(others)
     arguments.update(
-        threshold=_thresholds(threshold),
-        bands=bands_in(bands),
-        order=_orders(order),
-        cost_fp=_cost(cost_fp),
-        cost_fn=_cost(cost_fn),
-        metrics=[*metrics, *delivery.metrics_to_add()],
+        threshold=thresholds_in(threshold), bands=bands_in(bands), order=orders_in(order)
     )
     delivery.run(lambda: fourfold.evaluate(data=files, **arguments))
-
-
-def _thresholds(typed: Sequence[str]) -> str | dict[str, str] | None:
-    """One value for all the models, or ``NAME=VALUE`` for each.
-
-    >>> _thresholds([">=0.5"]), _thresholds(["a=b=0.5", "c=>=2"])
-    ('>=0.5', {'a=b': '0.5', 'c': '>=2'})
-    """
-    named = [re.fullmatch(r"(.*[^<>])[=＝]([<>]?=?[^=]*)", text) for text in typed]
-    if len(typed) == 1 and (not named[0] or _is_file(typed[0])):
-        return typed[0]
-    found = {match[1]: match[2] for match in named if match}
-    if len(found) < len(typed):
-        raise InputError("cli.thresholds", option=Option("threshold"))
-    return found or None
-
-
-def _is_file(text: str) -> bool:
-    """Whether it names a saved result, in whose path an "=" divides nothing."""
-    return any(Path(text[: end.end()]).is_file() for end in re.finditer(r"(?i)\.json", text))
-
-
-def _cost(typed: str | None) -> float | str | None:
-    """A number, even if a column has that name, and otherwise a column.
-
-    >>> _cost("２０"), _cost("amount")
-    (20.0, 'amount')
-    """
-    try:
-        return None if typed is None else float(fold(typed))
-    except ValueError:
-        return typed
-
-
-def _orders(typed: Sequence[str]) -> dict[str, list[str]] | None:
-    """``COLUMN=A,B,C`` for each score that is in words.
-
-    >>> _orders(["grade=low, mid,high", "判定＝弱、強"])
-    {'grade': ['low', 'mid', 'high'], '判定': ['弱', '強']}
-    """
-    named = [re.fullmatch("(.+?)[=＝](.+)", text) for text in typed]
-    found = {match[1]: re.split(r"\s*[,，、]\s*", match[2]) for match in named if match}
-    if len(found) < len(typed):
-        raise InputError("cli.orders", option=Option("order"))
-    return found or None
 
 
 def matrix(
@@ -103,12 +48,10 @@ def matrix(
     name: Sequence[str] = (),
     sensitivity: float | None = None,
     specificity: float | None = None,
-    metrics: Sequence[str] = (),
     **others: object,
 ) -> None:
     delivery, arguments = Delivery.taken_from(others)
     cells = [arguments.pop(cell, []) for cell in ("tp", "fp", "fn", "tn")]
-    arguments["metrics"] = [*metrics, *delivery.metrics_to_add()]
 
     def evaluated() -> "Result":
         if sensitivity is not None and specificity is not None and not any(cells):

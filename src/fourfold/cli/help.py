@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fourfold.cli.flags import Command, Flag
 from fourfold.language import say
-from fourfold.language.messages import wording
+from fourfold.language.voice import wording
 from fourfold.present.console import WIDTH, wrap
 
 _NAME_WIDTH = 26

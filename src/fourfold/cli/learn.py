@@ -1,12 +1,11 @@
 """``fourfold explain`` and ``fourfold quiz``."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from fourfold.cli.shared import needs_ascii
+from fourfold.cli.shared import print_json
 from fourfold.language import InputError, Option, Quoted, say
 
 
@@ -56,6 +55,6 @@ def quiz(
         click.echo(say("quiz.saved", path=Quoted(worksheet)), err=True)
         click.echo(say("quiz.repeat", command=drawn.command), err=True)
     if as_json:
-        click.echo(json.dumps(drawn.to_dict(), ensure_ascii=needs_ascii(), indent=2))
+        print_json(drawn.to_dict())
     elif worksheet is None:
         ask(drawn, console())

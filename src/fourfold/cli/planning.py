@@ -1,14 +1,11 @@
 """``fourfold sample-size``."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-import click
-
 import fourfold
-from fourfold.cli.shared import needs_ascii
-from fourfold.language.text import share
+from fourfold.cli.shared import print_json
+from fourfold.language.values import share
 
 
 def _value_or_model(text: str | None) -> float | str | None:
@@ -27,6 +24,6 @@ def plan(
     pilot = Path(pilots[0]) if pilots else None
     planned = fourfold.sample_size(pilot, against=_value_or_model(against), **others)
     if as_json:
-        click.echo(json.dumps(planned.to_dict(), ensure_ascii=needs_ascii(), indent=2))
+        print_json(planned.to_dict())
     else:
         console().print(planned)

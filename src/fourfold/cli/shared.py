@@ -27,6 +27,12 @@ def needs_ascii() -> bool:
     return sys.stdout.encoding.lower() != "utf-8"
 
 
+def print_json(data: object) -> None:
+    import json
+
+    click.echo(json.dumps(data, ensure_ascii=needs_ascii(), indent=2))
+
+
 def discard_output() -> None:
     """Once standard output is full or closed, it would fail again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask
-from fourfold.base.checks import as_list
 from fourfold.inputs.columns import Categories, Numbers
 from fourfold.inputs.dates import has_time_zone, is_day, moment_in_cell, moment_of
 from fourfold.inputs.labels import label_key
@@ -16,6 +15,7 @@ from fourfold.inputs.missing import USUAL_MISSING
 from fourfold.inputs.raw import RawColumn
 from fourfold.language import InputError, Option, Quoted
 from fourfold.language.text import fold, fold_width
+from fourfold.language.values import as_list
 
 _COMPARISONS: dict[str, np.ufunc] = {
     "!=": np.not_equal,

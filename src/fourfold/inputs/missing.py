@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 
 from fourfold.base.arrays import Mask
-from fourfold.base.checks import as_list
 from fourfold.inputs.columns import Categories, Column, Numbers, Title
 from fourfold.inputs.labels import label_key, says_positive
 from fourfold.inputs.name_matching import find_column, matching_columns, plain_names
@@ -15,6 +14,7 @@ from fourfold.inputs.roles import LABEL, AnyColumn, AnyRole, Columns
 from fourfold.inputs.word_lists import words_under
 from fourfold.language import InputError, Listing, Option, Placeholder, Quoted
 from fourfold.language.text import fold
+from fourfold.language.values import as_list
 from fourfold.threads import lazy
 
 Spellings: TypeAlias = str | float | Iterable[str | float] | None

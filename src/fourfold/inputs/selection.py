@@ -9,13 +9,13 @@ from functools import reduce
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask
-from fourfold.base.checks import as_list
 from fourfold.inputs.columns import Categories, without_gaps
 from fourfold.inputs.conditions import Condition
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.raw import RawColumn
 from fourfold.inputs.roles import CHOOSE_ON, WHERE, AnyRole, Columns
 from fourfold.language import InputError, Listing, Message, Option, Quoted
+from fourfold.language.values import as_list
 
 NO_CONDITIONS: dict[AnyRole, tuple[()]] = {WHERE: (), CHOOSE_ON: ()}
 _ROWS_FOR_EXAMPLES, _MOST_EXAMPLES = 10_000, 100

@@ -5,7 +5,6 @@ Each language is a folder of TOML files. The key ``"input.missing"`` is the entr
 """
 
 from fourfold.language.messages import (
-    LANGUAGES,
     InputError,
     Listing,
     Message,
@@ -13,10 +12,9 @@ from fourfold.language.messages import (
     Phrase,
     Placeholder,
     Quoted,
-    catalogue,
     say,
-    speaking,
 )
+from fourfold.language.voice import LANGUAGES, catalogue, speaking
 
 __all__ = [
     "LANGUAGES",

@@ -1,9 +1,10 @@
 """An answer to a question, as data: what it says, and what it does to the options."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fourfold.language.text import fold
+from fourfold.language.values import as_list
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,15 @@ class Choice:
     def applied(self, options: Mapping[str, object]) -> dict[str, object]:
         """A copy of the keywords of ``evaluate``, with this choice made."""
         changed = {**options, **self.sets}
+
+        def given(name: str) -> object:
+            return None if changed.get(name) is False else changed.get(name)
+
         for name, item in self.removes.items():
-            changed[name] = _without(changed.get(name), item)
+            changed[name] = _without(given(name), item)
         for name, more in self.adds.items():
-            changed[name] = _with(changed.get(name), more)
+            changed[name] = _with(given(name), more)
         return {name: value for name, value in changed.items() if value is not None}
-
-
-def _items(given: object) -> list[object]:
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None or given is False else [given]
 
 
 def _with(given: object, more: Sequence[object] | Mapping[str, object]) -> object:
@@ -42,7 +41,7 @@ def _with(given: object, more: Sequence[object] | Mapping[str, object]) -> objec
         return {**(given if isinstance(given, Mapping) else {}), **more}
     if isinstance(given, Mapping):  # columns, by the names of their models
         return {**given, **{column: column for column in more}}
-    return list(dict.fromkeys([*_items(given), *more]))
+    return list(dict.fromkeys([*as_list(given), *more]))
 
 
 def _without(given: object, item: str) -> object:
@@ -51,7 +50,7 @@ def _without(given: object, item: str) -> object:
 
     if isinstance(given, Mapping):
         return {k: v for k, v in given.items() if not (is_meant(k) or is_meant(v))} or None
-    return [own for own in _items(given) if not is_meant(own)] or None
+    return [own for own in as_list(given) if not is_meant(own)] or None
 
 
 def _plain(name: object) -> str:

@@ -1,96 +1,21 @@
 """Messages that wait for their language, and the error that carries one."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from fourfold.language.spelling import as_flag, as_label, in_form_words
-from fourfold.language.spelling import shell_word as shell_word
 from fourfold.language.text import printable
-from fourfold.language.vocabulary import VOCABULARIES, Entries, Shown, overlaid, read, shown_in
+from fourfold.language.vocabulary import overlaid
+from fourfold.language.voice import Voice, current_voice
 
 if TYPE_CHECKING:
     from fourfold.language.choices import Choice
 
-_FOLDER = Path(__file__).parent
-LANGUAGES = tuple(sorted(path.parent.name for path in _FOLDER.glob("*/terms.toml")))
 
 _LONGEST_QUOTE = 60
-
-
-class Voice(NamedTuple):
-    """The language, the vocabulary, and whether options are flags or the labels of a form."""
-
-    lang: str = "en"
-    command_line: bool = False
-    terms: str = VOCABULARIES[0]
-    form: bool = False
-
-
-_voice = ContextVar("voice", default=Voice())  # noqa: B039 (a Voice is immutable)
-
-
-@contextmanager
-def speaking(
-    lang: str | None, terms: str | None = None, *, command_line: bool = False, form: bool = False
-) -> Iterator[str]:
-    """Set the language and the vocabulary within the block. ``None`` keeps the current one."""
-    outer = _voice.get()
-    _check_choice("lang", lang, LANGUAGES)
-    voice = Voice(
-        lang or outer.lang, command_line or outer.command_line, outer.terms, form or outer.form
-    )
-    token = _voice.set(voice)
-    try:
-        _check_choice("terms", terms, VOCABULARIES)  # only now, so as to refuse it in that language
-        if terms:
-            _voice.set(voice._replace(terms=terms))
-        yield voice.lang
-    finally:
-        _voice.reset(token)
-
-
-def _check_choice(option: str, given: str | None, choices: Sequence[str]) -> None:
-    if given is not None and given not in choices:
-        raise InputError(
-            "input.not_a_choice", option=Option(option), found=Quoted(given), of=Listing(choices)
-        )
-
-
-def current_voice() -> Voice:
-    return _voice.get()
-
-
-def current_language() -> str:
-    return _voice.get().lang
-
-
-def current_terms() -> str:
-    return _voice.get().terms
-
-
-def in_form() -> bool:
-    """Whether the reader has a form before them, and neither a command line nor Python."""
-    return _voice.get().form
-
-
-def shown() -> Shown:
-    """What the current vocabulary shows."""
-    return shown_in(current_terms())
-
-
-def catalogue(section: str, lang: str) -> Entries:
-    """One file of a language's catalogue, in the default vocabulary."""
-    return read(lang, section)
-
-
-def wording(section: str, lang: str | None = None) -> Entries:
-    """One file of the catalogue in the current vocabulary, and by default the current language."""
-    return overlaid(section, lang or current_language(), current_terms())
 
 
 class Phrase:
@@ -101,11 +26,11 @@ class Phrase:
 
     def text(self, lang: str | None = None) -> str:
         """The wording in ``lang``, or else in the current language."""
-        voice = _voice.get()
+        voice = current_voice()
         return self.spoken(voice._replace(lang=lang) if lang else voice)
 
     def worded(self, lang: str) -> "Worded":
-        voice = _voice.get()._replace(lang=lang)
+        voice = current_voice()._replace(lang=lang)
         return Worded(self.spoken(voice), self, voice)
 
     def __str__(self) -> str:
@@ -239,6 +164,7 @@ class Placeholder:
 class Option(Phrase):
     """An option, by its Python name, spelled as the user would type it.
 
+    >>> from fourfold.language import speaking
     >>> print(Option("pos_label", "Poor"))
     pos_label='Poor'
     >>> print(Option("pos_label", Placeholder("LABEL")))
@@ -272,7 +198,7 @@ class InputError(ValueError):
 
     def __init__(self, key: str, /, **values: object) -> None:
         self.message = Message(key, **values)
-        self._voice = _voice.get()
+        self._voice = current_voice()
         super().__init__(self.message.text())
 
     @classmethod

@@ -4,15 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from fourfold.language.choices import Choice
-from fourfold.language.messages import (
-    Listing,
-    Message,
-    Option,
-    Placeholder,
-    Quoted,
-    Voice,
-    catalogue,
-)
+from fourfold.language.messages import Listing, Message, Option, Placeholder, Quoted
+from fourfold.language.voice import Voice, catalogue
 
 _MOST_ITEMS = 40  # more buttons than this are of no use
 _DELIMITERS = ",;:|"

@@ -8,7 +8,7 @@ A message that is not listed has no choices: not every option that one names is 
 from collections.abc import Iterator, Mapping, Sequence
 
 from fourfold.language.choices import Choice
-from fourfold.language.messages import Message, Option, Quoted, Voice
+from fourfold.language.messages import Message, Option, Quoted
 from fourfold.language.offers import (
     Found,
     Offer,
@@ -27,6 +27,7 @@ from fourfold.language.offers import (
     predictions_instead,
     setting,
 )
+from fourfold.language.voice import Voice
 
 _not_measured = in_column("value", "missing", "not_measured")
 _no_grade = in_column("doubtful", "missing", "not_measured")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Container, Iterable
 from functools import cache
 
-from fourfold.language.messages import LANGUAGES, InputError, Listing, Message, Quoted, catalogue
+from fourfold.language.messages import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold, near_matches
+from fourfold.language.voice import LANGUAGES, catalogue
 
 
 def term_name(key: str) -> Message:

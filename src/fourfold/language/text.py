@@ -25,16 +25,6 @@ def fold(text: str) -> str:
     return text.strip().casefold()
 
 
-def share(text: str) -> float:
-    """A number, which may be a percentage.
-
-    >>> share("0.01"), share("１．１％")
-    (0.01, 0.011)
-    """
-    number = fold(str(text))
-    return float(number[:-1] + "e-2" if number.endswith("%") else number)
-
-
 def capitalised(text: str) -> str:
     """With a capital first letter. ``str.capitalize`` would also turn "ROC AUC" into "Roc auc"."""
     return text[:1].upper() + text[1:]

@@ -7,8 +7,8 @@ from fourfold.base.counts import Cells
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.spelling import roles_of
 from fourfold.language import say, speaking
-from fourfold.language.messages import current_terms
 from fourfold.language.terms import term_name
+from fourfold.language.voice import current_terms
 from fourfold.learn.names import name_of
 from fourfold.learn.working import (
     Layout,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fourfold.language import catalogue, speaking
-from fourfold.language.messages import current_language, in_form
+from fourfold.language.voice import current_language, in_form
 from fourfold.learn import lesson_examples as data
 from fourfold.learn import lesson_figures as figures
 from fourfold.learn.lesson_examples import Example

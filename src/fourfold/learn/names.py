@@ -6,7 +6,7 @@ A term is in ``terms.toml`` and ``explain.toml`` if options take it, and else in
 import re
 
 from fourfold.language import LANGUAGES, Listing, Message, Quoted, catalogue, say
-from fourfold.language.messages import shell_word
+from fourfold.language.spelling import shell_word
 from fourfold.language.terms import keys_by_name, meanings_of, plain_name, unknown_name
 from fourfold.language.text import capitalised, fold
 from fourfold.language.vocabulary import Entries

@@ -9,8 +9,8 @@ from random import Random
 
 from fourfold.base.checks import checked_whole
 from fourfold.language import LANGUAGES, InputError, Listing, Quoted, catalogue, say, speaking
-from fourfold.language.messages import wording
 from fourfold.language.text import fold
+from fourfold.language.voice import wording
 from fourfold.learn.drawing import Draw
 from fourfold.learn.kinds import HARDER, KINDS
 from fourfold.learn.names import command_for

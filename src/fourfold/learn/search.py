@@ -1,8 +1,8 @@
 """Finding the terms that a few typed letters may mean."""
 
-from fourfold.language.messages import current_language
 from fourfold.language.terms import keys_by_name, plain_name
 from fourfold.language.text import fold, near_matches
+from fourfold.language.voice import current_language
 from fourfold.learn import names
 
 

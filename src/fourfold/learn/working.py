@@ -11,8 +11,8 @@ from fourfold.base.counts import CELLS, Cells
 from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.core.spelling import spell
 from fourfold.language import Message, say
-from fourfold.language.messages import current_terms
 from fourfold.language.terms import term_name
+from fourfold.language.voice import current_terms
 from fourfold.present.console import WIDTH
 from fourfold.present.document import Column, Style, Table, Text
 

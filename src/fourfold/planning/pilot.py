@@ -14,9 +14,9 @@ from fourfold.base.bisection import bisect
 from fourfold.base.counts import ClassSums
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import InputError, Option, Placeholder, Quoted
-from fourfold.language.messages import current_language
 from fourfold.language.numbers import number
 from fourfold.language.terms import term_name
+from fourfold.language.voice import current_language
 from fourfold.planning.normal_scores import auc_covariance, score_correlation
 from fourfold.planning.request import AssumedClusters, Request
 from fourfold.present.records.loading import load

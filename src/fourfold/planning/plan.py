@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fourfold.language import say, speaking
-from fourfold.language.messages import current_terms
+from fourfold.language.voice import current_terms
 from fourfold.planning import wording
 from fourfold.planning.pilot import Pilot
 from fourfold.planning.request import Request

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from fourfold.language import Message, Option, Placeholder, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import decimals, given_percent, number
 from fourfold.language.terms import term_name
+from fourfold.language.voice import shown
 from fourfold.planning.request import Request
 from fourfold.present.document import Section, Text
 from fourfold.present.summary.parts import figure_text

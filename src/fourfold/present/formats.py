@@ -7,7 +7,7 @@ from fourfold.analysis.results import Evaluation
 from fourfold.base.checks import check_choice
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Quoted, say
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 from fourfold.present.summary.screen import sections
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Mo
 from fourfold.analysis.true_prevalence import checked_verdicts, true_prevalence
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, speaking
-from fourfold.language.messages import current_terms
+from fourfold.language.voice import current_terms
 from fourfold.present.document import Section
 from fourfold.present.formats import check_outputs, file_content
 from fourfold.present.lacking import is_from_earlier_version

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fourfold.analysis.results import Evaluation, Model, Note
 from fourfold.inputs.names import sounds_like
 from fourfold.language import Listing, Message
-from fourfold.language.messages import shown
+from fourfold.language.voice import shown
 from fourfold.present.summary.parts import metric_keys
 from fourfold.stats.registry import metric_name, reveals_scores
 

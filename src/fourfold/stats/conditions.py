@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.base.arrays import Mask, Numeric
-from fourfold.base.checks import as_list
 from fourfold.core.decision_rule import COMPARISONS, plain_signs
 from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Quoted
+from fourfold.language.values import as_list
 from fourfold.stats.registry import COST, NUMBER, TERMS, find_metric
 
 _METRIC = r"[^<>=]+?(?:@[^<>=]+=[^<>=]+?)?"

@@ -22,7 +22,7 @@ from fourfold.inputs.files.transactions import LoggedTable, table_at
 from fourfold.inputs.options import PathName
 from fourfold.inputs.own_output import is_own_output
 from fourfold.language import InputError, Listing, Message, Quoted
-from fourfold.language.messages import in_form
+from fourfold.language.voice import in_form
 
 PartNames: TypeAlias = Sequence[re.Pattern[str]]  # the first that a folder has decides
 _TableAt: TypeAlias = Callable[[Path], LoggedTable | None]

@@ -9,7 +9,7 @@ from typing import IO
 
 from fourfold.inputs.files.source import Source
 from fourfold.language import InputError, Listing, Message, Option, Quoted, catalogue
-from fourfold.language.messages import current_language
+from fourfold.language.voice import current_language
 
 LONGEST_LINE = 10_000_000
 

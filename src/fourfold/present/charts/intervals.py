@@ -9,8 +9,8 @@ from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.language import Message, Phrase
-from fourfold.language.messages import shown
 from fourfold.language.shortening import short_names
+from fourfold.language.voice import shown
 from fourfold.present.charts.outcomes import title_of
 from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
 from fourfold.present.summary.groups import MOST_LISTED, group_phrase

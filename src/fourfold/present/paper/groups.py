@@ -6,8 +6,8 @@ from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.groups.pooling import POOL
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, say
-from fourfold.language.messages import shown
 from fourfold.language.text import printable
+from fourfold.language.voice import shown
 from fourfold.present.document import Block, Section, Table, Text
 from fourfold.present.paper.performance import (
     MOST_BESIDE,

@@ -7,10 +7,10 @@ from fourfold.analysis.flow import Indeterminate
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.language import Listing, Message, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import given_percent
 from fourfold.language.terms import term_name
 from fourfold.language.text import capitalised, printable
+from fourfold.language.voice import shown
 from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.paper.cells import cell, is_proportion, percentage
 from fourfold.present.summary import clinical, rows, sentences

@@ -28,7 +28,7 @@ from fourfold.analysis.results import (
 )
 from fourfold.base.counts import Counts
 from fourfold.inputs.row_totals import RowTotals
-from fourfold.language.messages import current_language, current_terms
+from fourfold.language.voice import current_language, current_terms
 from fourfold.present.records.encoding import (
     Record,
     as_columns,

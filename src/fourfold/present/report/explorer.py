@@ -26,9 +26,9 @@ from fourfold.base.counts import CELLS, Cells, Counts
 from fourfold.core.definitions import CountMetric
 from fourfold.core.spelling import roles_of, spell
 from fourfold.language import Message, Phrase
-from fourfold.language.messages import shown
 from fourfold.language.numbers import count, given_percent
 from fourfold.language.text import printable
+from fourfold.language.voice import shown
 from fourfold.present.charts import curves, outcomes
 from fourfold.present.charts.score_words import stop_words
 from fourfold.present.charts.shapes import CELL_COLOURS, LOOKS

@@ -4,7 +4,7 @@ from fourfold.analysis.results import Evaluation
 from fourfold.base.counts import CELLS
 from fourfold.core.spelling import spell
 from fourfold.language import LANGUAGES, say
-from fourfold.language.messages import wording
+from fourfold.language.voice import wording
 from fourfold.stats.registry import metric_of
 
 

@@ -9,9 +9,9 @@ from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Comparison, Estimate, Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion
 from fourfold.language import say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import count
 from fourfold.language.text import printable
+from fourfold.language.voice import shown
 from fourfold.present.summary import differences
 from fourfold.present.summary.parts import (
     counts_text,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import criterion
 from fourfold.language import Message, Quoted, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import count, given_percent, percent
 from fourfold.language.text import capitalised
+from fourfold.language.voice import shown
 from fourfold.present.charts.curves import has_both_classes
 from fourfold.present.summary import answer, clinical, sentences
 from fourfold.present.summary.notes import note_texts

@@ -12,9 +12,9 @@ from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.standings import weakest
 from fourfold.inputs.roles import LABEL, ROLES
 from fourfold.language import Listing, Message, Option, Quoted, say
-from fourfold.language.messages import in_form, shown
 from fourfold.language.numbers import percent, percents
 from fourfold.language.text import printable
+from fourfold.language.voice import in_form, shown
 from fourfold.present.charts.curves import has_both_classes
 from fourfold.present.summary import judge, money, rows
 from fourfold.present.summary.groups import MOST_LISTED, group_label

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fourfold.analysis.bands import Band
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Listing, Message, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import given_percent, percent
+from fourfold.language.voice import shown
 from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.summary.parts import confidence_text, count_text, with_interval
 from fourfold.present.summary.sentences import about_weights

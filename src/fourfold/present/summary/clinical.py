@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fourfold.analysis.against_chance import against_chance
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Listing, Message, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import p_value
 from fourfold.language.text import printable
+from fourfold.language.voice import shown
 from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.summary.parts import value_text, with_interval
 

@@ -13,9 +13,9 @@ from fourfold.inputs.by import CROSS, MISSING_PART
 from fourfold.inputs.names import sounds_like
 from fourfold.inputs.periods import Timeline, period_called
 from fourfold.language import Listing, Message, Phrase, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import decimals
 from fourfold.language.text import capitalised, printable
+from fourfold.language.voice import shown
 from fourfold.present.document import Block, Column, Section, Table, Text
 from fourfold.present.summary.parts import (
     counts_text,

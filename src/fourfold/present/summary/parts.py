@@ -10,7 +10,6 @@ from fourfold.analysis.prevalence import follows_prevalence
 from fourfold.analysis.results import Estimate, Evaluation, Model, Threshold
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import Message, say
-from fourfold.language.messages import shown, wording
 from fourfold.language.numbers import (
     count,
     decimals,
@@ -20,6 +19,7 @@ from fourfold.language.numbers import (
     ratio_decimals,
 )
 from fourfold.language.text import capitalised, printable
+from fourfold.language.voice import shown, wording
 from fourfold.present.console import WIDTH
 from fourfold.present.document import Column, Numeral
 from fourfold.stats.registry import METRICS, metric_name

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fourfold.analysis.results import Evaluation
 from fourfold.language import say
-from fourfold.language.messages import shown
+from fourfold.language.voice import shown
 from fourfold.present.document import Section, Text
 from fourfold.present.names import full_names, with_short_names
 from fourfold.present.summary import (

@@ -9,8 +9,8 @@ from fourfold.analysis.prevalence import natural_frequencies
 from fourfold.analysis.results import Estimate, Evaluation, Model, Note
 from fourfold.analysis.thresholds.coded_rules import grades_around
 from fourfold.language import Listing, Message, Phrase, Quoted, say
-from fourfold.language.messages import shown
 from fourfold.language.numbers import count, given_percent, percent, range_ends
+from fourfold.language.voice import shown
 from fourfold.present.document import Text
 from fourfold.present.summary import clinical, money, rows
 from fourfold.present.summary.baseline import about_baseline

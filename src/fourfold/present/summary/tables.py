@@ -10,9 +10,9 @@ from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.analysis.thresholds.derivation import Derivation
 from fourfold.language import Message, say
-from fourfold.language.messages import shown, wording
 from fourfold.language.numbers import count, given_percent, number
 from fourfold.language.text import printable
+from fourfold.language.voice import shown, wording
 from fourfold.present.document import Column, Section, Table, Text
 from fourfold.present.summary.parts import (
     counted,

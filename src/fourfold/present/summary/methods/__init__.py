@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fourfold import __version__
 from fourfold.analysis.results import Evaluation
 from fourfold.language import say
-from fourfold.language.messages import shown
+from fourfold.language.voice import shown
 from fourfold.present.document import Section, Text
 from fourfold.present.lacking import is_from_earlier_version
 from fourfold.present.summary.bands import band_methods

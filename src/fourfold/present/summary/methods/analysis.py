@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from fourfold.analysis.comparing.baseline import NOT_TESTED
 from fourfold.analysis.results import Evaluation
 from fourfold.language import Message, catalogue, say
-from fourfold.language.messages import current_language
 from fourfold.language.numbers import given_percent
+from fourfold.language.voice import current_language
 from fourfold.present.summary import clinical
 from fourfold.present.summary.baseline import baseline_methods
 from fourfold.present.summary.methods.wording import (
