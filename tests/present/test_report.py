@@ -14,7 +14,7 @@ from fourfold.language import LANGUAGES, catalogue
 from fourfold.present.report import prose, report_html
 from fourfold.present.report.explorer import explorer_data, formula_data
 from fourfold.present.summary.methods import methods
-from fourfold.present.summary.parts import interval_text, value_text
+from fourfold.present.summary.numerals import interval_text, value_text
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.random(120) < 0.4

@@ -1,11 +1,9 @@
 """The report's own styles and scripts, as files that a browser can keep between pages."""
 
 from collections.abc import Callable
-from importlib.resources import files
 
 from flask import Blueprint, Response, abort
 
-from fourfold.present.charts.shapes import CELL_COLOURS, CELL_INKS
 from fourfold.present.report import report_style, shell
 
 assets = Blueprint("assets", __name__)
@@ -13,18 +11,9 @@ assets = Blueprint("assets", __name__)
 _KEPT = {"Cache-Control": "private, max-age=86400"}  # each run has addresses of its own
 
 
-def _colours() -> str:
-    return "".join(
-        f".{cell} {{ --fill: {colour}; --on-fill: {CELL_INKS[cell]}; }}\n"
-        for cell, colour in CELL_COLOURS.items()
-    )
-
-
 _TEXTS: dict[str, Callable[[], str]] = {
-    "page.css": lambda: (
-        _colours() + files(shell.__package__).joinpath("assets/page.css").read_text("utf-8")
-    ),
-    "report.css": lambda: _colours() + report_style(),
+    "page.css": shell.page_style,
+    "report.css": report_style,
     "report.js": shell.page_script,
     "plotly.js": shell.plotly_script,
 }

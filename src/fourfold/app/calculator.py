@@ -10,10 +10,11 @@ from fourfold.base.counts import CELLS
 from fourfold.evaluation import evaluate_counts, evaluate_rates
 from fourfold.language import InputError, speaking
 from fourfold.learn.calculation import worked_metrics, worked_shares
-from fourfold.present.document import Section, Text
+from fourfold.present.document import Section, asides
 from fourfold.present.result import Result
 from fourfold.present.shown import as_shown
-from fourfold.present.summary import parts, sentences
+from fourfold.present.summary import sentences
+from fourfold.present.summary.numerals import interval_heading
 from fourfold.present.summary.screen import in_use, notes
 
 screen = Blueprint("calculator", __name__)
@@ -58,12 +59,12 @@ def _result(source: str) -> Result | None:
 
 def _answer(result: Result) -> dict[str, object]:
     evaluation = as_shown(result.evaluation)
-    footnotes = (Text(text, "aside") for text in sentences.footnotes(evaluation, everything=True))
+    footnotes = asides(sentences.footnotes(evaluation, everything=True))
     return {
         "about": list(sentences.about_data(evaluation)),
         "shares": worked_shares(evaluation),
         "metrics": worked_metrics(evaluation),
-        "interval": parts.interval_heading(evaluation) if result.model().confusion else "",
+        "interval": interval_heading(evaluation) if result.model().confusion else "",
         "footnotes": Section.of(*footnotes),
         "in_use": [section for section in in_use(evaluation) if section.blocks],
         "notes": notes(evaluation),

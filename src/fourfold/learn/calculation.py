@@ -9,7 +9,9 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.spelling import spell
 from fourfold.language import say
 from fourfold.language.terms import term_name
-from fourfold.present.summary import parts
+from fourfold.present.shown import metric_keys
+from fourfold.present.summary.labels import cell_symbols, label, marked
+from fourfold.present.summary.numerals import interval_text, value_text
 
 # A cell is a rate within its class, times the share of that class.
 _RATES = {
@@ -36,9 +38,8 @@ class Worked(NamedTuple):
 def worked_metrics(evaluation: Evaluation) -> list[Worked]:
     """The values are the evaluation's own. The formulas only show where they come from."""
     (model,), found = evaluation.models, []
-    main = parts.metric_keys(evaluation)
-    symbols = [say(f"clinical.cells.{cell}") for cell in CELLS]
-    for key in parts.metric_keys(evaluation, everything=True):
+    main = metric_keys(evaluation)
+    for key in metric_keys(evaluation, everything=True):
         metric, estimate = COUNT_METRICS[key], model.metrics[key]
         is_rescaled = evaluation.options.methods.prevalence and metric.depends_on_prevalence
         cells = _shares(evaluation) if is_rescaled or not model.confusion else model.counts.cells
@@ -47,10 +48,10 @@ def worked_metrics(evaluation: Evaluation) -> list[Worked]:
             Worked(
                 key=key,
                 is_main=key in main,
-                name=parts.marked(evaluation, key, parts.label(key)),
-                value=parts.value_text(estimate, key),
-                interval=parts.interval_text(estimate, key),
-                formula=spell(metric, symbols),
+                name=marked(evaluation, key, label(key)),
+                value=value_text(estimate, key),
+                interval=interval_text(estimate, key),
+                formula=spell(metric, cell_symbols()),
                 numbers=spell(metric, list(map(_short, cells.numbers))) if is_known else "",
             )
         )

@@ -1,6 +1,6 @@
 """The figures of the lessons. Each function gives the cards that stand under one part's text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.analysis.sweep import Sweep
 from fourfold.base.counts import Cells
 from fourfold.core.definitions import COUNT_METRICS
-from fourfold.language import Message, Phrase, say, speaking
+from fourfold.language import Message, say, speaking
 from fourfold.language.numbers import percent
 from fourfold.language.terms import term_name
 from fourfold.learn.examples import hypothesis_grid
@@ -22,16 +22,23 @@ from fourfold.learn.working import (
     Layout,
     exact,
     named_count,
-    style_of,
     worked,
     worked_odds,
     worked_post_test,
     worked_ratio,
 )
 from fourfold.present.charts import curves
-from fourfold.present.charts.shapes import CELL_COLOURS, LOOKS, Axis, Chart, Series, chart_text
+from fourfold.present.charts.shapes import (
+    CELL_COLOURS,
+    LOOKS,
+    Axis,
+    Chart,
+    Series,
+    chart_text,
+    percent_axis,
+)
 from fourfold.present.document import Block, Section, Table, Text
-from fourfold.present.summary.parts import label
+from fourfold.present.summary.labels import label, style_of
 
 Examples = Sequence[Example]
 
@@ -272,7 +279,6 @@ def predictive_values(examples: Examples) -> list[Card]:
         x, y = ([float(exact(axis, cells)) for cells in seen] for axis in ("prevalence", key))
         series.append(Series("line", ill, COUNT_METRICS[key](expected), term_name(key), **look))
         series.append(Series("points", x, y, **look))
-    ticks: Mapping[float, Phrase] = {n / 5: chart_text(percent(n / 5)) for n in range(6)}
-    across, up = Axis(term_name("prevalence"), ticks=ticks), Axis(ticks=ticks)
+    across, up = percent_axis()._replace(title=term_name("prevalence")), percent_axis()
     chart = Chart("prevalence", Message("lessons.figures.predictive"), across, up, series)
     return [_card("predictive", charts=[chart])]

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
-from fourfold.base.counts import CELLS, Cells
+from fourfold.base.counts import Cells
 from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.core.spelling import spell
 from fourfold.language import Message, say
 from fourfold.language.terms import term_name
 from fourfold.language.voice import current_terms
 from fourfold.present.console import WIDTH
-from fourfold.present.document import Column, Style, Table, Text
+from fourfold.present.document import Column, Table, Text
+from fourfold.present.summary.labels import cell_symbols
 
 INDENT = 2  # of a lesson's blocks under their heading, in the terminal
 # By actual, then predicted class.
@@ -52,10 +53,6 @@ class Layout(NamedTuple):
             )
             columns.append(Column(heading(across, top), list(map(content, cells))))
         return Table(columns, is_ruled=True, caption=caption)
-
-
-def style_of(cell: str) -> Style:
-    return "correct" if cell in ("tp", "tn") else "wrong"
 
 
 def named_count(cells: Cells, cell: str) -> str:
@@ -112,8 +109,9 @@ def worked(key: str, cells: Cells) -> str:
         else:
             word, reason = Message("undefined.word"), why_undefined(metric, cells)
             result = say("explain.page.aside", text=word, aside=reason)
-    symbols = [say(f"clinical.cells.{cell}") for cell in CELLS]
-    return equation(f"{term_name(key)} = {spell(metric, symbols)}", spell(metric, cells), result)
+    return equation(
+        f"{term_name(key)} = {spell(metric, cell_symbols())}", spell(metric, cells), result
+    )
 
 
 def equation(*steps: str) -> str:

@@ -9,7 +9,7 @@ from fourfold.language.terms import term_name
 from fourfold.language.voice import shown
 from fourfold.planning.request import Request
 from fourfold.present.document import Section, Text
-from fourfold.present.summary.parts import figure_text
+from fourfold.present.summary.numerals import figure_text
 
 if TYPE_CHECKING:
     from fourfold.planning.plan import SampleSize

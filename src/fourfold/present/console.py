@@ -2,12 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.theme import Theme
+
+from fourfold.present.document import Column
 
 WIDTH = 80
 
@@ -61,3 +63,9 @@ def wrap(text: str, width: int) -> Iterator[str]:
                 line = indent
             line += piece
         yield line.rstrip()
+
+
+def fits(columns: Sequence[Column]) -> bool:
+    """Whether a table of these columns is no wider than the terminal."""
+    widths = (max(cell_len(str(text)) for text in (c.heading, *c.cells)) for c in columns)
+    return sum(widths) + 2 * (len(columns) - 1) <= WIDTH

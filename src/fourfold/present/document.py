@@ -25,11 +25,28 @@ class Numeral(str):
         return numeral
 
 
+class Interval(str):
+    """Such as ``0.85 [0.69, 0.93]``. It remembers its parts, which a paper joins otherwise."""
+
+    value: str  # empty if the interval stands alone
+    ends: Sequence[str]
+
+    @classmethod
+    def of(cls, value: str, ends: Sequence[str]) -> Self:
+        interval = cls(f"{value} [{', '.join(ends)}]".lstrip())
+        interval.value, interval.ends = value, ends
+        return interval
+
+
 class Text(NamedTuple):
     """A paragraph, or a cell of a table."""
 
     text: str
     style: Style = ""
+
+
+def asides(texts: Iterable[str]) -> list[Text]:
+    return [Text(text, "aside") for text in texts]
 
 
 class Column(NamedTuple):
@@ -40,6 +57,10 @@ class Column(NamedTuple):
     def above(self, cells: Sequence[str]) -> "Column":
         """With one of these cells below each of its own."""
         return self._replace(cells=[*chain(*zip(self.cells, cells, strict=True))])
+
+
+def numbers(heading: str, cells: Iterable[str]) -> Column:
+    return Column(heading, list(cells), is_numeric=True)
 
 
 class Table(NamedTuple):

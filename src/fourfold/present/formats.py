@@ -24,34 +24,25 @@ def check_outputs(report: PathName | None = None, figure_format: str = "png") ->
 
 def file_content(kind: str, evaluation: Evaluation, figure: "FigureStyle") -> bytes:
     """A file for people to read, by its suffix, in the current language."""
-    if kind in (".xlsx", ".docx"):
-        return _office_file(kind, evaluation, figure)
-    text = _markdown(evaluation) if kind == ".md" else _report(evaluation)
-    return text.encode(errors="backslashreplace")
-
-
-def _office_file(kind: str, evaluation: Evaluation, figure: "FigureStyle") -> bytes:
-    from fourfold.present.paper import paper
-
     if kind == ".xlsx":
+        from fourfold.present.paper import paper
         from fourfold.present.renderers import excel
 
         return excel.render(paper(evaluation))
-    from fourfold.present.renderers import word
+    if kind == ".docx":
+        from fourfold.present.paper import paper
+        from fourfold.present.renderers import word
 
-    return word.render(paper(evaluation, figure))
+        return word.render(paper(evaluation, figure))
+    if kind == ".md":
+        from fourfold.present.renderers import markdown
+        from fourfold.present.summary.methods import Scope, methods_sections
 
+        heading = say("report.methods.title")
+        methods = methods_sections(evaluation, Scope(has_decision_curve=False), heading)
+        text = markdown.render([*sections(evaluation, everything=True), *methods])
+    else:
+        from fourfold.present.report import report_html
 
-def _markdown(evaluation: Evaluation) -> str:
-    from fourfold.present.renderers import markdown
-    from fourfold.present.summary.methods import Scope, methods_sections
-
-    heading = say("report.methods.title")
-    methods = methods_sections(evaluation, Scope(has_decision_curve=False), heading)
-    return markdown.render([*sections(evaluation, everything=True), *methods])
-
-
-def _report(evaluation: Evaluation) -> str:
-    from fourfold.present.report import report_html
-
-    return report_html(evaluation, current_language())
+        text = report_html(evaluation, current_language())
+    return text.encode(errors="backslashreplace")

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from fourfold.analysis.results import Evaluation, Model
-from fourfold.present.summary.parts import have_own_rows
+from fourfold.present.summary.rows import have_own_rows
 
 _SCHEMA = {
     **dict.fromkeys(["model", "by", "group", "metric"], pl.String),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from fourfold.analysis.results import Evaluation
+from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Listing, Message, Quoted, say
 from fourfold.language.shortening import LONGEST, ShortName, short_names
 from fourfold.present.document import Section, Text
@@ -63,3 +63,9 @@ def full_names(evaluation: Evaluation) -> Section:
         if isinstance(name, ShortName)
     ]
     return Section.of(*lines, heading=say("result.full_names"))
+
+
+def of_model(evaluation: Evaluation, model: Model, text: Message) -> str:
+    """``text``, after the model's name if there are several."""
+    several = len(evaluation.models) > 1
+    return say("result.of_model", model=model.name, text=text) if several else text.text()

@@ -1,4 +1,4 @@
-"""The part of an evaluation that the current vocabulary shows. The JSON always has all of it."""
+"""Which metrics, curves and notes the current vocabulary shows. The JSON always has them all."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -7,9 +7,10 @@ from fourfold.analysis.results import Evaluation, Model, Note
 from fourfold.inputs.names import sounds_like
 from fourfold.language import Listing, Message
 from fourfold.language.voice import shown
-from fourfold.present.summary.parts import metric_keys
-from fourfold.stats.registry import metric_name, reveals_scores
+from fourfold.stats.registry import METRICS, metric_name, reveals_scores
 
+MAIN_METRICS = ("roc_auc", "average_precision", "recall", "specificity", "precision")
+MOST_MODELS_IN_FULL = 4
 _ABOUT_CALIBRATION = ("miscalibrated", "calibration_in_sample")
 
 
@@ -60,3 +61,29 @@ def _model(model: Model, wanted: set[str]) -> Model:
         return model
     metrics = {k: e for k, e in model.metrics.items() if k in wanted or not reveals_scores(k)}
     return replace(model, metrics=metrics, curves=replace(curves, calibration=None, decision=None))
+
+
+def goal_keys(evaluation: Evaluation) -> list[str]:
+    goal = evaluation.options.goal
+    named = [*(condition.metric for condition in goal.conditions), goal.objective] if goal else []
+    return list(dict.fromkeys(metric.key for metric in named))
+
+
+def wanted_keys(evaluation: Evaluation) -> list[str]:
+    return [metric.key for metric in evaluation.options.wanted_metrics]
+
+
+def metric_keys(evaluation: Evaluation, everything: bool = False) -> list[str]:
+    """The metrics to show, the main ones first."""
+    models = evaluation.models
+    held = dict.fromkeys(key for model in models for key in model.metrics)
+    keys = list(shown().headline)
+    if not any(model.curves for model in models):
+        keys += shown().without_curves
+    if not any(model.confusion for model in models):
+        keys += shown().without_counts
+    keys += [*goal_keys(evaluation), *wanted_keys(evaluation)]
+    if everything:
+        keys += shown().others or held
+    keys += [key for key in held if key not in METRICS]
+    return [key for key in dict.fromkeys(keys) if key in held]

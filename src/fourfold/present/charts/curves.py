@@ -13,9 +13,17 @@ from fourfold.base.counts import Counts
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import percent
 from fourfold.language.shortening import width
-from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text, guide
+from fourfold.present.charts.shapes import (
+    LOOKS,
+    Axis,
+    Chart,
+    Series,
+    chart_text,
+    guide,
+    percent_axis,
+)
 from fourfold.present.lacking import has_curve
-from fourfold.present.summary.parts import with_interval
+from fourfold.present.summary.numerals import with_interval
 from fourfold.stats.benefit import DECILES, RARE
 
 Models = Sequence[Model]
@@ -119,10 +127,6 @@ def decision(_: Evaluation, models: Models) -> Chart | None:
     return _chart("decision", [*everyone.values(), nobody, *series], x, y) if series else None
 
 
-def _percent_axis() -> Axis:
-    return Axis(ticks={fifth / 5: chart_text(percent(fifth / 5)) for fifth in range(6)})
-
-
 def _log_percent_axis(least: float) -> Axis:
     """From the power of ten at or below ``least``, up to 100%."""
     power = math.floor(math.log10(least))
@@ -133,7 +137,7 @@ def _log_percent_axis(least: float) -> Axis:
 def _of_rows_flagged(kind: str, models: Models, series: Sequence[Series], y: Axis) -> Chart:
     """Gains or lift. With rare positives all of it happens in the first few percent of the rows."""
     least = min(m.curves.gains.flagged[0] for m in models if m.curves and m.curves.gains)
-    x = _log_percent_axis(least) if least < DECILES[0] else _percent_axis()
+    x = _log_percent_axis(least) if least < DECILES[0] else percent_axis()
     shares = np.geomspace(*x.span, 60) if x.log else np.array([0, 1])
     guessing = shares if kind == "gains" else np.ones(len(shares))
     chart = _chart(kind, [guide(shares, guessing, Message("charts.roc.chance")), *series], x, y)
@@ -151,7 +155,7 @@ def gains(evaluation: Evaluation, models: Models) -> Chart | None:
                 counts = curve_counts(model, MOST_THRESHOLDS // len(models))
                 line = path(evaluation, "gains", counts)
             series.append(replace(line, name=chart_text(model.name), **look))
-    return _of_rows_flagged("gains", models, series, _percent_axis()) if series else None
+    return _of_rows_flagged("gains", models, series, percent_axis()) if series else None
 
 
 def lift(_: Evaluation, models: Models) -> Chart | None:
@@ -184,4 +188,4 @@ def prevalence(_: Evaluation, models: Models) -> Chart | None:
         if "prevalence" in model.metrics:
             share, precision = (model.metrics[key].value for key in ("prevalence", "precision"))
             series.append(Series("points", [share], [precision], **look))
-    return _chart("prevalence", series, across, _percent_axis()) if series else None
+    return _chart("prevalence", series, across, percent_axis()) if series else None

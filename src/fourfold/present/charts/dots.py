@@ -12,9 +12,18 @@ from fourfold.analysis.score_steps import ScoreSteps, steps_of
 from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.language import Listing, Message, Phrase
-from fourfold.present.charts.outcomes import threshold_name, title_of
+from fourfold.present.charts.outcomes import threshold_name
 from fourfold.present.charts.scales import whole_scale
-from fourfold.present.charts.shapes import GUIDE, INK, LOOKS, Axis, Chart, Series, chart_text
+from fourfold.present.charts.shapes import (
+    GUIDE,
+    INK,
+    LOOKS,
+    Axis,
+    Chart,
+    Series,
+    chart_text,
+    title_of,
+)
 from fourfold.present.lacking import has_curve
 
 _MOST_DOTS = 600  # of a class
@@ -64,7 +73,7 @@ def dots(evaluation: Evaluation, model: Model) -> Chart | None:
         notes.append(Message("figures.dots.binned"))
     across = Axis(None, (-0.55, 1.55), ticks, grid=False)
     series += _lines(model, layout, across.span)
-    title = title_of(evaluation, model, "scores")
+    title = title_of(evaluation, model, Message("charts.scores.title"))
     return Chart("dots", title, across, layout.axis, series, notes=list(dict.fromkeys(notes)))
 
 

@@ -11,10 +11,11 @@ from fourfold.analysis.standings import weakest
 from fourfold.language import Message, Phrase
 from fourfold.language.shortening import short_names
 from fourfold.language.voice import shown
-from fourfold.present.charts.outcomes import title_of
-from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
+from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text, title_of
+from fourfold.present.shown import metric_keys
 from fourfold.present.summary.groups import MOST_LISTED, group_phrase
-from fourfold.present.summary.parts import confidence_text, marked_phrase, metric_keys
+from fourfold.present.summary.labels import marked_phrase
+from fourfold.present.summary.numerals import confidence_text
 from fourfold.stats.registry import TERMS, metric_name, metric_of
 
 _USUAL_ROWS = 12
@@ -99,7 +100,7 @@ def groups(evaluation: Evaluation, model: Model) -> Chart | None:
     keys = ["recall", "specificity", "roc_auc" if scored else shown().rates[-1]]
     names = {key: marked_phrase(evaluation, key, metric_name(key)) for key in keys}
     columns = [(names[key], [b.estimate(key, place) for b, place in places]) for key in keys]
-    title = title_of(evaluation, model, "groups")
+    title = title_of(evaluation, model, Message("charts.groups.title"))
     if len(places) < (total := sum(map(len, model.breakdowns))):
         title = Message("charts.groups.weakest", title=title, shown=len(places), count=total)
     overall = [model.metrics[key].value for key in keys]

@@ -11,7 +11,7 @@ from fourfold.language import Message
 from fourfold.present.charts.curves import has_both_classes
 from fourfold.present.charts.shapes import LOOKS, Chart, Look, Series
 from fourfold.present.lacking import has_curve
-from fourfold.present.summary.parts import SIGNS, confidence_text
+from fourfold.present.summary.numerals import SIGNS, confidence_text
 
 MOST_LABELLED = 2  # more curves leave no room for labels beside them, or for a band around each
 

@@ -23,16 +23,10 @@ from fourfold.present.charts.shapes import (
     Label,
     Series,
     chart_text,
+    title_of,
 )
 from fourfold.present.lacking import has_curve
-from fourfold.present.summary.parts import SIGNS
-
-
-def title_of(evaluation: Evaluation, model: Model, kind: str) -> Phrase:
-    title = Message(f"charts.{kind}.title")
-    if len(evaluation.models) == 1:
-        return title
-    return Message("result.of_model", model=chart_text(model.name), text=title)
+from fourfold.present.summary.numerals import SIGNS
 
 
 def threshold_name(threshold: Threshold) -> Phrase:
@@ -102,9 +96,8 @@ def _histograms(
         grid=False,
     )
     down = Axis(None, (-1.3, 1.3), sides, grid=False)
-    return Chart(
-        "scores", title_of(evaluation, model, "scores"), across, down, series, notes=[note]
-    )
+    title = title_of(evaluation, model, Message("charts.scores.title"))
+    return Chart("scores", title, across, down, series, notes=[note])
 
 
 def _cut_at(model: Model, score_axis: ScoreAxis, place: float) -> tuple[ScoreAxis, list[Array]]:
@@ -157,4 +150,5 @@ def matrix(evaluation: Evaluation, model: Model) -> Chart | None:
         return Axis(None, (-0.5, 1.5), ticks, grid=False)
 
     across, down = axis("predicted", "positive", "negative"), axis("actual", "negative", "positive")
-    return Chart("matrix", title_of(evaluation, model, "matrix"), across, down, series, labels)
+    title = title_of(evaluation, model, Message("charts.matrix.title"))
+    return Chart("matrix", title, across, down, series, labels)

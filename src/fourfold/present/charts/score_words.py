@@ -6,7 +6,7 @@ from fourfold.analysis.results import Threshold
 from fourfold.core.decision_rule import COMPARISONS, DecisionRule
 from fourfold.inputs.limits import Limit
 from fourfold.language import Message, Phrase
-from fourfold.present.summary.parts import SIGNS
+from fourfold.present.summary.numerals import SIGNS
 
 
 def _limit_at(threshold: Threshold, score: float) -> Limit | None:

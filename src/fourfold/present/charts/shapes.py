@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypedDict
 
+from fourfold.analysis.results import Evaluation, Model
 from fourfold.base.arrays import Array
 from fourfold.language import Message, Phrase
+from fourfold.language.numbers import percent
 from fourfold.language.shortening import LONGEST, ShortName, short_names
 
 # Each is told from its neighbours with any colour vision, on white and on near black.
@@ -104,3 +106,14 @@ def chart_text(text: str) -> Message:
     """
     is_settled = isinstance(text, ShortName) or len(text) <= LONGEST
     return Message("charts.plain", text=text if is_settled else short_names([text])[0])
+
+
+def title_of(evaluation: Evaluation, model: Model, title: Phrase) -> Phrase:
+    """After the model's name, if there are several."""
+    if len(evaluation.models) == 1:
+        return title
+    return Message("result.of_model", model=chart_text(model.name), text=title)
+
+
+def percent_axis() -> Axis:
+    return Axis(ticks={fifth / 5: chart_text(percent(fifth / 5)) for fifth in range(6)})

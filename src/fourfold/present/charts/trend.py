@@ -11,9 +11,10 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.periods import Timeline
 from fourfold.language import Message, Phrase
 from fourfold.language.numbers import number
-from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text
+from fourfold.present.charts.shapes import LOOKS, Axis, Chart, Series, chart_text, title_of
 from fourfold.present.summary.groups import FLAGGED, flagged_or_name
-from fourfold.present.summary.parts import confidence_text, marked_phrase
+from fourfold.present.summary.labels import marked_phrase
+from fourfold.present.summary.numerals import confidence_text
 
 # Each metric with its place among the looks, which is the same as in the chart of groups.
 _LANES = {"recall": 3, "specificity": 4, "precision": 1, FLAGGED: 0, "roc_auc": 5}
@@ -63,14 +64,11 @@ def _chart(evaluation: Evaluation, model: Model, breakdown: Breakdown, timeline:
     )
     if len(places) < (count := len(timeline.places)):
         title = Message("charts.trend.latest", title=title, shown=len(places), count=count)
-    if len(evaluation.models) > 1:
-        title = Message("result.of_model", model=chart_text(model.name), text=title)
+    title = title_of(evaluation, model, title)
     marked = range(0, x[-1] + 1, math.ceil((x[-1] + 1) / _MOST_TICKS))
     dates = {float(at): chart_text(timeline.period.name_of(numbers[0] + at)) for at in marked}
-    across, down = (
-        Axis(None, span, dates),
-        Axis(None, (0.5 - len(keys), 0.5), ticks, grid=False),
-    )
+    across = Axis(None, span, dates)
+    down = Axis(None, (0.5 - len(keys), 0.5), ticks, grid=False)
     return Chart("trend", title, across, down, series, rows=_ROWS_PER_LANE * len(keys))
 
 

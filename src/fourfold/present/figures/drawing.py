@@ -30,15 +30,10 @@ _MARKERS |= {"triangle-up": "^", "triangle-down": "v", "triangle-left": "<", "tr
 _MARKER_POINTS = {"circle": 6.5, "square": 6.5, "diamond": 6.5, "star": 11}  # to look equally large
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DPI, _TIFF_DPI = 300, 600
-_USUAL = FigureStyle()
 
 
 def plot(
-    evaluation: Evaluation,
-    kind: str,
-    ax: "Axes | None",
-    model: Model | None,
-    style: FigureStyle = _USUAL,
+    evaluation: Evaluation, kind: str, ax: "Axes | None", model: Model | None, style: FigureStyle
 ) -> "Axes":
     """Draw one chart. A kind that shows one model shows the first that it applies to."""
     check_choice("kind", kind, KINDS)
@@ -63,7 +58,7 @@ def check_figures(folder: Path, figure_format: str) -> None:
 
 
 def save_figures(
-    evaluation: Evaluation, folder: Path, figure_format: str, style: FigureStyle = _USUAL
+    evaluation: Evaluation, folder: Path, figure_format: str, style: FigureStyle
 ) -> list[Path]:
     """Save every chart that applies. Files are named by kind, never by a user's text."""
     check_figures(folder, figure_format)

@@ -14,9 +14,10 @@ from fourfold.present.paper import counts
 from fourfold.present.paper.groups import groups
 from fourfold.present.paper.performance import performance, shown_keys
 from fourfold.present.paper.print_style import printed, with_printed_remarks
+from fourfold.present.shown import MAIN_METRICS
 from fourfold.present.summary import screen, sentences
 from fourfold.present.summary.methods import Scope, methods_sections
-from fourfold.present.summary.parts import MAIN_METRICS, confidence_text
+from fourfold.present.summary.numerals import confidence_text
 
 _DOTS_PER_INCH = 300
 _LONGEST_NAME = 60  # a table can break a name into lines, but a sentence quotes no more

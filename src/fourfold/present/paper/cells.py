@@ -8,7 +8,7 @@ from fourfold.analysis.results import Estimate, Evaluation
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.language import say
 from fourfold.language.numbers import decimals, number, ratio_decimals
-from fourfold.present.summary.parts import counted, interval_ends, value_text
+from fourfold.present.summary.numerals import counted, interval_ends, value_text
 
 _RATIOS = ("lr_positive", "lr_negative", "diagnostic_odds_ratio")
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import say
 from fourfold.language.text import printable
-from fourfold.present.document import Column, Section, Table, Text
+from fourfold.present.document import Column, Section, Table, asides
 from fourfold.present.paper.performance import lines_of, name_columns
 from fourfold.present.summary import rows, sentences
-from fourfold.present.summary.parts import SIGNS, count_text, have_own_rows
+from fourfold.present.summary.numerals import SIGNS, count_text
+from fourfold.present.summary.rows import have_own_rows
 
 
 def matrices(evaluation: Evaluation) -> Iterator[Section]:
     for model in evaluation.models:
         if model.confusion:
-            asides = [Text(text, "aside") for text in _about_threshold(evaluation, model)]
-            asides += sentences.about_weights(model)
-            yield Section.of(_matrix(model), *asides, heading=printable(model.name))
+            below = asides(_about_threshold(evaluation, model)) + sentences.about_weights(model)
+            yield Section.of(_matrix(model), *below, heading=printable(model.name))
 
 
 def _about_threshold(evaluation: Evaluation, model: Model) -> Iterator[str]:

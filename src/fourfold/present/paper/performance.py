@@ -11,19 +11,14 @@ from fourfold.language.numbers import given_percent
 from fourfold.language.terms import term_name
 from fourfold.language.text import capitalised, printable
 from fourfold.language.voice import shown
-from fourfold.present.document import Column, Section, Table, Text
+from fourfold.present.document import Column, Section, Table, asides
+from fourfold.present.names import of_model
 from fourfold.present.paper.cells import cell, is_proportion, percentage
+from fourfold.present.shown import goal_keys, wanted_keys
 from fourfold.present.summary import clinical, rows, sentences
-from fourfold.present.summary.parts import (
-    SIGNS,
-    allows_for_subjects,
-    confidence_text,
-    count_text,
-    goal_keys,
-    label,
-    of_model,
-    wanted_keys,
-)
+from fourfold.present.summary.labels import label
+from fourfold.present.summary.numerals import SIGNS, confidence_text, count_text
+from fourfold.present.summary.rows import allows_for_subjects
 
 MOST_BESIDE = 5  # metrics in any table but the main one
 CHOSEN = "*"  # marks a threshold beside the rows that chose it
@@ -94,7 +89,7 @@ def performance(evaluation: Evaluation) -> list[Section]:
     names.append(Column(say("result.threshold_heading"), thresholds))
     columns = [*names, *metric_columns(evaluation, lines, shown().tiles)]
     keys = shown_keys(evaluation)
-    footnotes = (Text(text, "aside") for text in _footnotes(evaluation, lines, keys))
+    footnotes = asides(_footnotes(evaluation, lines, keys))
     further = further_tables(evaluation, lines, names, [k for k in keys if k not in shown().tiles])
     return [
         Section.of(Table.without_empty(columns), *footnotes),

@@ -7,28 +7,13 @@ from dataclasses import replace
 from fourfold.analysis.results import Evaluation
 from fourfold.language import Message, say
 from fourfold.language.text import capitalised
-from fourfold.present.document import Block, Chapter, Column, Table, Text
+from fourfold.present.document import Block, Chapter, Column, Interval, Table, Text
 from fourfold.present.paper.cells import range_text
+from fourfold.present.shown import goal_keys, wanted_keys
 from fourfold.present.summary.methods.study import as_reported
-from fourfold.present.summary.parts import (
-    SIGNS,
-    goal_keys,
-    interval_heading,
-    wanted_keys,
-    with_interval,
-)
+from fourfold.present.summary.numerals import SIGNS, with_interval
 from fourfold.stats.registry import metric_name
 
-_NUMBER = r"[+-]?(?:∞|[\d,.]+)"
-_ESTIMATE = re.compile(rf"(?:({_NUMBER}%?) )?\[({_NUMBER}), ({_NUMBER})\]")
-# The headings of the screen's columns that hold a value with its interval.
-_WITH_INTERVALS = (
-    "clinical.post_test.positive",
-    "clinical.post_test.negative",
-    "bands.column.ratio",
-    "bands.column.after",
-    "groups.gap",
-)
 _SUBJECT_REMARKS = ("subjects.inferred", "subjects.counter", "subjects.too_few_ids")
 
 
@@ -53,17 +38,14 @@ def printed(evaluation: Evaluation, chapter: Chapter) -> Chapter:
         return text
 
     def column(one: Column) -> Column:
-        cells = (words(cell) if isinstance(cell, str) else cell for cell in one.cells)
-        if one.heading in interval_headings:
-            cells = (_cell(cell) if isinstance(cell, str) else cell for cell in cells)
-        return one._replace(heading=words(one.heading), cells=list(cells))
+        cells = [words(_cell(cell)) if isinstance(cell, str) else cell for cell in one.cells]
+        return one._replace(heading=words(one.heading), cells=cells)
 
     def block(one: Block) -> Block:
         if isinstance(one, Table):
             return one._replace(columns=list(map(column, one.columns)))
         return one._replace(text=words(one.text)) if isinstance(one, Text) else one
 
-    interval_headings = {interval_heading(evaluation), *map(say, _WITH_INTERVALS)}
     sections = [s._replace(blocks=list(map(block, s.blocks))) for s in chapter.sections]
     return chapter._replace(sections=sections)
 
@@ -88,12 +70,14 @@ def _phrases(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
 def _cell(text: str) -> str:
     """With its interval as the main table has them.
 
-    >>> [_cell(text) for text in ("7.2% [3.1, 16.1]", "∞ [8.4, ∞]", "[-2.7, 0.8]", "a [1, 2]")]
-    ['7.2% (3.1–16.1)', '∞ (8.4–∞)', '-2.7 to 0.8', 'a [1, 2]']
+    >>> _cell(Interval.of("7.2%", ["3.1", "16.1"])), _cell(Interval.of("∞", ["8.4", "∞"]))
+    ('7.2% (3.1–16.1)', '∞ (8.4–∞)')
+    >>> _cell(Interval.of("", ["-2.7", "0.8"])), _cell("a [1, 2]")
+    ('-2.7 to 0.8', 'a [1, 2]')
     """
-    if not (found := _ESTIMATE.fullmatch(text)):
+    if not isinstance(text, Interval):
         return text
-    value, low, high = found.groups("")
-    if not value:  # that of a difference, in a column where others may be negative
+    low, high = text.ends
+    if not text.value:  # that of a difference, in a column where others may be negative
         return say("paper.range.signed", low=low, high=high)
-    return f"{value} ({range_text(low, high)})"
+    return f"{text.value} ({range_text(low, high)})"

@@ -32,4 +32,4 @@ def report_json(evaluation: Evaluation) -> str:
 
 
 def report_style() -> str:
-    return shell.page_style() + shell.assets(*_STYLES)
+    return shell.page_style("explorer.css") + shell.assets(*_STYLES)

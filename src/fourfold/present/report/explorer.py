@@ -36,9 +36,9 @@ from fourfold.present.lacking import has_curve
 from fourfold.present.renderers.html import fill
 from fourfold.present.report import glossary
 from fourfold.present.report.payload import Record, chart_data, positions
-from fourfold.present.shown import shown_charts
-from fourfold.present.summary import parts
-from fourfold.present.summary.parts import SIGNS, interval_ends, metric_keys, value_text
+from fourfold.present.shown import metric_keys, shown_charts
+from fourfold.present.summary import labels, numerals
+from fourfold.present.summary.numerals import SIGNS, interval_ends, value_text
 from fourfold.stats.grid import FEWEST_ROWS
 
 _USEFUL_STEPS = 15
@@ -95,7 +95,8 @@ def explorer_html(evaluation: Evaluation, names: Sequence[Phrase], opens_on: int
         metrics=explored_metrics(evaluation),
         shown=shown(),
         glossary=glossary,
-        parts=parts,
+        labels=labels,
+        numerals=numerals,
     )
 
 

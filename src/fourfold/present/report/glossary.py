@@ -1,10 +1,10 @@
 """What the page says of a metric, in the current language and vocabulary."""
 
 from fourfold.analysis.results import Evaluation
-from fourfold.base.counts import CELLS
 from fourfold.core.spelling import spell
 from fourfold.language import LANGUAGES, say
 from fourfold.language.voice import wording
+from fourfold.present.summary.labels import cell_symbols
 from fourfold.stats.registry import metric_of
 
 
@@ -16,8 +16,7 @@ def entry(evaluation: Evaluation, key: str) -> dict[str, str]:
     metric = metric_of(key)
     texts = wording("explain").get(metric.term) or wording("report")["f_beta"]
     counted = next((m for m in evaluation.options.count_metrics if m.key == key), None)
-    cells = [say(f"clinical.cells.{cell}") for cell in CELLS]
-    formula = spell(counted, cells) if counted else texts["formula"]
+    formula = spell(counted, cell_symbols()) if counted else texts["formula"]
     return {**texts, "formula": formula, "names": _other_names(metric.term)}
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from fourfold.analysis.comparing.baseline import NOT_TESTED
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.results import Comparison, Estimate, Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion
@@ -12,18 +11,18 @@ from fourfold.language import say
 from fourfold.language.numbers import count
 from fourfold.language.text import printable
 from fourfold.language.voice import shown
+from fourfold.present.shown import wanted_keys
 from fourfold.present.summary import differences
-from fourfold.present.summary.parts import (
+from fourfold.present.summary.labels import marked
+from fourfold.present.summary.numerals import (
     counts_text,
-    have_own_rows,
     interval_text,
-    marked,
     p_text,
     rule_text,
     signed_text,
     value_text,
-    wanted_keys,
 )
+from fourfold.present.summary.rows import have_own_rows
 
 T = TypeVar("T")
 
@@ -124,7 +123,7 @@ def other_differences(evaluation: Evaluation) -> Grid:
 
 def _differences(evaluation: Evaluation, listed: Sequence[Comparison]) -> Grid:
     """Under each metric its pairs, or under the only pair its metrics. A win is marked."""
-    is_tested = evaluation.comparisons[0].test != NOT_TESTED
+    is_tested = differences.are_tested(evaluation)
     has_one_pair = differences.has_one_pair(evaluation)
     under: dict[str, list[Row]] = {}
     order = list(dict.fromkeys(c.metric for c in evaluation.comparisons))

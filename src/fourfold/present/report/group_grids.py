@@ -11,7 +11,9 @@ from fourfold.language import say
 from fourfold.language.text import printable
 from fourfold.present.report.grids import Cell, Grid, Row, batches, figure
 from fourfold.present.summary import groups
-from fourfold.present.summary.parts import have_own_rows, marked, p_text
+from fourfold.present.summary.labels import marked
+from fourfold.present.summary.numerals import p_text
+from fourfold.present.summary.rows import have_own_rows
 
 _MOST_IN_OWN_ORDER = 12  # groups. Of more, the weakest come first
 # Groups in the tables of all the models. Among very many models, few keep the file small.
@@ -36,7 +38,7 @@ def _size(group: Group) -> str:
 
 def _figure(evaluation: Evaluation, group: Group, key: str) -> Cell:
     """A value that is clearly worse than the other groups' is marked."""
-    cell = figure(evaluation, groups.estimate_of(evaluation, group, key), group.confusion, key)
+    cell = figure(evaluation, groups.estimates_of(evaluation, group).get(key), group.confusion, key)
     return cell._replace(is_marked=key in group.clearly_worse)
 
 

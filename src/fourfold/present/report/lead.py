@@ -11,17 +11,16 @@ from fourfold.language.numbers import count, given_percent, percent
 from fourfold.language.text import capitalised
 from fourfold.language.voice import shown
 from fourfold.present.charts.curves import has_both_classes
+from fourfold.present.shown import wanted_keys
 from fourfold.present.summary import answer, clinical, sentences
+from fourfold.present.summary.labels import is_rescaled, short_label
 from fourfold.present.summary.notes import note_texts
-from fourfold.present.summary.parts import (
+from fourfold.present.summary.numerals import (
     confidence_text,
     counts_text,
     interval_text,
-    is_rescaled,
-    short_label,
     signed_text,
     value_text,
-    wanted_keys,
 )
 from fourfold.stats.registry import metric_name
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.analysis.standings import best_first, criterion
 from fourfold.language import Message
+from fourfold.present import names, shown
 from fourfold.present.charts import charts_of, overlaid
 from fourfold.present.charts.journal import with_roc_bands
 from fourfold.present.charts.shapes import Chart
@@ -14,7 +15,7 @@ from fourfold.present.paper.counts import flow
 from fourfold.present.renderers.html import fill
 from fourfold.present.report import glossary, grids, group_grids, lead, prose
 from fourfold.present.report.shell import Charts
-from fourfold.present.shown import shown_charts
+from fourfold.present.shown import MOST_MODELS_IN_FULL, shown_charts
 from fourfold.present.summary import (
     answer,
     bands,
@@ -22,25 +23,28 @@ from fourfold.present.summary import (
     clinical,
     differences,
     groups,
+    labels,
     money,
-    parts,
+    numerals,
     rows,
     sentences,
     tables,
 )
 from fourfold.present.summary.methods import Scope, methods
+from fourfold.present.summary.numerals import confidence_text
+from fourfold.present.summary.rows import have_own_rows
 from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.registry import metric_name
 
 # The modules whose functions the templates call, by their own names.
-_MODULES = [bands, baseline, clinical, differences, glossary, grids, groups, lead, money, parts]
-_MODULES += [answer, group_grids, prose, rows, sentences, tables]
+_MODULES = [bands, baseline, clinical, differences, glossary, grids, groups, lead, money]
+_MODULES += [answer, group_grids, labels, names, numerals, prose, rows, sentences, shown, tables]
 
 
 def report_charts(evaluation: Evaluation) -> Charts:
     """The groups are drawn for the best model, and trends for a few."""
     drawn = _detailed(evaluation)
-    are_few = len(drawn) <= parts.MOST_MODELS_IN_FULL
+    are_few = len(drawn) <= MOST_MODELS_IN_FULL
     kinds = ["roc", "groups", "trend", "calibration", "decision", "gains", "prevalence"]
     if len(drawn) > 1:  # the explorer already shows these for a single model
         kinds += ["pr", "metrics"] if are_few else ["pr"]
@@ -63,7 +67,7 @@ def _with_band(roc: Chart, evaluation: Evaluation, models: list[Model]) -> Chart
     series = with_roc_bands(roc, evaluation, models, wanted=None).series
     if len(series) == len(roc.series):
         return roc
-    note = Message("report.band", confidence=parts.confidence_text(evaluation))
+    note = Message("report.band", confidence=confidence_text(evaluation))
     return replace(roc, series=series[:-1], notes=[note])
 
 
@@ -94,4 +98,4 @@ def _has_flow(evaluation: Evaluation) -> bool:
     """Whether there is more to say of the rows than the first line does."""
     data = evaluation.data
     is_partial = data.flow is not None and data.flow["read"] > data.flow["used"]
-    return is_partial or data.clusters is not None or parts.have_own_rows(evaluation)
+    return is_partial or data.clusters is not None or have_own_rows(evaluation)

@@ -18,7 +18,7 @@ from fourfold.language.voice import in_form, shown
 from fourfold.present.charts.curves import has_both_classes
 from fourfold.present.summary import judge, money, rows
 from fourfold.present.summary.groups import MOST_LISTED, group_label
-from fourfold.present.summary.parts import rule_text, value_text
+from fourfold.present.summary.numerals import rule_text, value_text
 from fourfold.present.summary.sentences import about_threshold, in_frequencies
 
 

@@ -57,16 +57,20 @@ def document_html(
         "report/document.html",
         lang=lang,
         pages=pages,
-        colours={cell: (colour, CELL_INKS[cell]) for cell, colour in CELL_COLOURS.items()},
-        style=page_style() + style,
+        style=page_style("explorer.css") + style,
         data=page_data(evaluation, charts, names),
         plotly=plotly_script(),
         script=page_script(),
     )
 
 
-def page_style() -> str:
-    return assets("page.css", "explorer.css")
+def page_style(*names: str) -> str:
+    """The cells' colours, the style that every page has, and then these."""
+    colours = "".join(
+        f".{cell} {{ --fill: {colour}; --on-fill: {CELL_INKS[cell]}; }}\n"
+        for cell, colour in CELL_COLOURS.items()
+    )
+    return colours + assets("page.css", *names)
 
 
 def page_script() -> str:

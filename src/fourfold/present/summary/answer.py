@@ -15,7 +15,9 @@ from fourfold.analysis.thresholds.other import other_threshold
 from fourfold.language import Listing, Message, Phrase, Quoted
 from fourfold.language.numbers import count, given_percent, percent, percents
 from fourfold.present.lacking import is_from_earlier_version
-from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, SIGNS, of_model
+from fourfold.present.names import of_model
+from fourfold.present.shown import MOST_MODELS_IN_FULL
+from fourfold.present.summary.numerals import SIGNS
 from fourfold.stats.registry import metric_name
 
 # The words for an AUC whose whole interval lies above each of these.

@@ -8,7 +8,7 @@ from fourfold.language import Listing, Message, say
 from fourfold.language.numbers import given_percent, percent
 from fourfold.language.voice import shown
 from fourfold.present.document import Column, Section, Table, Text
-from fourfold.present.summary.parts import confidence_text, count_text, with_interval
+from fourfold.present.summary.numerals import confidence_text, count_text, with_interval
 from fourfold.present.summary.sentences import about_weights
 
 

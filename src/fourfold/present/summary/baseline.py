@@ -9,17 +9,15 @@ from fourfold.language import Listing, Message, Quoted, say
 from fourfold.language.numbers import given_percent
 from fourfold.language.text import printable
 from fourfold.present.document import Column, Section, Table
+from fourfold.present.shown import MAIN_METRICS, metric_keys, wanted_keys
 from fourfold.present.summary.differences import label_columns
-from fourfold.present.summary.parts import (
-    MAIN_METRICS,
+from fourfold.present.summary.labels import short_label
+from fourfold.present.summary.numerals import (
     confidence_text,
     interval_heading,
     interval_text,
-    metric_keys,
-    short_label,
     signed_text,
     value_text,
-    wanted_keys,
 )
 from fourfold.stats.registry import metric_name
 

@@ -9,7 +9,7 @@ from fourfold.language.numbers import p_value
 from fourfold.language.text import printable
 from fourfold.language.voice import shown
 from fourfold.present.document import Column, Section, Table, Text
-from fourfold.present.summary.parts import value_text, with_interval
+from fourfold.present.summary.numerals import value_text, with_interval
 
 # The probability of disease after a positive result is the PPV, and after a negative 1 − NPV.
 _AFTER = {"positive": "precision", "negative": "false_omission_rate"}

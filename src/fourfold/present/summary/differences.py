@@ -8,23 +8,19 @@ from fourfold.analysis.comparing.margins import WITH_MARGIN
 from fourfold.analysis.results import Comparison, Evaluation
 from fourfold.language import Listing, Message, say
 from fourfold.language.text import printable
-from fourfold.present.document import Column, Table, Text
-from fourfold.present.summary.parts import (
-    MAIN_METRICS,
-    MOST_MODELS_IN_FULL,
-    have_own_rows,
-    interval_heading,
-    interval_text,
-    numbers,
-    p_text,
-    short_label,
-    signed_text,
-    wanted_keys,
-)
+from fourfold.present.document import Column, Table, Text, numbers
+from fourfold.present.shown import MAIN_METRICS, MOST_MODELS_IN_FULL, wanted_keys
+from fourfold.present.summary.labels import short_label
+from fourfold.present.summary.numerals import interval_heading, interval_text, p_text, signed_text
+from fourfold.present.summary.rows import have_own_rows
+
+
+def are_tested(evaluation: Evaluation) -> bool:
+    return evaluation.comparisons[0].test != NOT_TESTED
 
 
 def title(evaluation: Evaluation) -> str:
-    if evaluation.comparisons[0].test == NOT_TESTED:
+    if not are_tested(evaluation):
         return say("baseline.untested")
     if have_own_rows(evaluation) and evaluation.comparisons[0].paired:
         return say("rows.compared")
@@ -41,7 +37,7 @@ def table(evaluation: Evaluation, everything: bool, *, is_wide: bool = False) ->
     columns.append(
         numbers(say("result.difference"), (signed_text(c.difference, c.metric) for c in listed))
     )
-    if evaluation.comparisons[0].test == NOT_TESTED:
+    if not are_tested(evaluation):
         return Table(columns)
     columns.append(
         Column(

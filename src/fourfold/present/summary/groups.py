@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 
 from fourfold.analysis.groups.breakdown import BetweenGroups, Breakdown, Group
@@ -16,20 +16,18 @@ from fourfold.language import Listing, Message, Phrase, say
 from fourfold.language.numbers import decimals
 from fourfold.language.text import capitalised, printable
 from fourfold.language.voice import shown
-from fourfold.present.document import Block, Column, Section, Table, Text
-from fourfold.present.summary.parts import (
+from fourfold.present.console import fits
+from fourfold.present.document import Block, Column, Section, Table, Text, asides
+from fourfold.present.names import of_model
+from fourfold.present.shown import metric_keys, wanted_keys
+from fourfold.present.summary.labels import marked, short_label
+from fourfold.present.summary.numerals import (
     counts_text,
     figure_text,
-    fits,
     interval_heading,
     interval_text,
-    marked,
-    metric_keys,
-    of_model,
     p_text,
-    short_label,
     value_text,
-    wanted_keys,
     with_interval,
 )
 from fourfold.stats.grid import FEWEST_ROWS
@@ -84,10 +82,12 @@ def table_keys(evaluation: Evaluation, breakdown: Breakdown) -> list[str]:
     return [key for key in dict.fromkeys(named) if key in breakdown.estimates]
 
 
-def estimate_of(evaluation: Evaluation, group: Group, key: str) -> Estimate | None:
+def estimates_of(evaluation: Evaluation, group: Group) -> Mapping[str, Estimate]:
     """The pool of small groups has counts, but no scores."""
-    is_unknown = group.value is POOL and any(m.key == key for m in evaluation.options.score_metrics)
-    return None if is_unknown else group.metrics[key]
+    if group.value is not POOL:
+        return group.metrics
+    of_scores = {metric.key for metric in evaluation.options.score_metrics}
+    return {key: one for key, one in group.metrics.items() if key not in of_scores}
 
 
 def section(
@@ -119,7 +119,7 @@ def _on_screen(breakdown: Breakdown) -> Sequence[int]:
 
 def _figures(evaluation: Evaluation, group: Group, key: str) -> list[str]:
     """The value with any n/N, and the interval."""
-    estimate, mark = estimate_of(evaluation, group, key), "*" * (key in group.clearly_worse)
+    estimate, mark = estimates_of(evaluation, group).get(key), "*" * (key in group.clearly_worse)
     value = f"{value_text(estimate, key)}{mark} {counts_text(evaluation, group.confusion, key)}"
     return [value.strip(), interval_text(estimate, key)]
 
@@ -171,8 +171,7 @@ def together(evaluation: Evaluation, breakdown: Breakdown) -> Section:
     if breakdown.pooled or (breakdown.rows < FEWEST_ROWS).any():
         remarks.append(say("groups.small_left_out", fewest=FEWEST_ROWS))
     texts = [say("report.space").join(remarks), *_fairness(breakdown, found)]
-    asides = (Text(text, "aside") for text in texts)
-    return Section.of(_gaps(found), *asides, heading=caption)
+    return Section.of(_gaps(found), *asides(texts), heading=caption)
 
 
 def _gaps(found: Sequence[BetweenGroups]) -> Table:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message
 from fourfold.language.numbers import percent
-from fourfold.present.summary.parts import confidence_text
+from fourfold.present.summary.numerals import confidence_text
 
 
 def about_true_prevalence(evaluation: Evaluation, model: Model) -> Iterator[Message]:

@@ -8,7 +8,7 @@ from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, Option, Quoted, say
 from fourfold.language.numbers import given_percent, number
 from fourfold.language.text import printable
-from fourfold.present.document import Column, Numeral, Section, Table, Text
+from fourfold.present.document import Column, Numeral, Section, Table, asides
 
 _FIGURES = ("total", "saving", "held_out_total", "held_out_saving")
 
@@ -44,10 +44,10 @@ def totals(evaluation: Evaluation) -> Section:
     for figure in _FIGURES:
         cells = [amount_text(getattr(money, figure)) for money in found.values()]
         columns += [Column(say(f"money.heading.{figure}"), cells, is_numeric=True)] * any(cells)
-    asides = [say("money.saving_means"), *_basis(evaluation)]
+    notes = [say("money.saving_means"), *_basis(evaluation)]
     if any(money.is_exposed and math.isnan(money.total) for money in found.values()):
-        asides.append(_withheld())
-    return Section.of(Table(columns), *(Text(aside, "aside") for aside in asides))
+        notes.append(_withheld())
+    return Section.of(Table(columns), *asides(notes))
 
 
 def _withheld() -> str:

@@ -6,12 +6,7 @@ from fourfold.analysis.flow import Data, Indeterminate
 from fourfold.analysis.results import Estimate, Evaluation, Model
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.language import Listing, Message, Quoted, say
-from fourfold.present.summary.parts import (
-    allows_for_subjects,
-    have_own_rows,
-    value_text,
-    with_interval,
-)
+from fourfold.present.summary.numerals import value_text, with_interval
 
 
 def reasons(left_out: Mapping[str, int]) -> Listing:
@@ -103,3 +98,14 @@ def about_requirements(model: Model) -> Iterator[Message]:
         key = f"rows.requirement.{requirement.outcome}"
         value = with_interval(requirement.estimate)  # a fraction, as the condition has it
         yield Message(key, condition=requirement.message, value=value)
+
+
+def have_own_rows(evaluation: Evaluation) -> bool:
+    """Whether the models were read from the same rows, but some lack a part of them."""
+    rows = evaluation.data.rows
+    return rows is not None and any(model.rows != rows for model in evaluation.models)
+
+
+def allows_for_subjects(evaluation: Evaluation) -> bool:
+    """Whether subjects are known, and some have several rows."""
+    return any(model.inference.design.clustering for model in evaluation.models)

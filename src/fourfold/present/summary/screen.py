@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from fourfold.analysis.results import Evaluation
 from fourfold.language import say
 from fourfold.language.voice import shown
-from fourfold.present.document import Section, Text
-from fourfold.present.names import full_names, with_short_names
+from fourfold.present.document import Section, Text, asides
+from fourfold.present.names import full_names, of_model, with_short_names
+from fourfold.present.shown import MOST_MODELS_IN_FULL, metric_keys
 from fourfold.present.summary import (
     answer,
     clinical,
@@ -20,7 +21,6 @@ from fourfold.present.summary import (
 from fourfold.present.summary.bands import bands
 from fourfold.present.summary.baseline import other_differences
 from fourfold.present.summary.notes import note_texts
-from fourfold.present.summary.parts import MOST_MODELS_IN_FULL, metric_keys, of_model
 
 
 def sections(evaluation: Evaluation, *, everything: bool = False) -> list[Section]:
@@ -32,7 +32,7 @@ def sections(evaluation: Evaluation, *, everything: bool = False) -> list[Sectio
 def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
     models = evaluation.models
     in_full = everything or len(models) <= MOST_MODELS_IN_FULL
-    footnotes = [Text(text, "aside") for text in sentences.footnotes(evaluation, everything)]
+    footnotes = asides(sentences.footnotes(evaluation, everything))
     yield Section.of(*sentences.about_data(evaluation))
     if in_full:
         yield Section.of(*(t for m in models for t in sentences.about_threshold(evaluation, m)))
@@ -49,7 +49,7 @@ def _sections(evaluation: Evaluation, everything: bool) -> Iterator[Section]:
     yield tables.derivation(evaluation, with_intervals=in_full)
     yield from in_use(evaluation, as_typed=True)
     yield from compared(evaluation, everything)
-    yield Section.of(*(Text(text, "aside") for text in sentences.about_pooling(evaluation)))
+    yield Section.of(*asides(sentences.about_pooling(evaluation)))
     for model in models if in_full else ():
         yield from (groups.section(evaluation, model, one, everything) for one in model.breakdowns)
         if everything:

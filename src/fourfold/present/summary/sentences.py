@@ -12,19 +12,13 @@ from fourfold.language import Listing, Message, Phrase, Quoted, say
 from fourfold.language.numbers import count, given_percent, percent, range_ends
 from fourfold.language.voice import shown
 from fourfold.present.document import Text
+from fourfold.present.names import of_model
+from fourfold.present.shown import MOST_MODELS_IN_FULL, goal_keys, metric_keys
 from fourfold.present.summary import clinical, money, rows
 from fourfold.present.summary.baseline import about_baseline
 from fourfold.present.summary.notes import note_texts
-from fourfold.present.summary.parts import (
-    MOST_MODELS_IN_FULL,
-    confidence_text,
-    goal_keys,
-    have_own_rows,
-    held_out_text,
-    metric_keys,
-    of_model,
-    value_text,
-)
+from fourfold.present.summary.numerals import confidence_text, held_out_text, value_text
+from fourfold.present.summary.rows import have_own_rows
 from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.registry import metric_name
 

@@ -13,24 +13,20 @@ from fourfold.language import Message, say
 from fourfold.language.numbers import count, given_percent, number
 from fourfold.language.text import printable
 from fourfold.language.voice import shown, wording
-from fourfold.present.document import Column, Section, Table, Text
-from fourfold.present.summary.parts import (
+from fourfold.present.console import fits
+from fourfold.present.document import Column, Section, Table, Text, asides, numbers
+from fourfold.present.names import of_model
+from fourfold.present.shown import wanted_keys
+from fourfold.present.summary.labels import label, marked, plain_label, short_label, style_of
+from fourfold.present.summary.numerals import (
     counted,
     counts_text,
-    fits,
-    have_own_rows,
     held_out_text,
     interval_heading,
     interval_text,
-    label,
-    marked,
-    numbers,
-    of_model,
-    plain_label,
-    short_label,
     value_text,
-    wanted_keys,
 )
+from fourfold.present.summary.rows import have_own_rows
 from fourfold.present.summary.sentences import about_thresholds, about_weights
 
 _LONGEST_BESIDE = 16  # a longer name goes above its matrix, or it would push the totals out
@@ -59,7 +55,7 @@ def matrices(models: Sequence[Model]) -> Section:
 
     def cell(matrix: ConfusionMatrix, key: str) -> Text:
         text = f"{say(f'clinical.cells.{key}')} {count(matrix[key]):>{width}}"
-        return Text(text, "correct" if key in ("tp", "tn") else "wrong")
+        return Text(text, style_of(key))
 
     names = [text for name in found for text in (printable(name), "")]
     classes = [say("result.actual.positive"), say("result.actual.negative")] * len(found)
@@ -150,7 +146,7 @@ def overview(evaluation: Evaluation) -> Section:
             marked(evaluation, key), estimates, interval_heading(evaluation), key
         )
         tables.append(Table.without_empty([columns[0], *figures]))
-    return Section.of(*tables, *(Text(reason, "aside") for reason in about_thresholds(models)))
+    return Section.of(*tables, *asides(about_thresholds(models)))
 
 
 def _with_counts_below(evaluation: Evaluation, columns: list[Column], keys: Sequence[str]) -> Table:

@@ -9,11 +9,11 @@ from fourfold.language import say
 from fourfold.language.voice import shown
 from fourfold.present.document import Section, Text
 from fourfold.present.lacking import is_from_earlier_version
+from fourfold.present.shown import metric_keys
 from fourfold.present.summary.bands import band_methods
 from fourfold.present.summary.methods import analysis, study
 from fourfold.present.summary.methods.sources import cited_in
 from fourfold.present.summary.methods.wording import Scope, sentence
-from fourfold.present.summary.parts import metric_keys
 
 __all__ = ["Scope", "methods", "methods_sections"]
 

@@ -18,7 +18,8 @@ from fourfold.present.summary.methods.wording import (
     named,
     sentence,
 )
-from fourfold.present.summary.parts import allows_for_subjects, confidence_text, have_own_rows
+from fourfold.present.summary.numerals import confidence_text
+from fourfold.present.summary.rows import allows_for_subjects, have_own_rows
 from fourfold.stats.registry import metric_of
 from fourfold.stats.scores.operating_point import OperatingPoint
 from fourfold.stats.scores.top import Top

@@ -9,7 +9,8 @@ from fourfold.language.numbers import given_percent
 from fourfold.language.terms import term_name
 from fourfold.present.summary import rows
 from fourfold.present.summary.methods.wording import every, has_effective_counts, sentence
-from fourfold.present.summary.parts import SIGNS, have_own_rows
+from fourfold.present.summary.numerals import SIGNS
+from fourfold.present.summary.rows import have_own_rows
 from fourfold.stats.resampling.optimism import FOLDS, REPEATS
 
 # The reader's remarks that belong in a paper, and the sentence that says each there.
