@@ -1,6 +1,6 @@
 """A model's limits, and its groups', from resamples of whole subjects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -32,6 +32,7 @@ def with_cluster_bootstrap(model: Model, sample: Sample, place: int, options: Op
     metrics: list[CountMetric | ScoreMetric] = [
         metric for metric in options.count_metrics if model.metrics[metric.key].method != "given"
     ]
+    counted = [metric.key for metric in metrics]
     scores = model.curves.score_estimates if model.curves else {}
     metrics += [metric for metric in options.score_metrics if metric.key in scores]
 
@@ -54,25 +55,16 @@ def with_cluster_bootstrap(model: Model, sample: Sample, place: int, options: Op
             limits = {key: np.transpose([own[key] for own in groups]) for key in groups[0]}
             redrawn = applied(breakdown.estimates, limits)
             if model.optimism:
-                redrawn |= _spanned(redrawn, breakdown.estimates, options.count_metrics)
+                redrawn = spanning(redrawn, {key: breakdown.estimates[key] for key in counted})
             breakdowns.append(replace(breakdown, estimates={**breakdown.estimates, **redrawn}))
     if model.optimism:
         held_out = count_estimates(options.count_metrics, model.expected_counts, model.inference)
-        estimates |= _spanned(estimates, held_out, options.count_metrics)
+        estimates = spanning(estimates, held_out)
     found = {**model.metrics, **estimates_at(estimates, model.counts)}
     threshold = model.threshold
     if threshold:
         threshold = replace(threshold, metrics={key: found[key] for key in threshold.metrics})
     return replace(model, metrics=found, threshold=threshold, breakdowns=tuple(breakdowns))
-
-
-def _spanned(
-    redrawn: Mapping[str, EstimateArrays],
-    held_out: Mapping[str, EstimateArrays],
-    metrics: Sequence[CountMetric],
-) -> dict[str, EstimateArrays]:
-    keys = (metric.key for metric in metrics if metric.key != "prevalence")
-    return {key: spanning(redrawn[key], held_out[key]) for key in keys}
 
 
 def _rows_of_groups(grouping: Grouping) -> list[Array]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
-from fourfold.analysis.row_source import RowSource, SumsBy
+from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.sweep import Source, Sweep
 from fourfold.base.arrays import Array, increments
 from fourfold.base.counts import ClassSums, Counts
@@ -24,6 +24,7 @@ from fourfold.stats.cluster_sums import CellSums, ClusteredRows, Clusters, cell_
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.design import Design
 from fourfold.stats.resampling.clusters import LotDealer, tickets_of
+from fourfold.stats.sums import SumsBy
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, spread_along, thinned_curve
 
 _EXACT_SCORES = 100_000  # up to which Obuchowski's variance is read at every distinct score
@@ -103,12 +104,11 @@ def _steps_of(ranking: Ranking, curve: ThinnedCurve, options: Options) -> CurveS
 
 def _clustering(curve: ThinnedCurve, steps: CurveSteps, sums: CurveSums) -> Clustering:
     entries = spread_along(curve.flagged, _MOST_ENTRIES)
-    scores = {key: sums.classes.effect(own) for key, own in sums.residuals.items()}
     clustering = Clustering(
         Counts.of(curve.flagged.at(entries), curve.totals),
         sums.products[entries].ravel(),
         is_curve=True,
-        scores=scores,
+        scores=sums.scores.effects(),
     )
     if (bins := steps.bins) is None:
         return clustering
@@ -119,7 +119,7 @@ def _clustering(curve: ThinnedCurve, steps: CurveSteps, sums: CurveSums) -> Clus
     return replace(
         clustering,
         bin_middles=calibration.middles(amounts.positives + amounts.negatives),
-        bins=cells.effect_on(COUNT_METRICS["precision"], None),
+        bins=cells.effects_on([COUNT_METRICS["precision"]], None).at(0),
     )
 
 

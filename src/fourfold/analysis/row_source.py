@@ -2,31 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeAlias, TypeVar
+from typing import Protocol, TypeAlias
 
 from fourfold.base.arrays import Array
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.sample import Sample
 from fourfold.stats.scores.residuals import ByMetric, Residuals
+from fourfold.stats.sums import A
 
 # From a model's place, the residuals of the rows that it has in a batch.
 ResidualsOf: TypeAlias = Callable[[int], ByMetric]
-
-
-class Addable(Protocol):
-    def __add__(self, other: Self, /) -> Self: ...
-
-
-A = TypeVar("A", bound=Addable)
-K = TypeVar("K")
-
-
-class SumsBy(dict[K, A]):
-    """Sums that add up key by key. A batch may lack some of the keys."""
-
-    def __add__(self, other: "SumsBy[K, A]") -> "SumsBy[K, A]":
-        both = {key: own + other[key] for key, own in self.items() if key in other}
-        return SumsBy(self | other | both)
 
 
 class RowSource(Protocol):

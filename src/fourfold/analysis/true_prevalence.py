@@ -81,11 +81,11 @@ def _rates(model: Model, counts: Counts, flagged: int, rows: int) -> Rates:
     if clustering := design.clustering:
         # A subject who draws flags raises both rates, so their mixture has an effect of its own.
         guess = min(max((share - fpr) / ((recall - fpr) or 1), 0.001), 0.999)
-        both = float(clustering.inflation(_FLAGGED, model.counts, tail, guess))
-        of_recall = max(float(clustering.inflation(_RECALL, model.counts, tail, None)), both)
-        of_fpr = max(float(clustering.inflation(_FPR, model.counts, tail, None)), both)
+        (both,) = clustering.inflations([_FLAGGED], model.counts, tail, guess).tolist()
         # The new rows' subjects are not known, so they are taken to be like these.
-        of_flagged = float(clustering.inflation(_FLAGGED, model.counts, tail, None))
+        inflations = clustering.inflations([_RECALL, _FPR, _FLAGGED], model.counts, tail, None)
+        of_recall, of_fpr, of_flagged = inflations.tolist()
+        of_recall, of_fpr = max(of_recall, both), max(of_fpr, both)
 
     seen = Rate.of(share, Proportion(flagged / of_flagged, (rows - flagged) / of_flagged), tail)
     if model.confusion is None:

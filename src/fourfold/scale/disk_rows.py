@@ -8,7 +8,7 @@ from functools import partial, reduce
 from operator import add
 from typing import Generic, Self, TypeVar
 
-from fourfold.analysis.row_source import A, ResidualsOf
+from fourfold.analysis.row_source import ResidualsOf
 from fourfold.analysis.study import Directions
 from fourfold.base.arrays import Array
 from fourfold.core.ranking import Ranking
@@ -19,6 +19,7 @@ from fourfold.scale.disk import DiskSort, DiskStore, new_store
 from fourfold.scale.lookups import Answer, Question, Stretches, StretchTable, assembled
 from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared
 from fourfold.stats.scores.residuals import ByMetric, Residuals
+from fourfold.stats.sums import A
 
 T = TypeVar("T")
 

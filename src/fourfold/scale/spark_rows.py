@@ -14,7 +14,7 @@ from typing import Self, TypeVar
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import lit
 
-from fourfold.analysis.row_source import A, ResidualsOf
+from fourfold.analysis.row_source import ResidualsOf
 from fourfold.analysis.study import Directions
 from fourfold.base.arrays import Array
 from fourfold.core.blocks import Block
@@ -40,6 +40,7 @@ from fourfold.scale.spark_records import (
 from fourfold.scale.spark_sort import SparkStore, rankings_of
 from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared
 from fourfold.stats.scores.residuals import ByMetric, Residuals
+from fourfold.stats.sums import A
 
 R = TypeVar("R")
 

@@ -9,7 +9,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from fourfold.analysis.row_source import A, ResidualsOf, RowSource, SumsBy
+from fourfold.analysis.row_source import ResidualsOf, RowSource
 from fourfold.analysis.study import Directions
 from fourfold.base.arrays import Array, DType
 from fourfold.core.ranking import Ranking
@@ -28,6 +28,7 @@ from fourfold.inputs.roles import (
 from fourfold.inputs.sample import Sample, join_samples
 from fourfold.inputs.subjects import Subjects
 from fourfold.stats.scores.residuals import Residuals
+from fourfold.stats.sums import A, SumsBy
 
 # From a batch's number and its rows: each bucket that gets some of them, and those.
 Deal: TypeAlias = Callable[[int, Sample], Iterable[tuple[int, Sample]]]

@@ -53,20 +53,16 @@ class Binomials(NamedTuple):
     def of(cls, metric: Metric, found: EstimateArrays, z: float) -> "Binomials":
         """Wilson's equation solved for the rows: n = z² L(1 − L) / (share − L)², at a limit L."""
         scale = _Scale.of(metric, found)
-        share, low, high = (scale.to_share(part).clip(0, 1) for part in found[:3])
-
-        def rows(limit: Array) -> Array:
-            limit = np.where(limit * (1 - limit) < 1e-13, limit.round(), limit)  # but for rounding
-            solved = ratio(z * z * limit * (1 - limit), (share - limit) ** 2)
-            return np.where(abs(share - limit) > 1e-12, solved, np.nan)
-
-        below, above = rows(low), rows(high)
+        shares = scale.to_share(np.array([found.value, found.low, found.high])).clip(0, 1)
+        share, limits = shares[0], shares[1:]
+        limits = np.where(limits * (1 - limits) < 1e-13, limits.round(), limits)  # but for rounding
+        rows = ratio(z * z * limits * (1 - limits), (share - limits) ** 2)
+        rows = np.where(abs(share - limits) > 1e-12, rows, np.nan)
         # At the end of the range a value is its own limit, and the other side must serve.
-        below, above = (np.where(np.isnan(a), b, a) for a, b in ((below, above), (above, below)))
-        below, above = np.nan_to_num(below), np.nan_to_num(above)
+        rows = np.fmax(np.where(np.isnan(rows), rows[::-1], rows), 0)
         # A limit much nearer than the other is an accident of few rows, and does not extend far.
-        most = _LOPSIDED * np.minimum(below, above)
-        return cls(share, np.minimum(below, most), np.minimum(above, most), scale)
+        below, above = np.minimum(rows, _LOPSIDED * rows.min(axis=0))
+        return cls(share, below, above, scale)
 
     def deflated(self, factor: Numeric) -> "Binomials":
         below, above = self.rows_below / factor, self.rows_above / factor
@@ -77,24 +73,33 @@ class Binomials(NamedTuple):
 
     def common_share(self) -> float:
         """The mean of the shares, each weighted by its rows on the side that faces that mean."""
-        common = np.average(self.share, weights=self.rows_below + self.rows_above + 1e-300)
-        for _ in range(5):
-            common = np.average(self.share, weights=self.rows_towards(common) + 1e-300)
-        return float(common)
+        rows = self.rows_below + self.rows_above
+        for _ in range(6):
+            weights = rows + 1e-300
+            common = float((self.share * weights).sum() / weights.sum())
+            rows = self.rows_towards(common)
+        return common
 
     def deviates(self, common: float) -> Array:
         """How far each group lies from ``common``: the normal deviate of its binomial mid-p."""
-        from scipy.special import betainc, ndtri
+        from scipy.special import ndtri
 
         rows, is_above = self.rows_towards(common), self.share > common
         share, chance = (np.where(is_above, p, 1 - p) for p in (self.share, common))
         hits, misses = rows * share + 1e-300, rows * (1 - share) + 1e-300
-        as_many = once_for_each(betainc, hits, misses + 1, chance)
-        mid_p = (as_many + once_for_each(betainc, hits + 1, misses, chance)) / 2
+        mid_p = once_for_each(_mid_p, hits, misses, chance)
         # Without rows a group shows nothing, and one that settles the common share is on no side.
         return np.where(
             (rows == 0) | (abs(self.share - common) < 1e-12), 0, -ndtri(mid_p.clip(1e-300, 0.5))
         )
+
+
+def _mid_p(hits: Array, misses: Array, chance: Array) -> Array:
+    """The binomial chance of more hits, and half that of just so many."""
+    from scipy.special import betainc
+
+    mid_p: Array = (betainc(hits, misses + 1, chance) + betainc(hits + 1, misses, chance)) / 2
+    return mid_p
 
 
 def equality_p_value(
@@ -144,7 +149,7 @@ def gap_limits(found: EstimateArrays, far_out: Binomials, tail: float) -> tuple[
     tops, bottoms = _contenders(value, found.high), _contenders(-value, -found.low)
     rise, fall = (found.high - value)[tops, None], (value - found.low)[bottoms]
     widest = value[tops, None] - value[bottoms] + np.hypot(rise, fall)
-    high = np.nan_to_num(widest, nan=np.inf, posinf=np.inf)[tops[:, None] != bottoms].max()
+    high = np.fmin(widest, np.inf)[tops[:, None] != bottoms].max()
 
     def exact(rows: Array, side: int) -> tuple[Array, Array]:
         """The values and limits of the groups that may lead. Exact limits are slow."""
@@ -168,5 +173,5 @@ def _contenders(values: Array, limits: Array) -> Array:
     if len(values) <= _ALL_PAIRS_UP_TO:
         return np.arange(len(values))
     parts = np.linspace(0.02, 0.98, 9)[:, None]
-    blends = np.nan_to_num((1 - parts) * values + parts * limits, nan=-np.inf)
+    blends = np.fmax((1 - parts) * values + parts * limits, -np.inf)  # NaN comes last
     return np.unique(np.argpartition(blends, -_CONTENDERS)[:, -_CONTENDERS:])

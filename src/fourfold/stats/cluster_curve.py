@@ -15,7 +15,8 @@ from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
 from fourfold.core.cumulative import cumulative_sum
 from fourfold.core.row_order import order_of
-from fourfold.stats.cluster_sums import ClassClusters, Clusters, ResidualSums
+from fourfold.stats.cluster_sums import Clusters, ClusterSums, ResidualSums
+from fourfold.stats.sums import Sums, SumsBy
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -53,19 +54,10 @@ def in_columns(sums: ClassSums[Array]) -> Array:
 
 
 @dataclass(frozen=True)
-class CurveSums:
+class CurveSums(Sums):
     products: Array  # of the four cells, at each entry of the curve
     bin_products: Array  # of the positives and the negatives, in each calibration bin
-    classes: ClassClusters
-    residuals: Mapping[str, ResidualSums]
-
-    def __add__(self, other: "CurveSums") -> "CurveSums":
-        return CurveSums(
-            self.products + other.products,
-            self.bin_products + other.bin_products,
-            self.classes + other.classes,
-            {key: sums + other.residuals[key] for key, sums in self.residuals.items()},
-        )
+    scores: ClusterSums
 
 
 @dataclass(frozen=True)
@@ -85,7 +77,7 @@ class CurveSteps:
         squares = squares.reshape(steps, 2).astype(float)
         of_class = np.tile(np.eye(2), (steps, 1))
         totals = table @ of_class
-        residuals = {}
+        residuals: SumsBy[str, ResidualSums] = SumsBy()
         for key, of_step in self.residuals.items():
             each = in_columns(of_step)
             sums = table @ np.column_stack([of_class * each[:, None], each**2])
@@ -94,8 +86,7 @@ class CurveSteps:
         return CurveSums(
             products=_products_along(table, totals),
             bin_products=np.zeros(0) if self.bins is None else _products_in(table, self.bins),
-            classes=clusters.classes(totals, squares.sum(axis=0)),
-            residuals=residuals,
+            scores=ClusterSums(clusters.classes(totals, squares.sum(axis=0)), residuals),
         )
 
 

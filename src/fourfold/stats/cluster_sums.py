@@ -1,6 +1,6 @@
 """Sums over clusters, from which design effects follow. Batches of whole clusters add up."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ from fourfold.base.counts import BY_CLASS, CELLS, Cells, ClassSums, Counts, Weig
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.effects import ClusterSizes, DesignEffect, ResidualSquares, design_effect
 from fourfold.stats.slopes import slopes_of
+from fourfold.stats.sums import Sums, SumsBy
 
 
-class CellSums(NamedTuple):
+@dataclass(frozen=True)
+class CellSums(Sums):
     """The k cells of a table, along the last axis. A leading one can hold thresholds or groups."""
 
     sums: Array  # Σw
@@ -28,7 +30,7 @@ class CellSums(NamedTuple):
         return cls(sums, squares, products)
 
     def at(self, index: Index) -> "CellSums":
-        return CellSums(*(part[index] for part in self))
+        return CellSums(self.sums[index], self.squares[index], self.products[index])
 
     def _squared_totals(self, factors: Array) -> Array:
         """Over the clusters, Σ(Σ factor × cell)²."""
@@ -37,7 +39,8 @@ class CellSums(NamedTuple):
 
     def sizes(self, chosen: Mask) -> ClusterSizes:
         ones = chosen.astype(float)
-        return ClusterSizes(self.sums @ ones, self.squares @ ones, self._squared_totals(ones))
+        total, squares = np.vecdot(self.sums, ones), np.vecdot(self.squares, ones)
+        return ClusterSizes(total, squares, self._squared_totals(ones))
 
     def effect(self, residuals: Array, samples: Sequence[Mask]) -> DesignEffect:
         """Of an estimate with a residual for each cell. ``samples`` mark the cells it rests on."""
@@ -50,20 +53,25 @@ class CellSums(NamedTuple):
         together = self.sizes(np.any(samples, axis=0))
         return design_effect(squares, [self.sizes(sample) for sample in samples], together)
 
-    def effect_on(self, metric: CountMetric, prevalence: float | None) -> DesignEffect:
-        """Where the cells are those of a confusion matrix."""
-        slopes = slopes_of(metric, Cells(*np.moveaxis(self.sums, -1, 0)), prevalence)
-        samples = [np.isin(CELLS, cells) for cells in samples_of(metric, prevalence)]
-        return self.effect(np.stack(slopes, -1), samples)
+    def effects_on(self, metrics: Sequence[CountMetric], prevalence: float | None) -> DesignEffect:
+        """By metric and then by matrix, where the cells are those of a row of matrices."""
+        cells = Cells(*self.sums.T)
+        slopes = np.array([slopes_of(metric, cells, prevalence) for metric in metrics])
+        samples = np.stack([samples_of(metric, prevalence) for metric in metrics], axis=1)
+        return self.effect(slopes.swapaxes(1, 2), list(samples[:, :, None]))
 
 
-def samples_of(metric: CountMetric, prevalence: float | None) -> Sequence[tuple[str, ...]]:
-    """The cells that a metric rests on: a proportion's denominator, or else each class."""
-    return [metric.denominator] if metric.is_binomial(prevalence) else BY_CLASS
+def samples_of(metric: CountMetric, prevalence: float | None) -> Mask:
+    """The cells of the two samples that a metric rests on: the classes.
+
+    A proportion rests on its denominator alone, and its second sample is empty.
+    """
+    samples = (metric.denominator, ()) if metric.is_binomial(prevalence) else BY_CLASS
+    return np.array([[cell in sample for cell in CELLS] for sample in samples])
 
 
 @dataclass(frozen=True)
-class ResidualSums:
+class ResidualSums(Sums):
     """Over the clusters, with U for a cluster's Σwu in a class, and A for its Σwu² in both."""
 
     positives: Array  # ΣU²
@@ -74,21 +82,14 @@ class ResidualSums:
     spread: Array  # ΣA
     spread_squares: Array  # ΣA²
 
-    def __add__(self, other: "ResidualSums") -> "ResidualSums":
-        return ResidualSums(*map(np.add, vars(self).values(), vars(other).values()))
-
 
 @dataclass(frozen=True)
-class ClassClusters:
+class ClassClusters(Sums):
     """How the two classes lie in the clusters."""
 
     cells: CellSums  # the positives, then the negatives
     holding: ClassSums[Array]  # how many clusters have a row of each class
     count: Array
-
-    def __add__(self, other: "ClassClusters") -> "ClassClusters":
-        cells = CellSums(*map(np.add, self.cells, other.cells))
-        return ClassClusters(cells, self.holding + other.holding, self.count + other.count)
 
     @property
     def sizes(self) -> list[ClusterSizes]:
@@ -179,15 +180,11 @@ class Clusters(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ClusterSums:
+class ClusterSums(Sums):
     """What the design effects of some metrics are made of, by key."""
 
     classes: ClassClusters
-    residuals: Mapping[str, ResidualSums]
-
-    def __add__(self, other: "ClusterSums") -> "ClusterSums":
-        residuals = {key: sums + other.residuals[key] for key, sums in self.residuals.items()}
-        return ClusterSums(self.classes + other.classes, residuals)
+    residuals: SumsBy[str, ResidualSums]
 
     def effects(self) -> dict[str, DesignEffect]:
         return {key: self.classes.effect(sums) for key, sums in self.residuals.items()}
@@ -217,7 +214,8 @@ class ClusteredRows:
         )
 
     def sums(self, residuals: Iterable[tuple[str, Array]]) -> ClusterSums:
-        return ClusterSums(self.classes, {key: self._sums(of_rows) for key, of_rows in residuals})
+        by_key = SumsBy((key, self._sums(of_rows)) for key, of_rows in residuals)
+        return ClusterSums(self.classes, by_key)
 
     def effect(self, residuals: Array) -> DesignEffect:
         return self.classes.effect(self._sums(residuals))
@@ -227,7 +225,3 @@ def cell_of_row(actual: Mask, flagged: Mask) -> Array:
     """Each row's place among TP, FP, FN and TN."""
     cells: Array = 2 * (~flagged).view(np.uint8) + (~actual).view(np.uint8)
     return cells
-
-
-def add_if_any(products: Array | None, more: Array | None) -> Array | None:
-    return None if products is None or more is None else products + more

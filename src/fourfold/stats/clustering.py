@@ -1,6 +1,6 @@
 """What a result keeps of its clusters: enough for the design effect once the rows are gone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -46,19 +46,17 @@ class Clustering:
 
     def effect_at(self, metric: CountMetric, counts: Counts) -> DesignEffect:
         """The design effect of a metric at one matrix of the curve."""
-        return self._sums().at(self._nearest(counts)).effect_on(metric, None)
+        return self._sums().at(self._nearest(counts)[None]).effects_on([metric], None).at((0, 0))
 
-    def inflation(
-        self, metric: CountMetric, counts: Counts, tail: float, prevalence: float | None
-    ) -> Numeric:
-        """What the counts must be divided by for this metric."""
+    def inflations(
+        self, metrics: Sequence[CountMetric], counts: Counts, tail: float, prevalence: float | None
+    ) -> Array:
+        """What the counts must be divided by for each metric, along a new first axis."""
         sums = self._sums()
         if not self.is_curve:
-            return sums.effect_on(metric, prevalence).inflation(tail)
-        entries = self._nearest(counts)
-        used, places = np.unique(entries, return_inverse=True)
-        effect = sums.at(used).effect_on(metric, prevalence)
-        return np.asarray(effect.inflation(tail))[places].reshape(np.shape(entries))
+            return np.asarray(sums.effects_on(metrics, prevalence).inflation(tail))
+        used, places = np.unique(self._nearest(counts), return_inverse=True)
+        return np.asarray(sums.at(used).effects_on(metrics, prevalence).inflation(tail))[:, places]
 
     def bin_inflation(self, middles: Array, tail: float) -> Numeric:
         """The same for calibration bins, however they were cut or merged."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Mask, Numeric, ratio
 from fourfold.base.counts import Cells, Weights
-from fourfold.stats.cluster_sums import Clusters, add_if_any, cell_of_row
+from fourfold.stats.cluster_sums import Clusters, cell_of_row
 from fourfold.stats.costs import CostByRow
 from fourfold.stats.effects import (
     NO_EFFECT,
@@ -21,6 +21,7 @@ from fourfold.stats.effects import (
     design_effect,
 )
 from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.sums import Sums
 
 _POSITIVE = np.array([1.0, 0, 1, 0])  # which of TP, FP, FN and TN
 _NEGATIVE = 1 - _POSITIVE
@@ -29,7 +30,7 @@ _ENOUGH_ROWS = 20  # of a class in a group, to show how large its amounts get
 
 
 @dataclass(frozen=True)
-class CostSums:
+class CostSums(Sums):
     """With weights w and amounts c, by group and then by cell. Batches add up."""
 
     w: Array
@@ -70,17 +71,6 @@ class CostSums:
             products = clusters.products(table)
         w, wc, w2, w2c, w2c2 = sums
         return cls(w, wc, w2, w2c, w2c2, by_class, products)
-
-    def __add__(self, other: "CostSums") -> "CostSums":
-        return CostSums(
-            self.w + other.w,
-            self.wc + other.wc,
-            self.w2 + other.w2,
-            self.w2c + other.w2c,
-            self.w2c2 + other.w2c2,
-            self.cubes + other.cubes,
-            add_if_any(self.products, other.products),
-        )
 
     @property
     def cells(self) -> Cells:

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric, ratio
-from fourfold.base.counts import ClassSums, Counts
+from fourfold.base.arrays import Array, Mask, Numeric
+from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import CountMetric
 from fourfold.stats.cluster_sums import CellSums, samples_of
 from fourfold.stats.differences import Difference, correlation_of, square_and_add
 from fourfold.stats.effective_rows import binomial_sample
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.estimate import Estimate, Inference
-from fourfold.stats.moments import ClassMoments
-from fourfold.stats.paired_table import CELLS_OF_A, CELLS_OF_B, PairedTable
+from fourfold.stats.paired_table import CELL_IN_A, CELL_IN_B, ONLY_A, ONLY_B, PairedTable
 from fourfold.stats.proportions import wilson, z_of
 from fourfold.stats.slopes import slopes_of
 
@@ -72,29 +71,28 @@ def _fisher(metric: CountMetric, a: Counts, b: Counts) -> float:
     return min(float(chance[chance <= chance[k == hits] * (1 + 1e-7)].sum() / chance.sum()), 1.0)
 
 
-def _counted(
-    metric: CountMetric, positives: ClassSums[float], negatives: ClassSums[float]
-) -> float:
-    """The positives of one cell and the negatives of another, as far as the metric counts them."""
-    on_positives = positives.positives if "tp" in metric.denominator else 0
-    return on_positives + (negatives.negatives if "tn" in metric.denominator else 0)
+def _counted(metric: CountMetric) -> Mask:
+    """The cells of a paired table that are in the metric's denominator."""
+    counted: Mask = samples_of(metric, None)[0, CELL_IN_A]
+    return counted
 
 
-def _wins(metric: CountMetric, a: ClassSums[float], b: ClassSums[float]) -> tuple[float, float]:
-    """Where each model alone is right, from the rows that it alone flags."""
-    return _counted(metric, positives=a, negatives=b), _counted(metric, positives=b, negatives=a)
+def _wins(metric: CountMetric, sums: Array) -> Array:
+    """The rows in which model a alone is right, and those in which model b alone is."""
+    counted = sums * _counted(metric)
+    (a_found, a_alarms), (b_found, b_alarms) = counted[ONLY_A], counted[ONLY_B]
+    return np.array([a_found + b_alarms, b_found + a_alarms])
 
 
 def _mcnemar(metric: CountMetric, table: PairedTable, effect: DesignEffect) -> float:
     """McNemar's exact test: where just one model is right, is it each as often as a coin says?"""
     from scipy.special import betainc
 
-    wins = _wins(metric, table.only_a, table.only_b)
-    if not any(wins):
+    wins = _wins(metric, table.sums)
+    if not wins.any():
         return 1.0
-    squares = sum(_wins(metric, table.only_a.squares, table.only_b.squares))
-    unit = squares * float(effect.ratio) / sum(wins)  # the weight of one effective row
-    fewer, more = sorted(weight / unit for weight in wins)
+    unit = _wins(metric, table.squares).sum() * effect.ratio / wins.sum()  # of one effective row
+    fewer, more = sorted(wins / unit)
     return effect.corrected(min(2 * float(betainc(more, fewer + 1, 0.5)), 1.0))
 
 
@@ -114,23 +112,22 @@ def _with_least_distances(
     difference: Estimate, metric: CountMetric, table: PairedTable, effect: DesignEffect, tail: float
 ) -> Estimate:
     """MOVER's limits, widened where the models disagree on too few rows to be so sure (ours)."""
-    totals = table.totals
-    total = _counted(metric, totals, totals)
-    rows = total**2 / _counted(metric, totals.squares, totals.squares) / effect.inflation(tail)
-    wins = np.array(_wins(metric, table.only_a, table.only_b))
+    total, squares = table.sums @ _counted(metric), table.squares @ _counted(metric)
+    rows, wins = total**2 / squares / effect.inflation(tail), _wins(metric, table.sums)
     up, down = least_distance(np.minimum(wins / total, 1), rows, tail).tolist()
     low = min(difference.low, max(difference.value - down, -1))
     return replace(difference, low=low, high=max(difference.high, min(difference.value + up, 1)))
 
 
-def _influences(
-    metric: CountMetric, table: PairedTable, prevalence: float | None
-) -> tuple[Array, Array]:
-    """Each model's slope for the positives and for the negatives, in the order of the cells."""
-    a, b = (slopes_of(metric, cells, prevalence) for cells in table.matrices)
-    on_a = np.array([[a.tp, a.tp, a.fn, a.fn], [a.fp, a.fp, a.tn, a.tn]])
-    on_b = np.array([[b.tp, b.fn, b.tp, b.fn], [b.fp, b.tn, b.fp, b.tn]])
-    return on_a, on_b
+def _influences(metric: CountMetric, table: PairedTable, prevalence: float | None) -> Array:
+    """Those of a row in each of the table's cells: on model a, on model b and on the difference.
+
+    A row's influence on a model's metric is the metric's slope in the cell that the row falls in.
+    """
+    both = Cells(*np.array(table.matrices).T)
+    of_a, of_b = np.array(slopes_of(metric, both, prevalence)).T
+    on_a, on_b = of_a[CELL_IN_A], of_b[CELL_IN_B]
+    return np.array([on_a, on_b, on_a - on_b])
 
 
 class PairedEffects(NamedTuple):
@@ -145,38 +142,27 @@ def _paired_effects(
     """The design effects of each model's metric and of their difference."""
     if table.products is None:
         return PairedEffects()
-    amounts = ClassSums.joined(table.cells, np.array)
-    sums = CellSums(np.ravel(amounts.classes), np.ravel(amounts.squares.classes), table.products)
-    samples = [
-        np.isin(CELLS_OF_A, cells) | np.isin(CELLS_OF_B, cells)
-        for cells in samples_of(metric, prevalence)
-    ]
-    on_a, on_b = _influences(metric, table, prevalence)
-    return PairedEffects(*(sums.effect(on.ravel(), samples) for on in (on_a, on_b, on_a - on_b)))
+    sums, samples = (
+        CellSums(table.sums, table.squares, table.products),
+        samples_of(metric, prevalence),
+    )
+    in_either = samples[:, CELL_IN_A] | samples[:, CELL_IN_B]
+    effects = sums.effect(_influences(metric, table, prevalence), list(in_either))
+    return PairedEffects(*map(effects.at, range(3)))
 
 
 def _count_correlation(
     metric: CountMetric, table: PairedTable, effects: PairedEffects, inference: Inference
 ) -> float:
-    """The correlation of a metric between the models, by the delta method.
-
-    A row's influence on a model's metric is the metric's slope in the cell that the row falls in.
-    """
+    """The correlation of a metric between the models, by the delta method."""
     # Half a row more wherever they disagree: none in a sample does not mean none at all (ours).
     # They may disagree on a whole subject, so it is half an effective row, at the largest effect.
-    totals, largest = table.totals, max(float(effect.ratio) for effect in effects)
-    units = np.nan_to_num(list(map(ratio, totals.squares.classes, totals.classes))).tolist()
-    half = ClassSums(largest / 2, largest / 2).rescaled(*units)
-    padded = replace(table, only_a=table.only_a + half, only_b=table.only_b + half)
-    on_a, on_b = _influences(metric, padded, inference.prevalence)
-
-    def of_rows(influences: Array, some: PairedTable) -> Array:
-        positive, negative = influences
-        amounts = ClassSums.joined(some.cells, np.array)
-        return ClassMoments.of(positive, negative, amounts).variance_about(0, 0)
-
-    def variance(influences: Array, effect: DesignEffect) -> Numeric:
-        seen = of_rows(influences, table)
-        return of_rows(influences, padded) * largest - seen * (largest - effect.ratio)
-
-    return correlation_of(*map(variance, (on_a, on_b, on_a - on_b), effects))
+    ratios = np.array([effect.ratio for effect in effects])
+    largest, is_split = ratios.max(), CELL_IN_A != CELL_IN_B
+    total, squares = (sums.reshape(4, 2).sum(axis=0) for sums in (table.sums, table.squares))
+    units = np.tile(squares / np.where(total > 0, total, 1), 4)  # the weight of a row of its class
+    half = is_split * largest / 2
+    padded = replace(table, sums=table.sums + half * units)
+    squared = _influences(metric, padded, inference.prevalence) ** 2
+    seen, added = squared @ table.squares, squared @ (half * units**2)
+    return correlation_of(*(seen * ratios + added * largest))

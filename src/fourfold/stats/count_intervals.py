@@ -8,7 +8,7 @@ deviates lie within a sphere of radius z.
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -53,21 +53,15 @@ def is_within_classes(metric: CountMetric, inference: Inference) -> bool:
 
 
 def _limits_over_region(metrics: list[CountMetric], counts: Counts, inference: Inference) -> Array:
-    """The limits, indexed by metric, side and matrix."""
-    flat = counts.map(np.ravel)
-    firsts, places = distinct(*flat.cells, *(flat.squared_weights or ()))
-    flat = flat.at(firsts)
     kinds = [is_within_classes(metric, inference) for metric in metrics]
 
     def limits(span: slice) -> Array:
-        edges = {kind: _plausible(flat.at(span), kind, inference) for kind in set(kinds)}
+        edges = {kind: _plausible(counts.at(span), kind, inference) for kind in set(kinds)}
         values = (metric(edges[kind]) for metric, kind in zip(metrics, kinds, strict=True))
         return np.array([(np.fmin.reduce(v, axis=-1), np.fmax.reduce(v, axis=-1)) for v in values])
 
-    parts = each(limits, spans(np.size(flat.cells.tp), tuning.SCORE_INTERVALS))
-    return np.concatenate(parts, axis=-1)[..., places].reshape(
-        len(metrics), 2, *np.shape(counts.cells.tp)
-    )
+    parts = each(limits, spans(np.size(counts.cells.tp), tuning.SCORE_INTERVALS))
+    return np.concatenate(parts, axis=-1)
 
 
 def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> Array:
@@ -78,12 +72,40 @@ def value_of(metric: CountMetric, counts: Counts, prevalence: float | None) -> A
 def _limits_of_proportions(
     metrics: list[CountMetric], counts: Counts, inference: Inference
 ) -> Array:
-    """The limits, indexed by metric, side and matrix."""
-    proportions = proportions_of(metrics, counts)
-    together = Proportion(*(np.stack(part, -1) for part in zip(*proportions, strict=True)))
+    hits, misses, miss_weights = zip(*proportions_of(metrics, counts), strict=True)
+    miss_weight = np.array(miss_weights) if counts.weighted else 1
+    together = Proportion(np.array(hits), np.array(misses), miss_weight)
     if inference.proportion_interval == "exact":
-        return np.moveaxis(np.array(together.exact_limits(inference.tail)), -1, 0)
-    return np.moveaxis(np.array(together.wilson_limits(inference.z)), -1, 0)
+        return np.stack(together.exact_limits(inference.tail), axis=1)
+    return np.stack(together.wilson_limits(inference.z), axis=1)
+
+
+def _limits(metrics: Sequence[CountMetric], counts: Counts, inference: Inference) -> Array:
+    """Those of independent rows, indexed by metric, side and matrix."""
+    flat = counts.map(np.ravel)
+    firsts, places = distinct(*flat.cells, *(flat.squared_weights or ()))
+    flat = flat.at(firsts)
+    limits = np.empty((len(metrics), 2, np.size(flat.cells.tp)))
+    is_share = np.array([metric.is_binomial(inference.prevalence) for metric in metrics])
+    for chosen, limits_of in ((is_share, _limits_of_proportions), (~is_share, _limits_over_region)):
+        if some := list(compress(metrics, chosen)):
+            limits[chosen] = limits_of(some, flat, inference)
+    return limits[..., places].reshape(len(metrics), 2, *np.shape(counts.cells.tp))
+
+
+def _limits_under_design(
+    metrics: Sequence[CountMetric], counts: Counts, inference: Inference
+) -> Array:
+    """In clusters each metric has its own effective rows. Otherwise all are found at once."""
+    design, tail, prevalence = inference.design, inference.tail, inference.prevalence
+    if design.clustering is None:
+        return _limits(metrics, design.effective(metrics[0], counts, tail, prevalence), inference)
+
+    def limits(metric: CountMetric, inflation: Array) -> Array:
+        return _limits([metric], counts.map(lambda cell: cell / inflation), inference)
+
+    inflations = design.clustering.inflations(metrics, counts, tail, prevalence)
+    return np.concatenate(list(map(limits, metrics, inflations)))
 
 
 def count_estimates(
@@ -92,24 +114,16 @@ def count_estimates(
     """Each metric's value and interval, by key."""
     counts, prevalence = counts.map(lambda cell: np.asarray(cell, np.float64)), inference.prevalence
     design, estimates = inference.design, {}
-    shares = [metric for metric in metrics if metric.is_binomial(prevalence)]
-    others = [metric for metric in metrics if not metric.is_binomial(prevalence)]
-    for kind, limits_of, method in (
-        (shares, _limits_of_proportions, inference.proportion_interval),
-        (others, _limits_over_region, "score"),
-    ):
-        # In clusters each metric has its own effective rows. Otherwise all are found at once.
-        for some in filter(None, [[metric] for metric in kind] if design.clustering else [kind]):
-            effective = design.effective(some[0], counts, inference.tail, prevalence)
-            limits = limits_of(some, effective, inference)
-            values = np.array([value_of(metric, counts, prevalence) for metric in some])
-            lows, highs = np.minimum(limits[:, 0], values), np.maximum(limits[:, 1], values)
-            for metric, value, low, high in zip(some, values, lows, highs, strict=True):
-                estimates[metric.key] = EstimateArrays(value, low, high, design.named(method))
+    limits = _limits_under_design(metrics, counts, inference)
+    values = np.array([value_of(metric, counts, prevalence) for metric in metrics])
+    lows, highs = np.minimum(limits[:, 0], values), np.maximum(limits[:, 1], values)
+    for metric, value, low, high in zip(metrics, values, lows, highs, strict=True):
+        method = inference.proportion_interval if metric.is_binomial(prevalence) else "score"
+        estimates[metric.key] = EstimateArrays(value, low, high, design.named(method))
     if prevalence and "prevalence" in estimates:
         given = np.full_like(estimates["prevalence"].value, prevalence)
         estimates["prevalence"] = EstimateArrays(given, given, given, "given")
-    return {metric.key: estimates[metric.key] for metric in metrics}
+    return estimates
 
 
 def count_estimate(metric: CountMetric, counts: Counts, inference: Inference) -> EstimateArrays:

@@ -35,7 +35,7 @@ class Design:
         """As many independent rows as would say as much about the metric, at this error rate."""
         if self.clustering is None:
             return counts
-        inflation = self.clustering.inflation(metric, counts, tail, prevalence)
+        (inflation,) = self.clustering.inflations([metric], counts, tail, prevalence)
         return counts.map(lambda cell: cell / inflation)
 
     def named(self, method: str) -> str:

@@ -1,32 +1,32 @@
 """Two models' predictions on the same rows, counted side by side."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from operator import add
+from dataclasses import dataclass
 
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask
-from fourfold.base.counts import CELLS, Cells, ClassSums, Counts, Weights
-from fourfold.stats.cluster_sums import Clusters, add_if_any
+from fourfold.base.counts import Cells, Counts, Weights
+from fourfold.stats.cluster_sums import Clusters, cell_of_row
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.design import Design
+from fourfold.stats.sums import Sums
 
-# Each model's cell for the positives and then the negatives, in the order of a table's cells.
-CELLS_OF_A = ["tp", "tp", "fn", "fn", "fp", "fp", "tn", "tn"]
-CELLS_OF_B = ["tp", "fn", "tp", "fn", "fp", "tn", "fp", "tn"]
+# The eight cells of a table, by where their rows are in each model's matrix: TP, FP, FN or TN.
+CELL_IN_A = np.array([0, 1, 0, 1, 2, 3, 2, 3])
+CELL_IN_B = np.array([0, 1, 2, 3, 0, 1, 2, 3])
+# The positives and then the negatives that just one model flags.
+ONLY_A, ONLY_B = [2, 3], [4, 5]
 
 
 @dataclass(frozen=True)
-class PairedTable:
-    """The positives and the negatives, by which of the models a and b flag them."""
+class PairedTable(Sums):
+    """The positives and the negatives that both models flag, only a, only b, and neither."""
 
-    both: ClassSums[float]
-    only_a: ClassSums[float]
-    only_b: ClassSums[float]
-    neither: ClassSums[float]
-    rows: int = field(default=0, compare=False)  # with their frequencies, but not their weights
-    products: Array | None = field(default=None, compare=False)  # with clusters, as in CellSums
+    sums: Array
+    squared_weights: Array | None
+    rows: int  # with their frequencies, but not their weights
+    products: Array | None  # with clusters, as in ``CellSums``
 
     @classmethod
     def of(
@@ -37,65 +37,39 @@ class PairedTable:
         weights: Weights | None,
         clusters: Clusters | None = None,
     ) -> "PairedTable":
-        # Each row's place in a table by a's answer, b's answer and the actual class.
-        places = a.view(np.uint8) * 4 + b.view(np.uint8) * 2 + actual
-
-        def sums(amounts: Array | None) -> list[ClassSums[float]]:
-            table = np.bincount(places, amounts, 8).astype(float).reshape(4, 2).tolist()
-            return [ClassSums(positives, negatives) for negatives, positives in table]
-
-        cells = sums(weights.mass if weights else None)
-        if weights and weights.weighted:
-            pairs = zip(cells, sums(weights.squares), strict=True)
-            cells = [replace(cell, squared_weights=squares) for cell, squares in pairs]
-        neither, only_b, only_a, both = cells
-        frequency = weights.frequency if weights else None
-        rows = len(actual) if frequency is None else int(frequency.sum())
-        if clusters is None:
-            return cls(both, only_a, only_b, neither, rows)
-        cell = (~actual).view(np.uint8) * 4 + (~a).view(np.uint8) * 2 + ~b
-        products = clusters.products(clusters.table(cell, 8, weights and weights.mass))
-        return cls(both, only_a, only_b, neither, rows, products)
+        cells, mass = 4 * (~a).view(np.uint8) + cell_of_row(actual, b), weights and weights.mass
+        frequency = weights and weights.frequency
+        return cls(
+            np.bincount(cells, mass, 8).astype(float),
+            np.bincount(cells, weights.squares, 8) if weights and weights.weighted else None,
+            len(actual) if frequency is None else int(frequency.sum()),
+            clusters and clusters.products(clusters.table(cells, 8, mass)),
+        )
 
     @property
-    def cells(self) -> list[ClassSums[float]]:
-        return [self.both, self.only_a, self.only_b, self.neither]
-
-    @property
-    def totals(self) -> ClassSums[float]:
-        return self.both + self.only_a + self.only_b + self.neither
+    def squares(self) -> Array:
+        return self.sums if self.squared_weights is None else self.squared_weights
 
     @property
     def matrices(self) -> tuple[Cells, Cells]:
         """Model a's and model b's."""
-        a = Cells(*(self.both + self.only_a).classes, *(self.only_b + self.neither).classes)
-        b = Cells(*(self.both + self.only_b).classes, *(self.only_a + self.neither).classes)
-        return a, b
+        return _merged(self.sums, CELL_IN_A), _merged(self.sums, CELL_IN_B)
 
     def sides(self) -> Iterator[tuple[Counts, Design]]:
         """Each model's matrix on these rows, with its design."""
-        squared = PairedTable(
-            *(self.both.squares, self.only_a.squares, self.only_b.squares, self.neither.squares)
-        )
-        for cells, squares, names in zip(
-            self.matrices, squared.matrices, (CELLS_OF_A, CELLS_OF_B), strict=True
-        ):
-            counts = Counts(cells, squares if self.totals.weighted else None)
-            if self.products is None:
-                yield counts, Design()
-            else:
-                merging = np.array(CELLS)[:, None] == names
-                yield (
-                    counts,
-                    Design(Clustering.of_matrix(counts, merging @ self.products @ merging.T)),
-                )
+        for cells in (CELL_IN_A, CELL_IN_B):
+            squares = None if self.squared_weights is None else _merged(self.squares, cells)
+            counts, design = Counts(_merged(self.sums, cells), squares), Design()
+            if self.products is not None:
+                merging = np.eye(4)[cells]
+                design = Design(Clustering.of_matrix(counts, merging.T @ self.products @ merging))
+            yield counts, design
 
     @property
     def is_nested(self) -> bool:
         """Whether one model flags every row that the other does, and more."""
-        return any(self.only_a.classes) != any(self.only_b.classes)
+        return bool(self.sums[ONLY_A].any() != self.sums[ONLY_B].any())
 
-    def __add__(self, other: "PairedTable") -> "PairedTable":
-        both, only_a, only_b, neither = map(add, self.cells, other.cells)
-        products = add_if_any(self.products, other.products)
-        return PairedTable(both, only_a, only_b, neither, self.rows + other.rows, products)
+
+def _merged(sums: Array, cells: Array) -> Cells:
+    return Cells(*np.bincount(cells, sums).tolist())

@@ -9,6 +9,8 @@ from fourfold.base.arrays import Array, Mask, Numeric, once_for_each, ratio
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.cumulative import CumulativeCounts
 
+_TINY = np.finfo(float).tiny  # in place of no rows, so that their variance is zero
+
 
 def z_of(tail: float) -> float:
     """The normal deviate that is exceeded with this probability."""
@@ -63,8 +65,8 @@ def wilson(hits: Numeric, misses: Numeric, z: Numeric) -> Array:
     """
     rows = hits + misses
     centre = hits + z * z / 2
-    half_width = z * np.sqrt(hits * np.where(rows > 0, ratio(misses, rows), 0) + z * z / 4)
-    return np.clip(ratio(centre + half_width, rows + z * z), 0, 1)
+    half_width = z * np.sqrt(hits * (misses / np.maximum(rows, _TINY)) + z * z / 4)
+    return ratio(centre + half_width, rows + z * z).clip(0, 1)
 
 
 class Proportion(NamedTuple):

@@ -26,7 +26,7 @@ class RocBand(NamedTuple):
 
 def roc_band(curve: Counts, inference: Inference, fpr: Array = _RATES) -> RocBand:
     """Around the curve through these matrices, strictest first, which hold both classes."""
-    of_recall, of_alarms = (_critical_value(key, curve, inference) for key in ("recall", "fpr"))
+    of_recall, of_alarms = _critical_values(curve, inference)
     recall, alarms = np.hstack([ARC, -ARC])[..., None]
     with np.errstate(divide="ignore", invalid="ignore"):
         tp, fp = shifted(curve, Shifts(recall * of_recall, alarms * of_alarms))
@@ -38,16 +38,15 @@ def roc_band(curve: Counts, inference: Inference, fpr: Array = _RATES) -> RocBan
     return RocBand(fpr, heights.min(axis=0), heights.max(axis=0))
 
 
-def _critical_value(key: str, curve: Counts, inference: Inference) -> Numeric:
-    """z at each matrix, widened for clusters.
+def _critical_values(curve: Counts, inference: Inference) -> tuple[Numeric, Numeric]:
+    """z for recall and for the false alarms at each matrix, widened for clusters.
 
     A subject with rows of both classes ties the two rates together. The design effect of their
     difference, Youden's index, shows where that adds to the doubt.
     """
     if (clustering := inference.design.clustering) is None:
-        return inference.z
-    own, together = (
-        clustering.inflation(COUNT_METRICS[name], curve, inference.tail, None)
-        for name in (key, "youden")
-    )
-    return np.asarray(inference.z * np.sqrt(np.fmax(own, together)))
+        return inference.z, inference.z
+    metrics = [COUNT_METRICS[key] for key in ("recall", "fpr", "youden")]
+    *rates, together = clustering.inflations(metrics, curve, inference.tail, None)
+    of_recall, of_alarms = inference.z * np.sqrt(np.fmax(rates, together))
+    return of_recall, of_alarms

@@ -24,4 +24,5 @@ def slopes_of(metric: CountMetric, cells: Cells, prevalence: float | None) -> Ce
     stepped = metric.formula(tp, fp, fn, tn)
     change = stepped.imag / _STEP
     change[abs(change) <= _ROUNDING * abs(stepped.real)] = 0  # as in x / x
-    return Cells(*np.nan_to_num(change / sizes, posinf=0, neginf=0))
+    slopes = change / sizes
+    return Cells(*np.where(np.isfinite(slopes), slopes, 0))

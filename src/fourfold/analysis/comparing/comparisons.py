@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.analysis.clusters import clustered_rows_of
 from fourfold.analysis.comparing.matchup import ComparedModel, Matchup, Pair
 from fourfold.analysis.results import Model
-from fourfold.analysis.row_source import ResidualsOf, RowSource, SumsBy
+from fourfold.analysis.row_source import ResidualsOf, RowSource
 from fourfold.core.definitions import COUNT_METRICS, CountMetric, Metric
 from fourfold.inputs.sample import Sample
 from fourfold.stats.count_differences import BY_MCNEMAR, paired_difference, unpaired_difference
@@ -23,6 +23,7 @@ from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric
 from fourfold.stats.scores.paired import PairedSums, on_own_scale
 from fourfold.stats.scores.residuals import ByMetric, Residuals
 from fourfold.stats.scores.smooth import SmoothMetric
+from fourfold.stats.sums import SumsBy
 
 ALL_PAIRS_UP_TO = 5  # models. With more, the best is compared with each other one
 

@@ -40,7 +40,8 @@ def between_groups(
     counted = [metric for metric in options.count_metrics if metric.key in metrics]
     inference = replace(inference, proportion_interval="wilson", bootstrap=0)
     estimates = count_estimates(counted, groups.counts, inference)
-    effects = {metric.key: groups.effect_on(metric, inference.prevalence) for metric in counted}
+    of_counts = groups.effects_on(counted, inference.prevalence)
+    effects = {metric.key: of_counts.at(place) for place, metric in enumerate(counted)}
     for key in metrics.keys() & scores.keys():
         estimates[key], effects[key] = scores[key].interval, scores[key].sampling.effect
     if AUC.key in scores and inference.auc_interval != "score":

@@ -19,7 +19,7 @@ from fourfold.core.definitions import COUNT_METRICS, CountMetric
 from fourfold.inputs.columns import Categories
 from fourfold.inputs.roles import CLUSTER, GROUP, ByRole
 from fourfold.inputs.sample import Sample
-from fourfold.stats.cluster_sums import CellSums, Clusters, add_if_any, cell_of_row
+from fourfold.stats.cluster_sums import CellSums, Clusters, cell_of_row
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.design import Design
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
@@ -63,15 +63,15 @@ class GroupCounts:
         return cls(title, by.values, by.ranks, rows, counts, within.products(own), with_all)
 
     def __add__(self, other: "GroupCounts") -> "GroupCounts":
-        a, b, values = self, other, self.values
-        if other.values != values:
-            values = in_reading_order(self.title, self.values + other.values, self.ranks)
-            a, b = self._among(values), other._among(values)
-        products = add_if_any(a.products, b.products)
-        with_all = add_if_any(a.products_with_all, b.products_with_all)
-        return GroupCounts(
-            self.title, values, self.ranks, a.rows + b.rows, a.counts + b.counts, products, with_all
-        )
+        a, b = self, other
+        if a.values != b.values:
+            values = in_reading_order(a.title, a.values + b.values, a.ranks)
+            a, b = a._among(values), b._among(values)
+        total = replace(a, rows=a.rows + b.rows, counts=a.counts + b.counts)
+        if a.products is None or a.products_with_all is None:
+            return total
+        with_all = a.products_with_all + b.products_with_all
+        return replace(total, products=a.products + b.products, products_with_all=with_all)
 
     def _among(self, values: list[GroupValue]) -> "GroupCounts":
         """With zeros for the groups that these rows lack."""
@@ -107,10 +107,11 @@ class GroupCounts:
             return Design(Clustering.of_matrix(counts, products))
         return Design(Clustering(counts, products.ravel()))
 
-    def effect_on(self, metric: CountMetric, prevalence: float | None) -> DesignEffect:
+    def effects_on(self, metrics: Sequence[CountMetric], prevalence: float | None) -> DesignEffect:
+        """By metric and then by group."""
         if self.products is None:
             return NO_EFFECT
-        return CellSums.of(self.counts, self.products).effect_on(metric, prevalence)
+        return CellSums.of(self.counts, self.products).effects_on(metrics, prevalence)
 
     def overlap(self, keys: Iterable[str]) -> float:
         """How many groups move together because they share subjects: 1 if they share none.

@@ -10,7 +10,6 @@ import numpy as np
 from fourfold.analysis.groups.between import between_groups
 from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.groups.counts import GroupCounts
-from fourfold.analysis.groups.counts import of_the_others as of_the_others
 from fourfold.analysis.groups.grouping import plain_value
 from fourfold.analysis.groups.scores import GroupScores, group_scores
 from fourfold.analysis.options import Options
@@ -22,9 +21,7 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.effective_rows import proportion_of
 from fourfold.stats.proportions import Proportion
 from fourfold.stats.scores.auc import AUC, score_limits
-from fourfold.stats.scores.metric import (
-    ValueAndVariance,
-)
+from fourfold.stats.scores.metric import ValueAndVariance
 from fourfold.threads import each
 
 _WATCHED_RATES = ("recall", "specificity")

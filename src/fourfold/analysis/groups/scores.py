@@ -13,7 +13,7 @@ import numpy as np
 from fourfold.analysis.clusters import clustered_rows_of
 from fourfold.analysis.groups.counts import GroupCounts, GroupNumbers
 from fourfold.analysis.results import Model
-from fourfold.analysis.row_source import ResidualsOf, RowSource, SumsBy
+from fourfold.analysis.row_source import ResidualsOf, RowSource
 from fourfold.base.arrays import Array, Numeric
 from fourfold.base.counts import ClassSums, Weights
 from fourfold.base.rows import Rows
@@ -35,6 +35,7 @@ from fourfold.stats.scores.metric import (
     summarise_all,
 )
 from fourfold.stats.scores.residuals import Residuals
+from fourfold.stats.sums import SumsBy
 
 
 class GroupScores(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from fourfold.analysis.groups.grouping import Grouping, plain_value
 from fourfold.analysis.options import Options
-from fourfold.analysis.row_source import RowSource, SumsBy
+from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.study import Study
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.base.counts import ClassSums
@@ -23,6 +23,7 @@ from fourfold.stats.cluster_sums import cell_of_row
 from fourfold.stats.cost_intervals import CostSums
 from fourfold.stats.grid import FEWEST_ROWS
 from fourfold.stats.resampling.amounts import sizes_of
+from fourfold.stats.sums import Sums, SumsBy
 from fourfold.stats.thinning import ThinnedCurve
 
 
@@ -103,16 +104,13 @@ class Classifier(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Amounts:
+class Amounts(Sums):
     """Those of one classifier, by group."""
 
     sums: CostSums
     # How many rows stand behind each figure that a reader could work out: the sum in each cell, and
     # its difference from each earlier classifier's. Only rows with an amount of their own count.
     rows_behind: Array
-
-    def __add__(self, other: "Amounts") -> "Amounts":
-        return Amounts(self.sums + other.sums, self.rows_behind + other.rows_behind)
 
 
 def count_amounts(study: Study, classifiers: Sequence[Classifier]) -> list[list[Amounts]]:

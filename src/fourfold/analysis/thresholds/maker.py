@@ -1,6 +1,6 @@
 """Settling a model's threshold, and estimating the metrics there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,7 +21,7 @@ from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.numbers import given_percent
 from fourfold.stats.choice import Goal, Point, nearest_attainable, search
 from fourfold.stats.costs import CostByRow
-from fourfold.stats.count_intervals import count_estimates, value_of
+from fourfold.stats.count_intervals import count_estimates
 from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.resampling.bootstrap import bootstrap_counts
 from fourfold.stats.resampling.optimism import Optimism, resample_choice
@@ -42,28 +42,37 @@ def matrix_estimates(
         return bootstrap_counts(
             metrics, counts, count_estimates(metrics, counts, inference), inference
         )
+    return spanning(*_observed_and_held_out(metrics, counts, inference, optimism))
+
+
+def _observed_and_held_out(
+    metrics: Sequence[CountMetric], counts: Counts, inference: Inference, optimism: Optimism
+) -> tuple[dict[str, EstimateArrays], dict[str, EstimateArrays]]:
     matrices = counts, optimism.removed_from(counts)
     both = count_estimates(metrics, Counts.stacked(matrices), inference)  # in the time of one
-    estimates, held_out = (
+    observed, held_out = (
         bootstrap_counts(metrics, own, {key: found.at(i) for key, found in both.items()}, inference)
         for i, own in enumerate(matrices)
     )
-    return {
-        key: own if key == "prevalence" else spanning(own, held_out[key])
-        for key, own in estimates.items()
-    }
+    return observed, held_out
 
 
-def spanning(observed: EstimateArrays, held_out: EstimateArrays) -> EstimateArrays:
-    defined = ~np.isnan(observed.value)
-    low = np.where(defined, np.fmin(observed.low, held_out.low), np.nan)
-    high = np.where(defined, np.fmax(observed.high, held_out.high), np.nan)
-    method = observed.method
-    if isinstance(method, str):
-        return EstimateArrays(observed.value, low, high, method + _HELD_OUT)
-    return EstimateArrays(
-        observed.value, low, high, np.strings.replace(method, _HELD_OUT, "") + _HELD_OUT
-    )
+def spanning(
+    observed: Mapping[str, EstimateArrays], held_out: Mapping[str, EstimateArrays]
+) -> dict[str, EstimateArrays]:
+    """The observed values, with limits that take in the held-out ones where a threshold matters."""
+    keys = [key for key in held_out if key != "prevalence"]
+    lows = np.fmin([observed[key].low for key in keys], [held_out[key].low for key in keys])
+    highs = np.fmax([observed[key].high for key in keys], [held_out[key].high for key in keys])
+    undefined = np.isnan([observed[key].value for key in keys])
+    lows[undefined] = highs[undefined] = np.nan
+    found = dict(observed)
+    for key, low, high in zip(keys, lows, highs, strict=True):
+        value, _, _, method = observed[key]
+        if not isinstance(method, str):  # where a bootstrap gave no limits, they are marked already
+            method = np.strings.replace(method, _HELD_OUT, "")
+        found[key] = EstimateArrays(value, low, high, method + _HELD_OUT)
+    return found
 
 
 def point_at(ranking: Ranking, rule: DecisionRule) -> Point:
@@ -82,11 +91,12 @@ class ThresholdMaker:
 
     def at(self, point: Point, chosen_by: str, optimism: Optimism | None = None) -> Threshold:
         metrics, counts = self.options.count_metrics, point.counts
-        estimates = matrix_estimates(metrics, counts, self.inference, optimism)
-        held_out = None
-        if optimism is not None:
-            expected, prevalence = optimism.removed_from(counts), self.inference.prevalence
-            held_out = {m.key: float(value_of(m, expected, prevalence)) for m in metrics}
+        if optimism is None:
+            estimates, held_out = matrix_estimates(metrics, counts, self.inference), None
+        else:
+            observed, expected = _observed_and_held_out(metrics, counts, self.inference, optimism)
+            estimates = spanning(observed, expected)
+            held_out = {key: float(found.value) for key, found in expected.items()}
         return Threshold(
             value=point.decision_rule.value,
             rule=point.decision_rule.sign,

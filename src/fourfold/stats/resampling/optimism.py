@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Numeric, ratio
+from fourfold.base.arrays import Array, Numeric
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.cumulative import CumulativeCounts, per_score
 from fourfold.stats.choice import Goal
@@ -92,7 +92,7 @@ def resample_choice(
         # Each fold is set against its own training rows. Setting it against the chosen threshold
         # would also measure how far apart the thresholds lie.
         lost = seen[at].sum() / (FOLDS - 1) - unseen[at].sum()
-        return float(np.nan_to_num(ratio(lost, REPEATS * total)))
+        return float(lost / (REPEATS * total)) if total else 0.0
 
     recall = fall(training.tp, held_out.tp, whole.positives)
     specificity = -fall(training.fp, held_out.fp, whole.negatives)
