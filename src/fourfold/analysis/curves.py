@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Calibration, Curves
 from fourfold.analysis.thresholds.maker import YOUDEN, point_at
 from fourfold.base.arrays import Array
+from fourfold.base.counts import ClassSums, Counts
 from fourfold.core.cumulative import CumulativeCounts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import COUNT_METRICS
@@ -27,11 +30,34 @@ from fourfold.stats.thinning import (
 )
 
 DEFAULT_RULE = DecisionRule(0.5, ">=")
+_ROUNDING = 1e-9  # far more than two merits that count as tied can differ by
 
 
 def curves_of(ranking: Ranking, options: Options, inference: Inference) -> Curves:
     plan = _CurvePlan.of(ranking, options.score_metrics, inference)
     return plan.curves(ranking, ranking.scan(plan.read))
+
+
+class _Landmark(NamedTuple):
+    """A goal that more true positives, or fewer false ones, never make worse."""
+
+    goal: Goal
+    reached: float | None  # the best merit between two blocks, if there are several
+
+    @classmethod
+    def of(cls, goal: Goal, ranking: Ranking) -> "_Landmark":
+        if len(ranking.summaries) == 1:
+            return cls(goal, None)
+        between = Counts.of(ClassSums.joined(ranking.above, np.array), ranking.totals)
+        return cls(goal, np.fmax.reduce(goal.merit(between)))
+
+    def candidate(self, cumulative: CumulativeCounts) -> Candidate | None:
+        """A block is passed over if it falls short even with all its positives put first."""
+        if self.reached is not None:
+            at_best = ClassSums(cumulative.tp[-1:], cumulative.fp[:1])
+            if self.goal.merit(Counts.of(at_best, cumulative.totals)) < self.reached - _ROUNDING:
+                return None
+        return search_part(self.goal, cumulative)
 
 
 class _BlockParts(NamedTuple):
@@ -49,7 +75,7 @@ class _CurvePlan:
 
     inference: Inference
     metrics: Sequence[ScoreMetric]
-    goals: Mapping[str, Goal]  # of the landmarks
+    landmarks: Mapping[str, _Landmark]
     targets: CountTargets
     shares: Array | None  # of the gains, which need both classes
     risks: Array | None  # of the decision curve. It and the calibration need probabilities too
@@ -60,19 +86,20 @@ class _CurvePlan:
     ) -> "_CurvePlan":
         metrics = [m for m in wanted if ranking.are_probabilities or not m.needs_probabilities]
         goals = {"youden": YOUDEN, "f1": Goal(COUNT_METRICS["f1"], (), inference.prevalence)}
+        landmarks = {key: _Landmark.of(goal, ranking) for key, goal in goals.items()}
         shares = risks = None
         if ranking.positives and ranking.negatives:
             sampled = ranking.positives / (ranking.positives + ranking.negatives)
             rarest = min(sampled, inference.prevalence or 1)
             shares = benefit.flagged_shares(rarest)
             risks = benefit.risks_for(rarest) if ranking.are_probabilities else None
-        return cls(inference, metrics, goals, chart_targets(ranking), shares, risks)
+        return cls(inference, metrics, landmarks, chart_targets(ranking), shares, risks)
 
     def read(self, cumulative: CumulativeCounts) -> _BlockParts:
         shares, risks, prevalence = self.shares, self.risks, self.inference.prevalence
         return _BlockParts(
             summaries=summarise_all(self.metrics, self.inference, cumulative),
-            candidates={key: search_part(goal, cumulative) for key, goal in self.goals.items()},
+            candidates={key: one.candidate(cumulative) for key, one in self.landmarks.items()},
             thinned=thinned_part(self.targets, cumulative),
             gains=None if shares is None else benefit.gains_part(shares, prevalence, cumulative),
             decision=None if risks is None else benefit.decision_part(risks, cumulative),
@@ -84,7 +111,7 @@ class _CurvePlan:
         summaries = Summaries([block.summaries for block in blocks], ranking.totals, inference)
         estimates = {metric.key: summaries.estimate(metric) for metric in self.metrics}
         landmarks = {}
-        for key, goal in self.goals.items():
+        for key, (goal, _) in self.landmarks.items():
             if point := search_result(goal, ranking, [block.candidates[key] for block in blocks]):
                 landmarks[key] = point
         if ranking.are_probabilities:

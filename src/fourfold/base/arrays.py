@@ -1,5 +1,6 @@
 """The types of arrays, and the arithmetic on them that NumPy lacks."""
 
+import math
 from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import Any, TypeAlias, overload
@@ -40,10 +41,13 @@ def ratio(above: Numeric, below: Numeric) -> Numeric:
 
 def dot(a: Array, b: Array) -> Array:
     """Σab along the last axis, rounded alike however many threads BLAS has."""
-    length, piece = a.shape[-1], tuning.DOT_LENGTH
-    if length <= piece:
+    length = a.shape[-1]
+    if length <= tuning.DOT_LENGTH:
         products: Array = np.vecdot(a, b)
         return products
+    piece = tuning.DOT_LENGTH
+    if length > tuning.BLOCK_ROWS // 2:  # NumPy lets other threads run during over 500 pieces
+        piece = min(piece, math.ceil(length / 520))
     end = length - length % piece
     pieces = (x[..., :end].reshape(*x.shape[:-1], -1, piece) for x in (a, b))
     total: Array = np.vecdot(*pieces).sum(axis=-1) + np.vecdot(a[..., end:], b[..., end:])

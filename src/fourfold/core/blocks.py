@@ -53,11 +53,13 @@ class KeyBlock:
         keys = self.keys
         is_bound = None if self.size == len(keys) else keys.is_bound()
         tp, fp = OrderedLabels(keys.actual(), is_bound).flagged(*above.classes)
-        return CumulativeCounts(
+        counts = CumulativeCounts(
             ClassSums(tp, fp),
             totals,
             lambda: (keys if is_bound is None else keys[is_bound[:-1].nonzero()[0]]).scores(),
         )
+        counts.one_row_each = is_bound is None
+        return counts
 
     def rows(self) -> Rows:
         return Rows(self.keys.scores(), self.keys.actual())

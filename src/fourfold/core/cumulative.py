@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.base import tuning
 from fourfold.base.arrays import Array, Index, Mask, Numeric, increments
 from fourfold.base.counts import Cells, ClassSums, Counts
 from fourfold.threads import lazy
@@ -49,6 +50,7 @@ class CumulativeCounts:
     """
 
     costs: Cells | None = None  # the amounts in each entry's cells, if rows have their own
+    one_row_each = False  # whether every score is known to have one row, with no weight
 
     def __init__(
         self, flagged: ClassSums[Array], totals: ClassSums[Numeric], scores: Callable[[], Array]
@@ -116,7 +118,8 @@ def per_score(total: Numeric) -> Numeric:
 
 
 def accumulated(amounts: ClassSums[Array]) -> ClassSums[Array]:
-    return amounts.map(cumulative_sum)
+    squares = amounts.squared_weights and accumulated(amounts.squared_weights)
+    return ClassSums(*cumulative_sums(*amounts.classes), squares)
 
 
 def accumulated_by_score(amounts: ClassSums[Array], is_bound: Mask) -> ClassSums[Array]:
@@ -127,6 +130,16 @@ def accumulated_by_score(amounts: ClassSums[Array], is_bound: Mask) -> ClassSums
     if len(bounds) * MANY_TIES < len(is_bound):
         return accumulated(amounts.map(lambda amount: np.add.reduceat(amount, bounds[:-1])))
     return accumulated(amounts).at(bounds)
+
+
+def cumulative_sums(a: Array, b: Array) -> tuple[Array, Array]:
+    """Of two arrays. Each addition of floats waits for the last, so two take no longer than one."""
+    if a.dtype.kind != "f" or a.size <= tuning.FEW_ROWS:
+        return cumulative_sum(a), cumulative_sum(b)
+    both = np.empty((*a.shape[:-1], a.shape[-1] + 1), complex)
+    both[..., 0], both.real[..., 1:], both.imag[..., 1:] = 0, a, b
+    sums = both.cumsum(axis=-1)
+    return sums.real.copy(), sums.imag.copy()
 
 
 def cumulative_sum(amounts: Array) -> Array:

@@ -45,8 +45,8 @@ class OrderedLabels(NamedTuple):
     def _counted(self) -> tuple[Array, Array]:
         is_long = len(self.actual) >= 2**31
         positives = np.empty(len(self.actual) + 1, np.int64 if is_long else np.int32)
-        positives[0], positives[1:] = 0, self.actual
-        np.add.accumulate(positives, dtype=positives.dtype, out=positives)
+        positives[0], kind = 0, positives.dtype
+        np.add.accumulate(self.actual.astype(kind), dtype=kind, out=positives[1:])
         if self.is_bound is None:
             rows = _ROW_NUMBERS[: len(positives)]
         else:

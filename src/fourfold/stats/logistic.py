@@ -69,26 +69,25 @@ def fit_lines(
 
 
 class _Odds(NamedTuple):
-    """Each probability's odds against, (1 − p) / p, and its log-odds x."""
+    """Each probability's odds, p / (1 − p), and its log-odds x."""
 
-    against: Array
+    odds: Array
     x: Array
 
     @classmethod
     def of(cls, cumulative: CumulativeCounts) -> "_Odds":
         scores = cumulative.scores
         probability = clipped(scores.astype(np.float64, copy=False), scores.dtype)
-        against = (1 - probability) / probability
-        return cls(against, -np.log(against))
+        odds = probability / (1 - probability)
+        return cls(odds, np.log(odds))
 
+    @np.errstate(over="ignore")
     def fitted(self, line: Line) -> Array:
-        """p = 1 / (1 + exp(−intercept − slope x)). With a slope of 1, exp(−x) is known already."""
+        """p = 1 / (1 + exp(−intercept − slope x)). With a slope of 1, exp(x) is known already."""
         if line.slope == 1:
-            against = self.against * math.exp(min(-line.intercept, 600))
+            probability: Array = self.odds / (self.odds + np.exp(-line.intercept))
         else:
-            against = np.exp(np.minimum(-line.intercept - line.slope * self.x, 700))
-        against += 1
-        probability: Array = np.divide(1, against, out=against)
+            probability = 1 / (np.exp(self.x * -line.slope - line.intercept) + 1)
         return probability
 
 
@@ -102,24 +101,30 @@ def residuals_of(line: Line, whole: CumulativeCounts) -> ClassSums[Array]:
 
 
 def _derivatives(lines: Mapping[str, Line], cumulative: CumulativeCounts) -> dict[str, Derivatives]:
-    odds = _Odds.of(cumulative)
+    odds, found = _Odds.of(cumulative), {}
     x, x_squared = odds.x, odds.x * odds.x
 
-    def cross_products(amounts: Array, line: Line) -> Array:
+    def cross_products(amounts: Array) -> Array:
         """Σ amounts XXᵀ."""
-        if not line.slope_is_free:
-            return np.array([[amounts.sum()]])
         mixed = dot(amounts, x)
         return np.array([[amounts.sum(), mixed], [mixed, dot(amounts, x_squared)]])
 
-    squares, found = cumulative.amounts.squares, {}
     for name, line in lines.items():
-        p = odds.fitted(line)
-        q = 1 - p
-        up, down = cumulative.pos * q, cumulative.neg * p
-        found[name] = Derivatives(
-            gradient=cross_products(up - down, line)[0],
-            information=cross_products(up * p + down * q, line),
-            meat=cross_products(squares.positives * q**2 + squares.negatives * p**2, line),
-        )
+        residual, variance, squared = _at_each_score(odds.fitted(line), cumulative)
+        if line.slope_is_free:
+            gradient = np.array([residual.sum(), dot(residual, x)])
+            found[name] = Derivatives(gradient, cross_products(variance), cross_products(squared))
+        else:
+            information, meat = np.array([[variance.sum()]]), np.array([[squared.sum()]])
+            found[name] = Derivatives(np.array([residual.sum()]), information, meat)
     return found
+
+
+def _at_each_score(p: Array, cumulative: CumulativeCounts) -> tuple[Array, Array, Array]:
+    """Σ w r, Σ w p(1 − p) and Σ w² r², over the rows that have it."""
+    q = 1 - p
+    if cumulative.one_row_each:
+        residual = cumulative.pos - p
+        return residual, p * q, residual * residual
+    up, down, squares = cumulative.pos * q, cumulative.neg * p, cumulative.amounts.squares
+    return up - down, up * p + down * q, squares.positives * q**2 + squares.negatives * p**2

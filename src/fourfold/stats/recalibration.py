@@ -75,6 +75,8 @@ def _uncertain(certain: Sequence[Certain], cumulative: CumulativeCounts) -> tupl
 
 def _without(certain: Sequence[Certain], cumulative: CumulativeCounts) -> CumulativeCounts:
     first, last = _uncertain(certain, cumulative)
+    if last - first == len(cumulative.scores):
+        return cumulative
     return CumulativeCounts(
         cumulative.flagged.at(slice(first, last + 1)),
         cumulative.totals,

@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Numeric, dot, ratio
 from fourfold.base.counts import ClassSums
-from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, cumulative_sum, per_score
+from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, cumulative_sums, per_score
 from fourfold.language import Phrase
 from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import EstimateArrays, Inference
@@ -46,7 +46,7 @@ class AveragePrecision(SmoothMetric):
         rows = _flagged_rows(cumulative.at_positives)
         precision, pull = cumulative.tp[..., 1:] / rows, cumulative.pos / rows
         down = pull * precision
-        raised, lowered = cumulative_sum(pull - down), cumulative_sum(down)
+        raised, lowered = cumulative_sums(pull - down, down)
         return Influence(
             part=dot(cumulative.pos, precision),
             positive=precision + (raised[..., -1:] - raised[..., :-1]),
