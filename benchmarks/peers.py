@@ -89,6 +89,7 @@ JOBS = {
     "Average precision": lambda y, s: areas("average_precision", y, s),
     "AUC, ties": lambda y, s: areas("roc_auc", y, s.round(3)),
     "Average precision, ties": lambda y, s: areas("average_precision", y, s.round(3)),
+    "AUC, some ties": lambda y, s: areas("roc_auc", y, s.round(6)),
     "AUC, weights": lambda y, s: areas("roc_auc", y, s, weights_for(y)),
     "Average precision, weights": lambda y, s: areas("average_precision", y, s, weights_for(y)),
     "ROC curve": lambda y, s: curves("roc_curve", y, s),

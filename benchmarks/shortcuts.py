@@ -28,6 +28,20 @@ def plain_sum(amounts):
     return np.cumulative_sum(amounts, axis=-1, dtype=float, include_initial=True)
 
 
+def plain_sums(a, b):
+    return plain_sum(a), plain_sum(b)
+
+
+def search_every_block():
+    landmark = import_module("fourfold.analysis.curves")._Landmark
+    landmark.of = lambda goal, _: landmark(goal, None)
+
+
+def forget_single_rows():
+    counts = import_module("fourfold.core.cumulative").CumulativeCounts
+    counts.one_row_each = property(nothing, nothing)
+
+
 def plain_order(scores):
     order = np.argsort(-scores)
     return order, np.concatenate([[True], np.diff(scores[order]) != 0, [True]])
@@ -65,7 +79,14 @@ SHORTCUTS = {
     ("AUC with ties", 10**6): {"counting": swap("core.short_keys", "by_counting", nothing)},
     ("ROC curve", 10**6): {
         "the label inside the sort key": swap("core.keys", "sorted_keys", nothing),
-        "keys sorted as floats": sort_as_integers,
+    },
+    ("AUC at six decimals", 10**6): {"keys sorted as floats": sort_as_integers},
+    ("weighted ROC curve", 10**6): {
+        "two cumulative sums in one loop": swap("core.cumulative", "cumulative_sums", plain_sums)
+    },
+    ("evaluate", 10**6): {
+        "blocks without a landmark passed over": search_every_block,
+        "one logarithm for a score with one row": forget_single_rows,
     },
     ("AUC", 10**7): {
         "a sort shared between threads": swap("core.keys", "sort_keys", np.ndarray.sort)
@@ -92,11 +113,14 @@ def seconds(shortcut, is_used):
     # In small parts, since freeing one large array would itself be the first shortcut.
     parts = [scored(1000, seed=seed) for seed in range(rows // 1000)]
     actual, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
-    weights, rounded = scores[::-1] + 0.5, scores.round(3)
+    weights, rounded, finer = scores[::-1] + 0.5, scores.round(3), scores.round(6)
     jobs = {
         "AUC": lambda: roc_auc_score(actual, scores),
         "AUC with ties": lambda: roc_auc_score(actual, rounded),
+        "AUC at six decimals": lambda: roc_auc_score(actual, finer),
         "ROC curve": lambda: roc_curve(actual, scores),
+        "weighted ROC curve": lambda: roc_curve(actual, scores, sample_weight=weights),
+        "evaluate": lambda: ff.evaluate(actual, scores),
         "weighted AUC": lambda: roc_auc_score(actual, scores, sample_weight=weights),
         "200 bootstrap draws": lambda: ff.evaluate(actual, scores, bootstrap=200),
     }

@@ -17,9 +17,11 @@ from tests.oracles import auc_by_pairs, average_precision_by_rows, close
 
 
 def assert_in_order(labels, scores, actual):
+    """The rows of one score may come in any order."""
     order = np.lexsort((actual, -scores))
     changes = np.diff(scores[order]) != 0
-    assert labels.actual.tolist() == actual[order].tolist()
+    within_ties = np.lexsort((labels.actual, -scores[order]))
+    assert labels.actual[within_ties].tolist() == actual[order].tolist()
     assert changes.all() if labels.is_bound is None else (labels.is_bound[1:-1] == changes).all()
 
 
@@ -132,3 +134,30 @@ def test_keys_sorted_as_floats_are_ordinary_floats(extremes, monkeypatch):
     for keys in sorted_arrays:
         assert np.isfinite(keys).all()
         assert (abs(keys) >= np.finfo(float).smallest_normal).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("rows", [3000, 20_000, 300_000])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_way_to_order_gives_the_same_areas(shape, rows, dtype):
+    random = np.random.default_rng(3)
+    scores = with_neighbours(SHAPES[shape](random.normal(size=rows)).astype(dtype), random)
+    actual = random.random(rows) < 0.3
+    ranks = np.unique(scores, return_inverse=True)[1]  # whole numbers take none of these ways
+    for weights in (None, random.exponential(size=rows)):
+        sweep = ff.Sweep.from_scores(actual, ranks, sample_weight=weights)
+        assert metrics.roc_auc_score(actual, scores, sample_weight=weights) == close(sweep.roc_auc)
+        precision = metrics.average_precision_score(actual, scores, sample_weight=weights)
+        assert precision == close(sweep.average_precision)
+
+
+@pytest.mark.parametrize("bad", [-1, np.nan, np.inf, 1e300])
+def test_an_array_of_weights_is_checked_to_its_last_row(blocks, bad):
+    actual, scores = np.arange(20) % 2, np.arange(20.0)
+    with pytest.raises(ff.InputError):
+        metrics.roc_auc_score(actual, scores, sample_weight=np.append(np.ones(19), bad))
+
+
+def test_scores_are_checked_to_their_last_row(blocks):
+    with pytest.raises(ff.InputError):
+        metrics.roc_auc_score(np.arange(20) % 2, np.append(np.arange(19.0), np.nan))

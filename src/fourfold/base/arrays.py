@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fourfold.base import tuning
+from fourfold.threads import each, spans
 
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -52,6 +53,15 @@ def dot(a: Array, b: Array) -> Array:
     pieces = (x[..., :end].reshape(*x.shape[:-1], -1, piece) for x in (a, b))
     total: Array = np.vecdot(*pieces).sum(axis=-1) + np.vecdot(a[..., end:], b[..., end:])
     return total
+
+
+def extremes(values: Array) -> tuple[float, float]:
+    """The lowest and the highest, as Python's numbers. Both are NaN if any value is."""
+    if len(values) > tuning.SPAN_ROWS:
+        parts = each(lambda span: extremes(values[span]), spans(len(values), tuning.SPAN_ROWS))
+        values = np.array(parts, values.dtype).ravel()
+        return values.min().item(), values.max().item()
+    return values.item(values.argmin()), values.item(values.argmax())  # quicker to start than min
 
 
 def increments(cumulative: Array) -> Array:

@@ -19,7 +19,7 @@ import numpy as np
 
 from fourfold import threads
 from fourfold.base import tuning
-from fourfold.base.arrays import Array, DType, Index, Mask
+from fourfold.base.arrays import Array, DType, Index, Mask, extremes
 from fourfold.core.ordered_labels import OrderedLabels
 from fourfold.threads import each, spans
 
@@ -128,7 +128,7 @@ class _Distances(_Codec):
 
 def _codecs(scores: Array, lower_is_positive: bool) -> Iterator[_Codec]:
     """The ways in which these scores may leave a bit for the label, the fastest first."""
-    dtype, low, high = scores.dtype, scores.item(scores.argmin()), scores.item(scores.argmax())
+    dtype, (low, high) = scores.dtype, extremes(scores)
     if dtype.kind != "f":
         if high - low < 2**63:
             strictest = np.uint64((low if lower_is_positive else high) % 2**64)

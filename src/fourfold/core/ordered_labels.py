@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
 from fourfold.base.counts import ClassSums
-from fourfold.core.cumulative import CountsAtPositives, accumulated_by_score
+from fourfold.core.cumulative import CountsAtPositives
 from fourfold.threads import each
 
 R = TypeVar("R")
@@ -19,7 +19,7 @@ _ONES = np.ones(tuning.SPAN_ROWS)
 
 
 class OrderedLabels(NamedTuple):
-    """Rows, strictest score first.
+    """Rows, strictest score first. ``is_bound`` may be None if none tie.
 
     >>> labels = OrderedLabels(np.array([1, 0, 1], bool), np.array([1, 1, 0, 1], bool))
     >>> labels.flagged()
@@ -27,22 +27,10 @@ class OrderedLabels(NamedTuple):
     """
 
     actual: Mask
-    # Whether each row is the first with its score, and lastly True. None if no rows tie or weigh.
-    is_bound: Mask | None
-    amounts: ClassSums[Array] | None = None  # what each row adds to its class, if not one
+    is_bound: Mask | None  # whether each row is the first with its score, and lastly True
 
     def flagged(self, tp_above: float = 0, fp_above: float = 0) -> tuple[Array, Array]:
         """TP and FP before each distinct score, and after the last."""
-        if self.amounts and self.is_bound is not None:
-            tp, fp = accumulated_by_score(self.amounts, self.is_bound).classes
-        else:
-            tp, fp = self._counted()
-        if tp_above or fp_above:
-            tp += tp_above
-            fp += fp_above
-        return tp, fp
-
-    def _counted(self) -> tuple[Array, Array]:
         is_long = len(self.actual) >= 2**31
         positives = np.empty(len(self.actual) + 1, np.int64 if is_long else np.int32)
         positives[0], kind = 0, positives.dtype
@@ -53,16 +41,20 @@ class OrderedLabels(NamedTuple):
             bounds = self.is_bound.nonzero()[0]
             rows, positives = bounds.astype(np.float64), positives.take(bounds)
         tp = positives.astype(np.float64)
-        return tp, rows - tp
+        fp = rows - tp
+        if tp_above or fp_above:
+            tp += tp_above
+            fp += fp_above
+        return tp, fp
 
     def at_positives(self, tp_above: float = 0, fp_above: float = 0) -> CountsAtPositives:
         is_bound = self.is_bound
-        if self.amounts or (is_bound is not None and np.count_nonzero(is_bound) < len(is_bound)):
+        if is_bound is not None and np.count_nonzero(is_bound) < len(is_bound):
             return CountsAtPositives.of(*self.flagged(tp_above, fp_above))
         # Without ties, the k-th positive in place p has p − k negatives above it.
-        fp = self.actual.nonzero()[0].astype(np.float64)
-        fp -= _ROW_NUMBERS[: len(fp)]
-        tp = _ROW_NUMBERS[1 : len(fp) + 1]
+        places = self.actual.nonzero()[0]
+        fp = np.subtract(places, _ROW_NUMBERS[: len(places)])
+        tp = _ROW_NUMBERS[1 : len(places) + 1]
         if tp_above or fp_above:
             tp = tp + tp_above
             fp += fp_above
@@ -72,27 +64,48 @@ class OrderedLabels(NamedTuple):
         """``work`` done on every stretch of the rows, strictest first, and the class totals."""
         if len(self.actual) <= tuning.SPAN_ROWS:
             return [work(self.at_positives())], self._totals()
-        spans = spans_of_whole_ties(len(self.actual), tuning.SPAN_ROWS, self._end_of_tie)
+        spans = stretches_of(len(self.actual), tuning.SPAN_ROWS, self.is_bound)
         stretches = [self._within(span) for span in spans]
         above = [*accumulate((one._totals() for one in stretches), initial=ClassSums(0.0, 0.0))]
 
         def on_stretch(number: int) -> R:
             return work(stretches[number].at_positives(*above[number].classes))
 
-        return each(on_stretch, range(len(spans))), above[-1]
+        return each(on_stretch, range(len(stretches))), above[-1]
 
     def _within(self, span: slice) -> "OrderedLabels":
         is_bound = None if self.is_bound is None else self.is_bound[span.start : span.stop + 1]
-        return OrderedLabels(self.actual[span], is_bound, self.amounts and self.amounts.at(span))
+        return OrderedLabels(self.actual[span], is_bound)
 
     def _totals(self) -> ClassSums[float]:
-        if self.amounts:
-            return self.amounts.map(lambda amount: float(amount.sum()))
         positives = int(np.count_nonzero(self.actual))
         return ClassSums(positives, len(self.actual) - positives)
 
-    def _end_of_tie(self, row: int) -> int:
-        return row + 1 + (0 if self.is_bound is None else int(self.is_bound[row + 1 :].argmax()))
+
+class OrderedWeights(NamedTuple):
+    """Rows that weigh more or less than one, as TP and FP within each stretch, strictest first."""
+
+    stretches: list[ClassSums[Array]]
+
+    def scan(self, work: Callable[[CountsAtPositives], R]) -> tuple[list[R], ClassSums[float]]:
+        """``work`` done on every stretch, and the class totals."""
+        totals = (stretch.map(lambda sums: float(sums[-1])) for stretch in self.stretches)
+        above = [*accumulate(totals, initial=ClassSums(0.0, 0.0))]
+
+        def on_stretch(number: int) -> R:
+            flagged = self.stretches[number] + above[number] if number else self.stretches[0]
+            return work(CountsAtPositives.of(*flagged.classes))
+
+        return each(on_stretch, range(len(self.stretches))), above[-1]
+
+
+def stretches_of(rows: int, size: int, is_bound: Mask | None) -> list[slice]:
+    """Slices of about ``size`` sorted rows, which part no tie."""
+
+    def end_of_tie(row: int) -> int:
+        return row + 1 + (0 if is_bound is None else int(is_bound[row + 1 :].argmax()))
+
+    return spans_of_whole_ties(rows, size, end_of_tie)
 
 
 def in_ties(is_bound: Mask) -> Mask:

@@ -14,6 +14,8 @@ from fourfold.core.keys import SMALLEST_FLOAT, sort_keys
 from fourfold.core.ordered_labels import in_ties
 from fourfold.threads import each, spans
 
+_SPARE_IN_FLOAT32 = 1 << 29  # as a float64, it ends in 29 zeros
+
 
 def order_of(scores: Array, lower_is_positive: bool) -> tuple[Array, Array]:
     """The row numbers in the order of strictness, and the scores in that order."""
@@ -35,6 +37,8 @@ def order_and_bounds(scores: Array) -> tuple[Array, Mask]:
         np.greater(part[1:] ^ part[:-1], number_bits, out=is_bound[1:-1][span])
 
     each(read, spans(len(keys), tuning.SPAN_ROWS))
+    if scores.dtype == np.float32 and number_bits < _SPARE_IN_FLOAT32:  # the keys lost nothing
+        return order, is_bound
     places = in_ties(is_bound).nonzero()[0]
     if len(places) > len(keys) // 2:  # then picking them out would take longer
         order, ordered = _settled(keys, scores, False)

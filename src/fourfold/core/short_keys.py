@@ -12,79 +12,93 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.base import tuning
-from fourfold.base.arrays import Array, Mask
+from fourfold.base.arrays import Array, Mask, extremes
 from fourfold.base.counts import ClassSums
 from fourfold.base.rows import Rows
-from fourfold.core.keys import (
-    bounds_of,
-    float_bits,
-    labels_of,
-    sort_keys,
-    sorted_keys,
-)
-from fourfold.core.ordered_labels import OrderedLabels, in_ties
+from fourfold.core.cumulative import accumulated
+from fourfold.core.keys import bounds_of, float_bits, lowest_bits, sort_keys
+from fourfold.core.ordered_labels import OrderedLabels, OrderedWeights, in_ties
 from fourfold.threads import each, spans
 
 _MOST_SHARED = 1 / 50  # of the rows. If more repeat a key, sorting the whole scores is quicker
 _LARGEST_TABLE = 1 << 22
+_SPARSE = 256  # entries in the table for each wanted number
 _SLOT_BITS = 16
 _GLANCE = 4096  # rows
 
 
 class Shortener(NamedTuple):
-    """Positive floats are in the order of their bits, and those spread out the smallest too."""
+    """Turns scores into numbers of 31 bits, which count up from zero at the highest score.
 
-    lift: float  # added first, to make every score positive
-    dropped_bits: int
-    highest: int  # what is left of the highest score's bits
+    Positive scores give their leading bits, which spread out the smallest too. Others are scaled.
+    """
+
+    highest: int  # what the highest score gives
+    dropped_bits: int = 0
+    scale: float | None = None
 
     @classmethod
     def of(cls, scores: Array) -> "Shortener | None":
-        low, high = scores.item(scores.argmin()), scores.item(scores.argmax())
-        lift = 0.0 if low > 0 else high - 2 * low
-        if not 0 < low + lift < high + lift < math.inf:
+        low, high = extremes(scores)
+        if not low < high:
             return None
-        first, last = float_bits(low + lift), float_bits(high + lift)
-        dropped_bits = max((last - first).bit_length() - 32, 0)
-        if (last >> dropped_bits) - (first >> dropped_bits) >= 2**32:
+        if low <= 0:
+            scale = (2**31 - 2) / (max(high, 0) - low)
+            return cls(int(high * scale) % 2**32, scale=scale) if 0 < scale < math.inf else None
+        first, last = float_bits(low), float_bits(high)
+        dropped_bits = max((last - first).bit_length() - 31, 0)
+        if (last >> dropped_bits) - (first >> dropped_bits) >= 2**31:
             dropped_bits += 1
-        return cls(lift, dropped_bits, (last >> dropped_bits) % 2**32)
+        return cls((last >> dropped_bits) % 2**32, dropped_bits)
 
-    def keys(self, scores: Array, out: Array | None = None) -> Array:
-        """Even numbers, which leave the lowest bit to the label."""
-        bits = (scores + self.lift if self.lift else scores).view(np.uint64)
-        keys: Array = (bits >> self.dropped_bits).astype(np.uint32)
-        keys = np.subtract(self.highest, keys, out=out)
-        keys &= 2**32 - 2
-        return keys
+    def shortened(self, scores: Array, out: Array | None = None) -> Array:
+        short = np.empty(len(scores), np.uint32) if out is None else out
+        if self.scale:
+            with np.errstate(under="ignore"):
+                np.multiply(scores, self.scale, out=short.view(np.int32), casting="unsafe")
+        else:
+            np.right_shift(scores.view(np.uint64), self.dropped_bits, out=short, casting="unsafe")
+        np.subtract(self.highest, short, out=short)
+        return short
 
 
 def by_short_keys(scores: Array, actual: Mask, shortener: Shortener) -> OrderedLabels | None:
     """``None`` if too many rows turn out to share keys."""
-    unsorted, keys = np.empty(len(scores), np.uint32), np.empty(len(scores), np.uint32)
+    short, keys = np.empty((2, len(scores)), np.uint32)
+    ordered, shares = np.empty(len(scores), bool), spans(len(scores), tuning.SPAN_ROWS)
 
     def pack(span: slice) -> None:
-        np.bitwise_or(shortener.keys(scores[span], unsorted[span]), actual[span], out=keys[span])
+        own = shortener.shortened(scores[span], short[span])
+        doubled = np.add(own, own, out=keys[span])
+        doubled |= actual[span]
 
-    each(pack, spans(len(scores), tuning.SPAN_ROWS))
+    def read(span: slice) -> Array:
+        """Take the labels, and give the places whose key the next row repeats."""
+        ordered[span] = lowest_bits(keys[span])
+        part = keys[span.start : span.stop + 1]
+        found: Array = ((part[1:] ^ part[:-1]) <= 1).nonzero()[0]
+        return found + span.start if span.start else found
+
+    each(pack, shares)
     sort_keys(keys)
-    labels = labels_of(keys)
-    ordered, is_bound = labels.actual, labels.is_bound
-    assert is_bound is not None
-    repeats = len(is_bound) - np.count_nonzero(is_bound)
-    if not repeats:
+    repeated = each(read, shares)
+    if not (repeats := sum(map(len, repeated))):
         return OrderedLabels(ordered, None)
     if repeats > 2 * _MOST_SHARED * len(scores):  # now that the short keys are sorted anyway
         return None
-    places = in_ties(is_bound).nonzero()[0]
-    rows = _rows_that_may_have(keys[places], unsorted)
-    whole = sorted_keys(scores[rows], actual[rows], lower_is_positive=False)
-    if whole is None:
-        return None
-    # Of those, the ones that do share a key are the rows of ``places``, and now in their order.
-    shares = in_ties(bounds_of(shortener.keys(whole.scores())))
-    ordered[places], is_bound[places] = whole.actual()[shares], whole.is_bound()[:-1][shares]
-    return labels
+    firsts = np.concatenate(repeated)
+    places = np.sort(np.concatenate([firsts, firsts + 1]))
+    places = places[np.concatenate([[True], places[1:] != places[:-1]])]
+    rows = _rows_that_may_have(keys[firsts] >> 1, short)
+    rows = rows[scores[rows].argsort()[::-1]]
+    rows = rows[in_ties(bounds_of(short[rows] << 1))]  # which are those of ``places``, in order
+    ordered[places], whole = actual[rows], scores[rows]
+    is_tied = whole[1:] == whole[:-1]
+    if not is_tied.any():
+        return OrderedLabels(ordered, None)
+    is_bound = np.ones(len(scores) + 1, bool)
+    is_bound[places[1:][is_tied]] = False
+    return OrderedLabels(ordered, is_bound)
 
 
 def looks_crowded(scores: Array, shortener: Shortener) -> bool:
@@ -93,7 +107,7 @@ def looks_crowded(scores: Array, shortener: Shortener) -> bool:
     Such a sample has one in k of a great tie's rows, and one in k² of the ties of two.
     """
     stride = max(math.isqrt(len(scores)) // 12, 1)
-    sample = shortener.keys(scores[::stride])
+    sample = shortener.shortened(scores[::stride])
     sample.sort()
     repeated = sample[1:][sample[1:] == sample[:-1]]
     if not len(repeated):
@@ -102,28 +116,27 @@ def looks_crowded(scores: Array, shortener: Shortener) -> bool:
     return bool(len(repeated) * stride + ties * stride**2 > _MOST_SHARED * len(scores))
 
 
-def _rows_that_may_have(wanted: Array, unsorted: Array) -> Array:
-    """Every row with one of these keys, and a few others whose keys end in the same bits."""
-    size = min(1 << min(128 * len(wanted), len(unsorted)).bit_length(), _LARGEST_TABLE)
+def _rows_that_may_have(wanted: Array, short: Array) -> Array:
+    """Every row with one of these numbers, and a few others whose numbers end in the same bits."""
+    size = min(1 << min(_SPARSE * len(wanted), len(short)).bit_length(), _LARGEST_TABLE)
     is_wanted = np.zeros(size, bool)
-    is_wanted[(wanted >> 1) & (size - 1)] = True
+    is_wanted[wanted & (size - 1)] = True
 
     def find(span: slice) -> Array:
-        endings = unsorted[span] >> 1
-        endings &= size - 1
+        endings = short[span] & (size - 1)
         found: Array = is_wanted.take(endings, mode="wrap").nonzero()[0] + span.start
         return found
 
-    return np.concatenate(each(find, spans(len(unsorted), tuning.SPAN_ROWS)))
+    return np.concatenate(each(find, spans(len(short), tuning.SPAN_ROWS)))
 
 
-def by_counting(rows: Rows, shortener: Shortener) -> OrderedLabels | None:
+def by_counting(rows: Rows, shortener: Shortener) -> OrderedWeights | None:
     """Rounded scores need no sort if the first 16 bits of their keys tell them all apart."""
 
     def count(span: slice) -> tuple[Array, Array] | None:
         """The score in each slot, and the negatives and positives there."""
         scores, in_slot = rows.scores[span], np.full(1 << _SLOT_BITS, np.nan)
-        slots = (shortener.keys(scores) >> (32 - _SLOT_BITS)).astype(np.intp)
+        slots = (shortener.shortened(scores) >> (31 - _SLOT_BITS)).astype(np.intp)
         in_slot[slots] = scores
         if (in_slot.take(slots) != scores).any():
             return None
@@ -142,5 +155,4 @@ def by_counting(rows: Rows, shortener: Shortener) -> OrderedLabels | None:
         return None
     negatives, positives = reduce(np.add, amounts).reshape(-1, 2).T
     used = (positives + negatives > 0).nonzero()[0]
-    totals = ClassSums(positives[used].astype(np.float64), negatives[used].astype(np.float64))
-    return OrderedLabels(totals.positives > 0, np.ones(len(used) + 1, bool), totals)
+    return OrderedWeights([accumulated(ClassSums(positives[used], negatives[used]))])

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask
+from fourfold.base import tuning
+from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask, extremes
 from fourfold.inputs.columns import Categories, Column, Locator, Numbers, Words, position
 from fourfold.inputs.factorize import (
     codes_of_array,
@@ -176,4 +177,16 @@ def plainly_valid(y_true: object, y_score: object) -> Mask | None:
     are_columns = y_true.shape == y_score.shape == (y_true.size,) and y_true.size > 0
     if not (are_columns and y_score.dtype in _PLAIN_TYPES and y_true.dtype.isnative):
         return None
-    return None if math.isnan(y_score.item(y_score.argmin())) else zeros_and_ones(y_true)
+    is_long = len(y_score) > tuning.SPAN_ROWS
+    lowest = extremes(y_score)[0] if is_long else y_score.item(y_score.argmin())
+    return None if math.isnan(lowest) else zeros_and_ones(y_true)
+
+
+def plain_weights(weights: object, rows: int) -> Array | None:
+    """Likewise a NumPy array of weights, none of which is zero or near a limit."""
+    if type(weights) is not np.ndarray or weights.shape != (rows,):
+        return None
+    if weights.dtype not in _PLAIN_TYPES:
+        return None
+    low, high = extremes(weights)
+    return weights.astype(np.float64, copy=False) if 1e-20 < low <= high < 1e20 else None

@@ -11,7 +11,7 @@ import numpy as np
 from fourfold.base.arrays import ColumnLike
 from fourfold.base.counts import Weights
 from fourfold.base.rows import Rows
-from fourfold.inputs.arrays import plainly_valid
+from fourfold.inputs.arrays import plain_weights, plainly_valid
 from fourfold.inputs.labels import SOME_LABEL, distinct_labels, label_key, opposite_label
 from fourfold.inputs.options import ScikitLearnReading
 from fourfold.inputs.reader import read_sample
@@ -81,9 +81,11 @@ def scored_rows(
 
     Without ``squares``, which most values do not need, the weights are taken as counts of rows.
     """
-    unnamed = pos_label is None and sample_weight is None
-    if unnamed and (actual := plainly_valid(y_true, y_score)) is not None:
-        return Rows(np.asarray(y_score), actual)
+    if pos_label is None and (actual := plainly_valid(y_true, y_score)) is not None:
+        if sample_weight is None:
+            return Rows(np.asarray(y_score), actual)
+        if (mass := plain_weights(sample_weight, len(actual))) is not None:
+            return Rows(np.asarray(y_score), actual, Weights(mass, mass if squares else None))
     options = ScikitLearnReading(pos_label=pos_label)
     columns = array_columns({LABEL: y_true, SCORE: y_score, WEIGHT: sample_weight})
     sample, totals = read_sample(columns, options)
