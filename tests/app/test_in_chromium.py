@@ -116,6 +116,25 @@ def test_reload_back_a_bad_file_and_a_second_tab_lose_no_choice(page):
     has_the_choices(page)
 
 
+def test_a_bad_cell_has_buttons_and_the_only_model_stays_left_out(page):
+    good = "label,score\n" + "".join(f"{i % 2},{i / 7 + i % 2:.2f}\n" for i in range(60))
+    page.goto("")
+    give(page, good + "1,4.9 mg\n")
+    press(page, "Show the results")
+    press(page, "Leave this column out")
+    expect(page.locator("#question")).to_contain_text("No column is ticked")
+    expect(page.locator("[name=y_score]:checked")).to_have_count(0)
+    page.get_by_label("score: Scores").check()
+    press(page, "Show the results")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Open the corrected file").click()
+    file = {"name": "b.csv", "mimeType": "text/csv", "buffer": f"{good}1,4.9\n".encode()}
+    with page.expect_navigation():
+        chooser.value.set_files(file)
+    press(page, "Show the results")
+    expect(page.locator("#report")).to_contain_text("61 rows")
+
+
 def test_the_vocabulary_follows_from_screen_to_screen(page):
     page.goto("")
     give(page)

@@ -13,19 +13,19 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from fourfold.app import layout, samples
-from fourfold.app.form import FIELDS, READING, Form
+from fourfold.app.form import FIELDS, MODELS, READING, Form
 from fourfold.app.uploads import UPLOAD_LIMIT, too_large
 from fourfold.app.workspace import address, workspace
 from fourfold.inputs.name_matching import find_column
 from fourfold.language import InputError, speaking
 from fourfold.language.choices import Choice
+from fourfold.language.offers import Found, leaving_out
+from fourfold.language.voice import current_voice
 
 if TYPE_CHECKING:
     from fourfold.description import Description
 
 screen = Blueprint("evaluate", __name__)
-
-_ROLES = ("y_true", "y_score", "y_pred")
 
 
 def asked_form() -> Form:
@@ -61,6 +61,7 @@ def _show(template: str, form: Form, **values: object) -> str:
         limit=UPLOAD_LIMIT,
         too_large=too_large(),
         is_in_the_file=_is_in_the_file,
+        leaving_out=_leaving_out,
         as_answer=lambda choice: json.dumps(asdict(choice), default=str),
         **values,
     )
@@ -71,9 +72,16 @@ def _is_in_the_file(problem: InputError) -> bool:
     return any({"where", "file"} & part.values.keys() for part in problem.message.parts())
 
 
+def _leaving_out(problem: InputError, form: Form) -> list[Choice]:
+    """The choice to go on without the column that holds the bad cell, if that is a model."""
+    what = next((part for part in problem.message.parts() if part.key == "input.column"), None)
+    found = Found({"what": what}, current_voice())
+    return list(leaving_out(found)) if found.column in form.texts(*MODELS) else []
+
+
 def _with_first_choices(form: Form, before: Form, description: "Description") -> str:
     """The earlier choices if their columns are all here, as in a corrected file, or the evident."""
-    names, chosen = {column.name for column in description.columns}, before.texts(*_ROLES)
+    names, chosen = {column.name for column in description.columns}, before.texts("y_true", *MODELS)
     if chosen and names.issuperset(chosen):
         kept = form.filled({**before.without(*READING).typed, **form.typed})
         return address(".page", kept, **({} if before.file == form.file else {"kept": "on"}))

@@ -21,6 +21,7 @@ from fourfold.request import names_a_file
 WITHHELD = ("table", "truth", "on", "memory")
 # These change how the table is read, and so what its columns are.
 READING = ("sheet", "header", "encoding", "delimiter", "decimal")
+MODELS = ("y_score", "y_pred")
 
 Control: TypeAlias = Literal["text", "texts", "tick", "select", "column", "columns", "by_score"]
 Typed: TypeAlias = str | list[str] | dict[str, str]

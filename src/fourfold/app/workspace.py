@@ -10,9 +10,10 @@ from flask import current_app, url_for
 from werkzeug.exceptions import Gone
 
 import fourfold as ff
-from fourfold.app.form import READING, Form
+from fourfold.app.form import MODELS, READING, Form
 from fourfold.app.jobs import Jobs
 from fourfold.app.uploads import Upload, Uploads
+from fourfold.language import InputError
 from fourfold.language.voice import current_language
 
 PATIENCE_SECONDS = 0.8  # after which a page shows progress instead
@@ -40,6 +41,9 @@ class Workspace:
         return self.jobs.outcome(key, describe, PATIENCE_SECONDS)
 
     def result(self, form: Form, patience: float | None = None) -> "ff.Result":
+        # An evident model is ticked from the start. The library would pick it again.
+        if not form.texts(*MODELS) and self.description(form).options.keys() & MODELS:
+            raise InputError("app.no_model")
         evaluate = partial(ff.evaluate, data=self.upload(form).path, **form.options())
         key = ("evaluate", form.query, current_language())
         return self.jobs.outcome(key, evaluate, patience or PATIENCE_SECONDS)

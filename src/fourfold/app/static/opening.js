@@ -31,6 +31,7 @@ opening.onsubmit = (event) => {
   }
 };
 opening.elements.file.onchange = ({ target }) => target.files.length && opening.requestSubmit();
+document.getElementById("corrected")?.addEventListener("click", () => opening.elements.file.click());
 another?.addEventListener("click", () => showOpening(another.getAttribute("aria-expanded") === "false"));
 
 addEventListener("dragover", (event) => {
