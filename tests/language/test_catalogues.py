@@ -12,7 +12,7 @@ from fourfold.stats.registry import METRICS
 FOLDER = Path(language.__file__).parent
 SECTIONS = sorted(path.stem for path in (FOLDER / "en").glob("*.toml"))
 # Each language has as many of these as it needs.
-OWN_LISTS = {"aliases", "spellings", "covers", "also", "in_tables", "detail"}
+OWN_LISTS = {"aliases", "spellings", "covers", "readings", "also", "in_tables", "detail"}
 
 
 def messages(entry, key):

@@ -4,10 +4,12 @@ import string
 
 import pytest
 
+import fourfold as ff
 from fourfold.base.counts import CELLS
 from fourfold.language import LANGUAGES, catalogue
 from fourfold.language.terms import find_term, keys_by_name
 from fourfold.learn.names import all_terms, entry, keys_called, special_reason
+from fourfold.learn.search import search
 from fourfold.stats.registry import METRICS, SCORE_METRICS
 from scripts.make_glossary import glossary, path_of
 
@@ -75,6 +77,19 @@ def test_every_idea_is_explained_and_all_its_names_lead_to_it(lang):
     for key in catalogue("ideas", lang):
         assert {"name", "meaning", "prefer", "misleads"} <= set(entry(key, lang))
     assert all(keys_called(name) == keys[:1] for name, keys in keys_by_name("ideas").items())
+
+
+@pytest.mark.parametrize(
+    ("typed", "key"),
+    [("かんど", "recall"), ("とくいど", "specificity"), ("ｶﾝﾄﾞ", "recall"), ("おっず", "odds")],
+)
+def test_a_term_is_found_by_its_kana(typed, key):
+    assert ff.explain(typed).key == search(typed)[0] == key
+
+
+def test_every_reading_is_of_a_known_name():
+    assert all(map(keys_called, catalogue("synonyms", "ja")["readings"].values()))
+    assert str(ff.explain("せいど", lang="ja")) == str(ff.explain("精度", lang="ja"))
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

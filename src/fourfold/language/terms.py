@@ -8,6 +8,9 @@ from fourfold.language.messages import InputError, Listing, Message, Quoted
 from fourfold.language.text import fold, near_matches
 from fourfold.language.voice import LANGUAGES, catalogue
 
+# Dashes become hyphens, and hiragana katakana.
+_ALIKE = str.maketrans("−–", "--") | {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+
 
 def term_name(key: str) -> Message:
     """The usual name of a term, as it stands within a sentence."""
@@ -16,7 +19,7 @@ def term_name(key: str) -> Message:
 
 def plain_name(name: str) -> str:
     """The form in which names are compared. A final hyphen stays: it is the minus of "LR-"."""
-    return re.sub(r"[\s_・'’]|-(?=.)", "", fold(name).replace("−", "-").replace("–", "-"))
+    return re.sub(r"[\s_・'’]|-(?=.)", "", fold(name).translate(_ALIKE))
 
 
 @cache

@@ -73,7 +73,7 @@ def explain(
         cells = _checked({"tp": tp, "fp": fp, "fn": fn, "tn": tn})
         if term is None and cells is None:
             return Explanation(None, spoken, (names.synonyms(spoken),))
-        name = "" if term is None else _without_bound(str(term))
+        name = "" if term is None else names.as_written(_without_bound(str(term)))
         keys = ["confusion_matrix"] if term is None else names.keys_called(name)
         if len(keys) > 1:
             opening, closing = names.which_one(name, keys, spoken)

@@ -26,6 +26,19 @@ def entry(key: str, lang: str) -> Entries:
     return {**catalogue("ideas", lang)[key], "prefer": say(f"ideas.{key}.prefer", lang)}
 
 
+def as_written(name: str) -> str:
+    """The name that is read aloud like this, or else ``name`` itself.
+
+    >>> as_written("かんど"), as_written("トクイド"), as_written("recall")
+    ('感度', '特異度', 'recall')
+    """
+    for lang in LANGUAGES:
+        for reading, written in catalogue("synonyms", lang).get("readings", {}).items():
+            if plain_name(reading) == plain_name(name):
+                return str(written)
+    return name
+
+
 def keys_called(name: str) -> list[str]:
     """The terms that ``name`` may mean, at least one.
 

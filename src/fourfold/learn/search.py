@@ -14,6 +14,7 @@ def search(text: str) -> list[str]:
     >>> search("PPV")[0], search("特異")[0], search("sensitivty")[0]
     ('precision', 'specificity', 'recall')
     """
+    text = names.as_written(text)
     if not (wanted := plain_name(text)):
         return names.all_terms()
     known = [pair for section in ("ideas", "terms") for pair in keys_by_name(section).items()]
