@@ -16,10 +16,10 @@ _AUC_INTERVAL = Flag("auc-interval", "NAME", help_key="cli.options.auc-interval"
 _PROPORTION = Flag("proportion-interval", "NAME", help_key="cli.options.proportion-interval")
 _RESAMPLING = [Flag("bootstrap", "N", int), Flag("seed", "N", int)]
 _JUDGING = [
-    Flag("metric", "KEY", repeats=True),
+    Flag("metric", "NAME", repeats=True),
     Flag("baseline", "NAME"),
     Flag("margin", "DROP", share),
-    Flag("fail-unless", "RULE", repeats=True),
+    Flag("fail-unless", "CONDITION", repeats=True),
     Flag("flagged", "N/ROWS", repeats=True),
 ]
 _FIGURES = [
@@ -45,19 +45,19 @@ _EVALUATE = {
     "threshold": [
         Flag("threshold", "VALUE", repeats=True),
         Flag("maximize", "METRIC"),
-        Flag("require", "RULE", repeats=True),
+        Flag("require", "CONDITION", repeats=True),
         Flag("as-observed"),
         Flag("cost-fp", "COST", number_or_column, help_key="cli.options.cost-fp-or-column"),
         Flag("cost-fn", "COST", number_or_column, help_key="cli.options.cost-fn-or-column"),
         _PREVALENCE,
-        Flag("choose-on", "RULE", repeats=True),
+        Flag("choose-on", "CONDITION", repeats=True),
         Flag("allow-overlap"),
         Flag("bands", "CUTS", repeats=True),
     ],
     "rows": [
         Flag("cluster", "COLUMN"),
         Flag("independent", help_key="cli.options.independent-rows"),
-        Flag("where", "RULE", repeats=True),
+        Flag("where", "CONDITION", repeats=True),
         Flag("weight", "COLUMN"),
         Flag("frequency", "COLUMN"),
         Flag("drop-missing"),
@@ -88,7 +88,7 @@ _EVALUATE = {
     ],
 }
 _MATRIX = {
-    "counts": [
+    "counts_or_rates": [
         *(Flag(cell, "N", int, repeats=True) for cell in _CELLS),
         Flag("name", "NAME", repeats=True),
         Flag("independent"),
