@@ -1,10 +1,12 @@
 """Every renderer lays out every kind of block."""
 
+import io
+
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from fourfold.present.console import plain_text
+from fourfold.present.console import console, plain_text
 from fourfold.present.document import Column, Drawing, Section, Table, Text
 from fourfold.present.renderers import html, markdown, terminal
 
@@ -22,6 +24,11 @@ WORDS = "Heading <b>plain</b> listed name count a|b 12 Cap top side two lines *+
 def test_the_terminal_shows_every_word_in_order():
     words = plain_text(terminal.render(DOCUMENT, indent=2)).split()
     assert [word for word in words if word in WORDS.split()] == WORDS.split()
+
+
+def test_a_wrapped_item_hangs_from_its_dash_and_is_not_padded():
+    console(file := io.StringIO()).print(terminal.render([Section.of(Text("word " * 17, "item"))]))
+    assert file.getvalue() == "-" + " word" * 15 + "\n  word word\n"
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,9 @@ LONGEST = 30  # columns, of which a Japanese character takes two
 _GAP = "…"
 _SEPARATORS = " _-./"
 # A word with the separators after it. A very long one is taken in pieces.
-_WORD = re.compile(
-    r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14}(?![a-z]))\d{0,8}(?:\.\d{1,8})?|\d{1,12}(?:\.\d{1,8})?"
-    r"|[ァ-ー]{1,7}|[一-鿿]{1,4}|[ぁ-ん]{1,4}|[^\W\d_]{1,10}|.)[ _./-]{0,3}",
-    re.DOTALL,
+_WORD = (
+    r"(?s)(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14}(?![a-z]))\d{0,8}(?:\.\d{1,8})?|\d{1,12}(?:\.\d{1,8})?"
+    r"|[ァ-ー]{1,7}|[一-鿿]{1,4}|[ぁ-ん]{1,4}|[^\W\d_]{1,10}|.)[ _./-]{0,3}"
 )
 
 
@@ -41,7 +40,7 @@ def short_names(names: Sequence[str], longest: int = LONGEST) -> list[ShortName]
     >>> short_names([f"The northern sales region, office {n}" for n in (1, 2)], 16)
     ['The northern…1', 'The northern…2']
     """
-    words = {name: _WORD.findall(name) for name in names if width(name) > longest}
+    words = {name: re.findall(_WORD, name) for name in names if width(name) > longest}
     in_names = Counter(word for own in words.values() for word in set(own))
     short = {
         name: _shortened(own, words.values(), in_names, longest) for name, own in words.items()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.present.summary.rows import have_own_rows
 
@@ -51,21 +52,28 @@ def _parts(model: Model) -> Iterator[pl.DataFrame]:
     ]
     yield pl.DataFrame(overall, _SCHEMA, orient="row")
     for breakdown in model.breakdowns:
-        groups = pl.Series([None if value is None else str(value) for value in breakdown.values])
-        for key, found in breakdown.estimates.items():
-            undefined = np.isnan(found.value)
-            columns = {
-                "model": model.name,
-                "by": breakdown.by,
-                "group": groups,
-                "metric": key,
-                "value": found.value,
-                "low": np.where(undefined, np.nan, found.low),
-                "high": np.where(undefined, np.nan, found.high),
-                "held_out": None,
-                "method": np.where(undefined, np.array(None), found.method).tolist(),
-            }
-            yield pl.DataFrame(columns, _SCHEMA)
+        yield _of_groups(model.name, breakdown)
+
+
+def _of_groups(model: str, breakdown: Breakdown) -> pl.DataFrame:
+    """Every group in the first metric, then every group in the next."""
+    estimates, size = breakdown.estimates.values(), len(breakdown)
+    groups = [None if value is None else str(value) for value in breakdown.values]
+    values = np.concatenate([one.value for one in estimates])
+    undefined = np.isnan(values)
+    methods = np.concatenate([np.broadcast_to(one.method, size) for one in estimates], dtype=object)
+    columns = {
+        "model": model,
+        "by": breakdown.by,
+        "group": groups * len(estimates),
+        "metric": [key for key in breakdown.estimates for _ in groups],
+        "value": values,
+        "low": np.where(undefined, np.nan, np.concatenate([one.low for one in estimates])),
+        "high": np.where(undefined, np.nan, np.concatenate([one.high for one in estimates])),
+        "held_out": None,
+        "method": np.where(undefined, np.array(None), methods).tolist(),
+    }
+    return pl.DataFrame(columns, _SCHEMA)
 
 
 def between_groups_frame(evaluation: Evaluation) -> pl.DataFrame:

@@ -35,11 +35,9 @@ def _block(block: Block) -> RenderableType:
     if isinstance(block, Table):
         table = _ruled(block) if block.is_ruled else _open(block)
         return Group(_Wrapped(Text(block.caption)), table) if block.caption else table
-    if block.style != "item":
-        return _Wrapped(block)
-    item = rich.table.Table.grid(padding=(0, 1))
-    item.add_row("-", _Wrapped(Text(block.text)))
-    return item
+    if block.style == "item":
+        return _Indented(_Wrapped(Text(block.text)), 2, bullet="-")
+    return _Wrapped(block)
 
 
 def _ruled(table: Table) -> rich.table.Table:
@@ -59,10 +57,8 @@ def _encodable(rows: list[list[Text]]) -> list[list[Text]]:
 
 
 def _open(table: Table) -> rich.table.Table:
-    drawn, rows = (
-        rich.table.Table(box=None, pad_edge=False, header_style="aside"),
-        _encodable(table.rows),
-    )
+    drawn = rich.table.Table(box=None, pad_edge=False, header_style="aside")
+    rows = _encodable(table.rows)
     for place, column in enumerate(table.columns):
         drawn.add_column(
             rich.text.Text(column.heading, overflow="fold"),
@@ -93,8 +89,10 @@ class _Indented:
 
     content: RenderableType
     indent: int
+    bullet: str = ""  # in the first line's indent
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         narrower = options.update_width(options.max_width - self.indent)
-        for line in console.render_lines(self.content, narrower, pad=False):
-            yield from (Segment(" " * self.indent), *line, Segment.line())
+        for number, line in enumerate(console.render_lines(self.content, narrower, pad=False)):
+            start = "" if number else self.bullet
+            yield from (Segment(start.ljust(self.indent)), *line, Segment.line())

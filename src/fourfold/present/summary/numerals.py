@@ -25,6 +25,7 @@ def figure_text(value: float, places: int, key: str, unit: str = "%") -> str:
     """As a fraction or, if the vocabulary has it so, as a ratio or a percentage.
 
     A percentage has the same digits as the fraction, and a ratio those that suit its size.
+    The limits of an interval have no ``unit``, and are mere text.
     """
     metric, vocabulary = key.partition("@")[0], shown()
     if metric in vocabulary.ratios:
@@ -32,8 +33,9 @@ def figure_text(value: float, places: int, key: str, unit: str = "%") -> str:
     if metric in vocabulary.percentages:
         places = max(places - 2, 0)
         text = number(100 * value, places) + unit
-        return Numeral.of(text, value, places) if unit else text
-    return Numeral.of(number(value, places), value, places)
+    else:
+        text = number(value, places)
+    return Numeral.of(text, value, places) if unit else text
 
 
 def count_text(value: float) -> str:
