@@ -155,10 +155,9 @@ def gap_limits(found: EstimateArrays, far_out: Binomials, tail: float) -> tuple[
         """The values and limits of the groups that may lead. Exact limits are slow."""
         rough = wilson(rows * share, rows * (1 - share), side * z_of(far))
         at = _contenders(-side * share, -side * rough)
-        lower, upper = Proportion(rows[at] * share[at], rows[at] * (1 - share[at])).exact_limits(
-            far
-        )
-        return value[at], far_out.scale.from_share(lower if side < 0 else upper)
+        leading = Proportion(rows[at] * share[at], rows[at] * (1 - share[at]))
+        limit = leading.exact_low(far) if side < 0 else leading.exact_high(far)
+        return value[at], far_out.scale.from_share(limit)
 
     top, top_limit = (part[:, None] for part in exact(far_out.rows_below, -1))
     bottom, bottom_limit = exact(far_out.rows_above, 1)

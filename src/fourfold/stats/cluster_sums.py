@@ -187,7 +187,12 @@ class ClusterSums(Sums):
     residuals: SumsBy[str, ResidualSums]
 
     def effects(self) -> dict[str, DesignEffect]:
-        return {key: self.classes.effect(sums) for key, sums in self.residuals.items()}
+        if not self.residuals:
+            return {}
+        by_field = zip(*(vars(sums).values() for sums in self.residuals.values()), strict=True)
+        together = self.classes.effect(ResidualSums(*map(np.array, by_field)))
+        effects = DesignEffect(*np.broadcast_arrays(*together))
+        return {key: effects.at(place) for place, key in enumerate(self.residuals)}
 
 
 class ClusteredRows:

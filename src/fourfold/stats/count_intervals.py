@@ -23,11 +23,14 @@ from fourfold.threads import each, spans
 
 
 @cache
-def _directions(dimensions: int) -> Array:
-    """Points all over the unit sphere, close enough to lose under 1% of an interval's width."""
+def _directions(dimensions: int) -> tuple[Array, Array]:
+    """Points all over the unit sphere, close enough to lose under 1% of an interval's width.
+
+    They share few coordinates, so they are given as those, and each point's places among them.
+    """
     ticks = np.tan(np.linspace(-1, 1, 11 if dimensions == 3 else 17) * np.pi / 4).round(12)
     points = np.array([p for p in product(ticks, repeat=dimensions) if max(map(abs, p)) == 1])
-    return np.transpose(points / np.linalg.norm(points, axis=1, keepdims=True))
+    return np.unique(points.T / np.linalg.norm(points, axis=1), return_inverse=True)
 
 
 def _plausible(counts: Counts, within_classes: bool, inference: Inference) -> Cells:
@@ -35,9 +38,11 @@ def _plausible(counts: Counts, within_classes: bool, inference: Inference) -> Ce
     counts = counts.at((..., None))
     units = unit_weights(counts)
     tp, fp, fn, tn = (cell / unit for cell, unit in zip(counts.cells, units, strict=True))
-    of_recall, of_specificity, *of_share = inference.z * _directions(2 if within_classes else 3)
-    recall, specificity = wilson(tp, fn, of_recall), wilson(tn, fp, of_specificity)
-    share = 0.5 if within_classes else wilson(tp + fn, fp + tn, *of_share)
+    coordinates, places = _directions(2 if within_classes else 3)
+    hits, misses = np.array([tp, tn, tp + fn]), np.array([fn, fp, fp + tn])
+    limits = wilson(hits, misses, inference.z * coordinates)
+    recall, specificity = limits[0].take(places[0], -1), limits[1].take(places[1], -1)
+    share = 0.5 if within_classes else limits[2].take(places[2], -1)
     cells = Cells(
         tp=share * units.tp * recall,
         fp=(1 - share) * units.fp * (1 - specificity),

@@ -83,19 +83,33 @@ class Proportion(NamedTuple):
         return Proportion(self.misses, self.hits, 1 / self.miss_weight)
 
     def wilson_limits(self, z: Numeric) -> tuple[Array, Array]:
-        return self._weighted(wilson(self.hits, self.misses, -z), wilson(self.hits, self.misses, z))
+        low, high = (wilson(self.hits, self.misses, side * z) for side in (-1, 1))
+        return self._low(low), self._high(high)
 
     def exact_limits(self, tail: float) -> tuple[Array, Array]:
-        """Clopper and Pearson (1934): the p at which so many hits, or so few, have this chance."""
-        from scipy.special import betainccinv, betaincinv
+        return self.exact_low(tail), self.exact_high(tail)
 
-        low = once_for_each(betaincinv, self.hits, self.misses + 1, tail)
-        return self._weighted(low, once_for_each(betainccinv, self.hits + 1, self.misses, tail))
+    def exact_low(self, tail: float) -> Array:
+        """Clopper and Pearson (1934): the p at which so many hits have this chance."""
+        from scipy.special import betaincinv
 
-    def _weighted(self, low: Array, high: Array) -> tuple[Array, Array]:
-        ends = np.where(self.hits > 0, low, 0), np.where(self.misses > 0, high, 1)
-        low, high = (share / (share + (1 - share) * self.miss_weight) for share in ends)
-        return low, high
+        return self._low(once_for_each(betaincinv, self.hits, self.misses + 1, tail))
+
+    def exact_high(self, tail: float) -> Array:
+        """Likewise, the p at which so few hits have it."""
+        from scipy.special import betainccinv
+
+        return self._high(once_for_each(betainccinv, self.hits + 1, self.misses, tail))
+
+    def _low(self, share: Array) -> Array:
+        return np.where(self.hits > 0, self._weighted(share), 0)
+
+    def _high(self, share: Array) -> Array:
+        return np.where(self.misses > 0, self._weighted(share), 1)
+
+    def _weighted(self, share: Array) -> Array:
+        weighted: Array = share / (share + (1 - share) * self.miss_weight)
+        return weighted
 
     def surely_above(self, target: float, tail: float) -> Mask:
         """Whether so many hits have a binomial chance of at most ``tail``, at p = ``target``."""

@@ -108,8 +108,8 @@ def _behind_in_rate(key: str, groups: GroupCounts, tail: float) -> Array:
     at = _worth_naming(own, rest)  # exact limits are slow, and only these need them
     counts = design.effective(metric, counts, tail, None)
     others = their_design.effective(metric, others, tail, None)
-    _, high = proportion_of(metric, counts.at(at)).exact_limits(tail)
-    low, _ = proportion_of(metric, others.at(at)).exact_limits(tail)
+    high = proportion_of(metric, counts.at(at)).exact_high(tail)
+    low = proportion_of(metric, others.at(at)).exact_low(tail)
     clear: Mask = (rest - own)[at] > np.hypot(high - own[at], rest[at] - low)
     return at[clear]
 
@@ -137,7 +137,7 @@ def _behind_in_auc(auc: ValueAndVariance, tail: float) -> Array:
     # Near 1, a single badly ranked row can make the whole gap. The exact limit of a proportion
     # with the same variance allows for that.
     rows = np.nan_to_num(ratio(own * (1 - own), auc.variance[at]), posinf=0)
-    _, exact = Proportion(rows * own, rows * (1 - own)).exact_limits(tail)
+    exact = Proportion(rows * own, rows * (1 - own)).exact_high(tail)
     high = np.where(auc.variance[at] > 1e-15, np.maximum(high, exact), high)
     behind: Array = large[at[rest[at] - own > np.hypot(high - own, rest_margin[at])]]
     return behind
