@@ -392,3 +392,16 @@ def test_a_bad_margin_gets_an_example_that_is_safe_to_copy():
 def test_json_text_is_not_echoed_as_a_path():
     with pytest.raises(ff.InputError, match="the JSON itself"):
         ff.load(ff.evaluate([0, 1], [0.2, 0.7]).to_json())
+
+
+def test_a_bootstrap_keeps_the_difference_in_each_rows_own_cost():
+    def difference(bootstrap):
+        options = {"threshold": 0.5, "cost_fp": 1, "bootstrap": bootstrap}
+        options["cost_fn"] = np.arange(1.0, len(Y) + 1)
+        old = ff.evaluate(Y[::-1], SCORES["old"][::-1], **options)
+        new = ff.evaluate(Y, {"new": SCORES["new"]}, baseline=old, independent=True, **options)
+        found = new.baseline.difference("new", "cost").difference
+        assert found.value == new.metric("cost").value - old.metric("cost").value
+        return found
+
+    assert difference(100) == difference(None)

@@ -228,3 +228,25 @@ def test_copies_of_subjects_without_a_miss_say_no_more_than_the_subjects():
     copies = ff.evaluate(label.repeat(8), predicted.repeat(8), cluster=np.arange(50).repeat(8))
     assert once.value == 1
     assert once.low - 0.02 < copies.metric("recall").low <= once.low
+
+
+def test_choose_threshold_bootstraps_whole_subjects_as_evaluate_does():
+    options = {"data": study(), "cluster": "who", "bootstrap": 100, "maximize": "f1"}
+    chosen = ff.choose_threshold("label", "a", **options)
+    assert chosen.metrics["recall"].method == "bootstrap+clusters+held_out"
+    assert chosen.metrics == ff.evaluate("label", "a", **options).model().threshold.metrics
+
+
+def test_a_bootstrap_of_subjects_changes_no_comparison_with_a_saved_baseline():
+    old = ff.evaluate("label", "a", data=study(1), cluster="who", bootstrap=100)
+    options = {"data": study(), "cluster": "who", "baseline": old, "independent": True}
+    redrawn, usual = (ff.evaluate("label", "b", **options, bootstrap=n) for n in (100, None))
+    assert redrawn.metric("recall").method == "bootstrap+clusters"
+    assert [c.difference for c in redrawn.comparisons] == [c.difference for c in usual.comparisons]
+    assert {c.test for c in usual.comparisons} == {"mover+clusters"}
+
+
+def test_choose_threshold_refuses_to_bootstrap_subjects_on_disk(tmp_path):
+    pl.DataFrame(study(subjects=10_000)).write_parquet(path := tmp_path / "rows.parquet")
+    with pytest.raises(ff.InputError, match="bootstrap resamples all the rows"):
+        ff.choose_threshold("label", "a", data=path, cluster="who", bootstrap=100, memory="1MB")

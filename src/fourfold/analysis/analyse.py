@@ -12,7 +12,7 @@ from fourfold.analysis.comparing.verdicts import Verdicts
 from fourfold.analysis.contradictions import check_default_thresholds
 from fourfold.analysis.groups.measuring import with_groups
 from fourfold.analysis.models import model_of_matrix, model_of_rates, model_of_sweep
-from fourfold.analysis.money.totals import check_no_cost_column, threshold_with_money, with_money
+from fourfold.analysis.money.totals import check_no_cost_column, with_money
 from fourfold.analysis.notes import note, notes_on, notes_on_origins, prevalences_differ
 from fourfold.analysis.options import Options, check_models
 from fourfold.analysis.recounts import recount
@@ -34,9 +34,8 @@ def analyse(study: Study, options: Options, chosen: Mapping[str, Threshold]) -> 
 
     ``chosen`` has those of the given thresholds that came from data, by model.
     """
-    sample = study.rows.in_memory
-    if options.methods.bootstrap and sample is None and (study.sweeps or study.is_clustered):
-        raise InputError("scale.no_bootstrap", option=Option("bootstrap"), memory=Option("memory"))
+    if study.sweeps or study.is_clustered:
+        _check_bootstrap(study, options)
     models = _models(study.sources, options, chosen, study)
     pairing, verdicts = comparisons.pairing_of(models, options.baseline), Verdicts()
     notes = list(_not_compared(models, pairing))
@@ -46,10 +45,13 @@ def analyse(study: Study, options: Options, chosen: Mapping[str, Threshold]) -> 
         verdicts = verdicts_on(study.sources, models, tables, study, options)
         notes += _sharing_nothing(models, [pair for pair in pairing.pairs if pair not in tables])
         models = with_groups(models, study, counted.groups, options)
-    if sample and study.is_clustered and options.methods.bootstrap:
-        models = [with_cluster_bootstrap(m, sample, at, options) for at, m in enumerate(models)]
-    models = with_money(models, study, options)
+    models = with_money(with_cluster_bootstrap(models, study, options), study, options)
     return _concluded(study.data, models, verdicts, notes, options, chosen)
+
+
+def _check_bootstrap(study: Study, options: Options) -> None:
+    if options.methods.bootstrap and study.rows.in_memory is None:
+        raise InputError("scale.no_bootstrap", option=Option("bootstrap"), memory=Option("memory"))
 
 
 def _sharing_nothing(models: Sequence[Model], pairs: Sequence[Pair]) -> Iterator[Note]:
@@ -106,9 +108,20 @@ def analyse_rates(recall: float, specificity: float, options: Options) -> Evalua
 def analyse_threshold(study: Study, options: Options) -> Threshold:
     if len(study.sweeps) != 1:
         raise InputError("choice.one_model")
+    if study.is_clustered:
+        _check_bootstrap(study, options)
     (sweep,), (inference,) = study.sweeps.values(), _inferences(study.sweeps, options, study)
     threshold = ThresholdMaker(sweep, options, inference, study.rows).choose(None)
-    return threshold_with_money(threshold, inference, study, options)
+    alone = Model(
+        name="",
+        counts=threshold.confusion.counts,
+        confusion=threshold.confusion,
+        metrics=threshold.metrics,
+        inference=inference,
+        threshold=threshold,
+    )
+    (model,) = with_money(with_cluster_bootstrap([alone], study, options), study, options)
+    return model.threshold or threshold
 
 
 def _inferences(sources: Sources, options: Options, study: Study | None) -> list[Inference]:

@@ -10,6 +10,7 @@ from fourfold.analysis.groups.breakdown import estimates_at
 from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model
+from fourfold.analysis.study import Study
 from fourfold.analysis.thresholds.maker import spanning
 from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
@@ -25,7 +26,16 @@ from fourfold.stats.scores.metric import ScoreMetric
 _OF_PREDICTIONS = DecisionRule(1, ">=")
 
 
-def with_cluster_bootstrap(model: Model, sample: Sample, place: int, options: Options) -> Model:
+def with_cluster_bootstrap(models: list[Model], study: Study, options: Options) -> list[Model]:
+    """The same models, unless there are subjects and a bootstrap was asked for."""
+    if not (study.is_clustered and options.methods.bootstrap):
+        return models
+    sample = study.rows.in_memory
+    assert sample is not None
+    return [_resampled(model, sample, place, options) for place, model in enumerate(models)]
+
+
+def _resampled(model: Model, sample: Sample, place: int, options: Options) -> Model:
     sample, design = sample.of_models(place), model.inference.design
     inference = replace(model.inference, bootstrap=options.methods.bootstrap)
     rule = model.threshold.decision_rule if model.threshold else _OF_PREDICTIONS

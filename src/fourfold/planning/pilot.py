@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fourfold.analysis.comparing.pairs import without_bootstrap
 from fourfold.analysis.options import find_model
 from fourfold.analysis.results import Model
 from fourfold.base.arrays import Array, Numeric
@@ -21,8 +22,6 @@ from fourfold.planning.normal_scores import auc_covariance, score_correlation
 from fourfold.planning.request import AssumedClusters, Request
 from fourfold.present.records.loading import load
 from fourfold.present.result import Result
-from fourfold.stats.count_intervals import count_estimate
-from fourfold.stats.estimate import Estimate
 from fourfold.stats.proportions import z_of
 from fourfold.stats.scores.smooth import variance_factor
 
@@ -151,7 +150,7 @@ class Pilot:
         if not found or found[0].rows is not None:
             raise unknown
         difference, a, b = found[0].difference, *map(self.result.model, (found[0].a, found[0].b))
-        first, second = _interval(a, key), _interval(b, key)
+        first, second = (without_bootstrap(m, self.result.options).metrics[key] for m in (a, b))
         x, y = first.value - first.low, second.high - second.value
         gap = x - y
         if key == "roc_auc" and a.curves and b.curves:
@@ -181,12 +180,3 @@ class Pilot:
                 rows = float(model.counts.cells.total(denominator)) / request.counted
             held[place] = rows / request.size
         return held
-
-
-def _interval(model: Model, key: str) -> Estimate:
-    """The one that comparisons are built on, whatever the bootstrap gave."""
-    if key in COUNT_METRICS:
-        return Estimate.of(*count_estimate(COUNT_METRICS[key], model.counts, model.inference))
-    if model.curves and key in model.curves.score_estimates:
-        return Estimate.of(*model.curves.score_estimates[key].interval)
-    return model.metrics[key]

@@ -70,14 +70,15 @@ def verdicts_on(
 
 def without_bootstrap(model: Model, options: Options) -> Model:
     """The model with its usual intervals, which the comparisons are built on."""
-    return _estimated(model, model.counts, options) if model.inference.bootstrap else model
+    is_redrawn = any(found.base_method == "bootstrap" for found in model.metrics.values())
+    return _estimated(model, model.counts, options) if is_redrawn else model
 
 
 def _estimated(model: Model, counts: Counts, options: Options) -> Model:
     usual = count_estimates(options.count_metrics, counts, model.inference)
     if model.curves:
         usual |= {key: found.interval for key, found in model.curves.score_estimates.items()}
-    return replace(model, counts=counts, metrics=estimates_at(usual, counts))
+    return replace(model, counts=counts, metrics={**model.metrics, **estimates_at(usual, counts)})
 
 
 def _shared_by(pair: Pair, sample: Sample) -> Sample:

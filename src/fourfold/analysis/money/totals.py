@@ -61,22 +61,6 @@ def with_money(models: Sequence[Model], study: Study | None, options: Options) -
     return found
 
 
-def threshold_with_money(
-    threshold: Threshold, inference: Inference, study: Study, options: Options
-) -> Threshold:
-    matrix = threshold.confusion
-    alone = Model(
-        name="",
-        counts=matrix.counts,
-        confusion=matrix,
-        metrics=threshold.metrics,
-        inference=inference,
-        threshold=threshold,
-    )
-    (model,) = with_money([alone], study, options)
-    return model.threshold or threshold
-
-
 def _money(
     prices: Prices, cells: Cells, amounts: Cells, held_out: Cells | None, prevalence: float | None
 ) -> Money:
