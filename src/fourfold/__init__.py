@@ -13,6 +13,7 @@ from fourfold import forks  # noqa: F401 (it has to see every fork)
 
 if TYPE_CHECKING:
     from fourfold.analysis.bands import Band
+    from fourfold.analysis.groups.auc import roc_auc_by
     from fourfold.analysis.groups.breakdown import BetweenGroups, Group
     from fourfold.analysis.matrix import ConfusionMatrix
     from fourfold.analysis.results import (  # fmt: skip
@@ -26,13 +27,7 @@ if TYPE_CHECKING:
     )
     from fourfold.analysis.sweep import DetCurve, PrecisionRecallCurve, RocCurve, Sweep
     from fourfold.description import ColumnDescription, Description, describe
-    from fourfold.evaluation import (
-        choose_threshold,
-        evaluate,
-        evaluate_counts,
-        evaluate_rates,
-        roc_auc_by,
-    )  # fmt: skip
+    from fourfold.evaluation import choose_threshold, evaluate, evaluate_counts, evaluate_rates
     from fourfold.language import InputError
     from fourfold.language.choices import Choice
     from fourfold.learn import Explanation, explain
@@ -86,10 +81,11 @@ __all__ = [
 _MODULES = {
     "analysis.bands": "Band",
     "analysis.matrix": "ConfusionMatrix",
+    "analysis.groups.auc": "roc_auc_by",
     "analysis.groups.breakdown": "BetweenGroups Group",
     "analysis.results": "Calibration Comparison Curves Data Model Note Threshold",
     "analysis.sweep": "DetCurve PrecisionRecallCurve RocCurve Sweep",
-    "evaluation": "choose_threshold evaluate evaluate_counts evaluate_rates roc_auc_by",
+    "evaluation": "choose_threshold evaluate evaluate_counts evaluate_rates",
     "description": "ColumnDescription Description describe",
     "language": "InputError",
     "language.choices": "Choice",

@@ -5,13 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from fourfold.analysis.analyse import analyse, analyse_counts, analyse_rates, analyse_threshold
-from fourfold.analysis.array_arguments import read_arguments
 from fourfold.analysis.band_counts import with_bands
 from fourfold.analysis.bands import GivenBands
-from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.money.amounts import with_constant_costs
 from fourfold.analysis.notes import note
@@ -32,9 +28,9 @@ from fourfold.analysis.thresholds.own_words import (
     with_numbers_for_words,
 )
 from fourfold.analysis.thresholds.validation import derive_and_validate
+from fourfold.analysis.wording import worded_threshold
 from fourfold.base.arrays import ColumnLike
 from fourfold.base.checks import checked_number
-from fourfold.core.groups import scan_groups
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.missing import Spellings
 from fourfold.inputs.options import PathName
@@ -43,7 +39,6 @@ from fourfold.language import InputError, Option, speaking
 from fourfold.present.result import Result
 from fourfold.present.saving import check_destination, replacing
 from fourfold.request import GivenResult, Request
-from fourfold.stats.scores.auc import AUC
 from fourfold.studies import open_study, with_named_columns
 
 # One column or several: values, or with `data` their names.
@@ -287,31 +282,5 @@ def choose_threshold(
         with open_study(columns, arguments["data"], options) as study:
             options = with_constant_costs(study, options)
             chosen, (sweep,) = analyse_threshold(study, options), study.sweeps.values()
-            return with_origin(threshold_in_words(chosen, sweep.coding), options).worded(spoken)
-
-
-def roc_auc_by(
-    y_true: ColumnLike,
-    y_score: ColumnLike,
-    by: ColumnLike,
-    *,
-    pos_label: object = None,
-    one_vs_rest: bool = False,
-    lower_is_positive: bool = False,
-    sample_weight: ColumnLike | None = None,
-    frequency: ColumnLike | None = None,
-    drop_missing: bool = False,
-    missing: Spellings = None,
-    indeterminate: Spellings = None,
-    order: Mapping[str, Sequence[object]] | None = None,
-    tie_beyond_limit: bool = False,
-) -> dict[object, float]:
-    """Each group's AUC and nothing else, for when speed matters. One class alone gives NaN.
-
-    >>> roc_auc_by([0, 1, 0, 1], [0.2, 0.9, 0.6, 0.6], ["a", "a", "b", "b"])
-    {'a': 1.0, 'b': 0.5}
-    """
-    sample, _ = read_arguments(locals())
-    grouping = Grouping.of(sample.by[0])
-    areas = scan_groups(sample.rows(), lower_is_positive, grouping.codes, AUC.of)
-    return dict(zip(grouping.values, np.asarray(areas).tolist(), strict=True))
+            chosen = with_origin(threshold_in_words(chosen, sweep.coding), options)
+            return worded_threshold(chosen, spoken)

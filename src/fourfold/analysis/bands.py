@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -38,13 +38,6 @@ class Band:
     share: float  # of all the rows
     likelihood_ratio: Estimate
     post_test_probability: Estimate  # at the given prevalence, or else at the sample's
-
-    def worded(self, lang: str) -> "Band":
-        return replace(
-            self,
-            likelihood_ratio=self.likelihood_ratio.worded(lang),
-            post_test_probability=self.post_test_probability.worded(lang),
-        )
 
 
 class Cut(NamedTuple):

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from fourfold.analysis.clusters import clustered_rows
-from fourfold.analysis.groups.breakdown import estimates_at
+from fourfold.analysis.estimates import estimates_at, spanning
 from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model
 from fourfold.analysis.study import Study
-from fourfold.analysis.thresholds.maker import spanning
 from fourfold.base.arrays import Array
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.core.definitions import CountMetric

@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 
 from fourfold.analysis.comparing.baseline import NOT_COMPARABLE
-from fourfold.analysis.groups.breakdown import estimates_at
+from fourfold.analysis.estimates import estimates_at, matrix_estimates
 from fourfold.analysis.groups.worst import needed_rows, skipped_groups, skipped_rows, worst_groups
 from fourfold.analysis.results import Estimate, Evaluation, Model
-from fourfold.analysis.thresholds.maker import matrix_estimates
 from fourfold.core.definitions import CountMetric, Metric
 from fourfold.language import InputError, Message, Option, Placeholder, Quoted
 from fourfold.stats.conditions import Condition, priced

@@ -6,11 +6,11 @@ import numpy as np
 
 from fourfold.analysis.coarse import with_round_numbers
 from fourfold.analysis.curves import curves_of
-from fourfold.analysis.groups.breakdown import estimates_at
+from fourfold.analysis.estimates import estimates_at, matrix_estimates
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model, Threshold
-from fourfold.analysis.thresholds.maker import YOUDEN, ThresholdMaker, matrix_estimates, point_at
+from fourfold.analysis.thresholds.maker import YOUDEN, ThresholdMaker, point_at
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.decision_rule import DecisionRule
 from fourfold.language import Message

@@ -4,7 +4,7 @@ They hold no ids and no row order, but they do hold scores with their labels: al
 small sample. ``coarse.py`` makes the copy that is saved.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from fourfold.analysis.bands import Band
@@ -22,7 +22,7 @@ from fourfold.inputs.limits import Limit
 from fourfold.language import Message, Phrase, speaking
 from fourfold.language.choices import Choice
 from fourfold.language.messages import Worded
-from fourfold.language.voice import current_terms, current_voice
+from fourfold.language.voice import current_voice
 from fourfold.stats.benefit import DecisionCurve, Gains
 from fourfold.stats.calibration import Bins, CalibrationCurve
 from fourfold.stats.choice import Point
@@ -34,10 +34,6 @@ from fourfold.stats.scores.metric import ScoreEstimate, ValueAndVariance
 from fourfold.stats.thinning import ThinnedCurve
 
 __all__ = ["Data", "Estimate"]  # for the pages, which import no statistics
-
-
-def _worded(estimates: Mapping[str, Estimate], lang: str) -> dict[str, Estimate]:
-    return {key: estimate.worded(lang) for key, estimate in estimates.items()}
 
 
 @dataclass(frozen=True)
@@ -96,15 +92,6 @@ class Threshold:
     def description(self) -> str:
         """The reason, by its name in the JSON."""
         return str(self.reason)
-
-    def worded(self, lang: str) -> "Threshold":
-        """With its reasons as strings in this language."""
-        return replace(
-            self,
-            reason=self.reason.worded(lang),
-            metrics=_worded(self.metrics, lang),
-            as_observed=self.as_observed and self.as_observed.worded(lang),
-        )
 
     def predict(self, y_score: ColumnLike) -> Mask:
         """Which of these scores are predicted positive. A missing score is an error."""
@@ -197,35 +184,14 @@ class Model:
 
     @property
     def groups(self) -> list[Group]:
-        groups = (group for breakdown in self.breakdowns for group in breakdown)
         with speaking(None, self.terms):
-            return [replace(group, metrics=_worded(group.metrics, self.lang)) for group in groups]
+            return [group.worded(self.lang) for breakdown in self.breakdowns for group in breakdown]
 
     @property
     def between_groups(self) -> list[BetweenGroups]:
         found = (one for breakdown in self.breakdowns for one in breakdown.between)
         with speaking(None, self.terms):
             return [replace(one, gap=one.gap.worded(self.lang)) for one in found]
-
-    def worded(self, lang: str) -> "Model":
-        """With its reasons as strings in this language."""
-        curves = self.curves
-        if curves and (fit := curves.calibration):
-            fit = replace(fit, intercept=fit.intercept.worded(lang), slope=fit.slope.worded(lang))
-            curves = replace(curves, calibration=fit)
-        threshold = self.threshold and self.threshold.worded(lang)
-        if derivation := self.derivation:
-            derivation = replace(derivation, metrics=_worded(derivation.metrics, lang))
-        return replace(
-            self,
-            metrics=_worded(self.metrics, lang),
-            threshold=threshold,
-            curves=curves,
-            derivation=derivation,
-            bands=tuple(band.worded(lang) for band in self.bands),
-            lang=lang,
-            terms=current_terms(),
-        )
 
     @property
     def optimism(self) -> Optimism | None:
@@ -308,11 +274,3 @@ class Evaluation:
     notes: tuple[Note, ...] = ()
     baseline: Baseline | None = None
     is_coarse: bool = False  # whether this is a copy for saving, which describes no individual
-
-    def worded_notes(self, lang: str) -> Iterator[Note]:
-        """The notes with their text, which names the model if there are several."""
-        for note in self.notes:
-            message = note.message
-            if note.model is not None and len(self.models) > 1:
-                message = Message("result.of_model", model=note.model, text=message)
-            yield replace(note, text=message.worded(lang))

@@ -16,6 +16,7 @@ from fourfold.analysis.groups.pooling import with_small_groups_pooled
 from fourfold.analysis.options import Options, find_model
 from fourfold.analysis.results import Comparison, Data, Estimate, Evaluation, Model, Note
 from fourfold.analysis.true_prevalence import checked_verdicts, true_prevalence
+from fourfold.analysis.wording import worded_model, worded_notes
 from fourfold.inputs.options import PathName
 from fourfold.language import InputError, Listing, Option, speaking
 from fourfold.language.voice import current_terms
@@ -67,7 +68,7 @@ class Result:
     @lazy
     def models(self) -> tuple[Model, ...]:
         with self._speaking():
-            return tuple(model.worded(self.lang) for model in self.evaluation.models)
+            return tuple(worded_model(model, self.lang) for model in self.evaluation.models)
 
     @lazy
     def comparisons(self) -> tuple[Comparison, ...]:
@@ -90,7 +91,7 @@ class Result:
     @property
     def notes(self) -> tuple[Note, ...]:
         with self._speaking():
-            return tuple(as_shown(self.evaluation).worded_notes(self.lang))
+            return tuple(worded_notes(as_shown(self.evaluation), self.lang))
 
     def model(self, name: str | None = None) -> Model:
         """One model's results. The name may be left out if there is only one."""

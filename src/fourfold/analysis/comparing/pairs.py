@@ -12,7 +12,7 @@ from fourfold.analysis.comparing.comparisons import MetricTest
 from fourfold.analysis.comparing.matchup import ComparedModel, Matchup, Pair
 from fourfold.analysis.comparing.verdicts import Verdicts, judge
 from fourfold.analysis.curves import curves_of
-from fourfold.analysis.groups.breakdown import estimates_at
+from fourfold.analysis.estimates import estimates_at
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model
 from fourfold.analysis.row_source import RowSource

@@ -2,39 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fourfold.analysis.estimates import estimates_at
 from fourfold.analysis.matrix import ConfusionMatrix
-from fourfold.base.arrays import Array, Index
+from fourfold.base.arrays import Array
 from fourfold.base.counts import ClassSums, Counts
 from fourfold.inputs.row_totals import RowTotals
-from fourfold.language import Message
 from fourfold.stats.estimate import Estimate, EstimateArrays
-from fourfold.stats.registry import COST, metric_of, reveals_scores
 from fourfold.stats.scores.losses import BRIER
-
-WITHHELD_COST = Message("money.withheld")
-
-
-def estimates_at(
-    estimates: Mapping[str, EstimateArrays], counts: Counts, at: Index = (), *, hidden: bool = False
-) -> dict[str, Estimate]:
-    """One matrix's estimates, each undefined one with its reason.
-
-    ``hidden`` is for so few rows that a saved result leaves out what reveals their scores.
-    """
-    found = {}
-    for key, parts in estimates.items():
-        value, low, high, method = parts.at(at)
-        reason = None if value == value else metric_of(key).why_undefined(counts.cells.at(at))
-        if reason and hidden and reveals_scores(key):
-            reason = Message("undefined.withheld")
-        if reason and key == COST.key and not method:
-            reason = WITHHELD_COST
-        found[key] = Estimate.of(value, low, high, method, reason)
-    return found
 
 
 @dataclass(frozen=True)
@@ -47,6 +25,9 @@ class Group:
     confusion: ConfusionMatrix
     metrics: Mapping[str, Estimate] = field(repr=False)
     clearly_worse: tuple[str, ...] = ()  # the metrics in which it is behind the other groups
+
+    def worded(self, lang: str) -> "Group":
+        return replace(self, metrics={key: one.worded(lang) for key, one in self.metrics.items()})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from operator import call
 
 import numpy as np
 
+from fourfold.analysis.estimates import matrix_estimates
 from fourfold.analysis.groups.between import between_groups
 from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.groups.counts import GroupCounts
@@ -15,7 +16,6 @@ from fourfold.analysis.groups.scores import GroupScores, group_scores
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model
 from fourfold.analysis.study import Study
-from fourfold.analysis.thresholds.maker import matrix_estimates
 from fourfold.base.arrays import Array, Mask, ratio
 from fourfold.core.definitions import COUNT_METRICS
 from fourfold.stats.effective_rows import proportion_of

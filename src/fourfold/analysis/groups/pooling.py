@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from fourfold.analysis.estimates import matrix_estimates
 from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.notes import notes_on
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Evaluation, Model, Note
-from fourfold.analysis.thresholds.maker import matrix_estimates
 from fourfold.base.arrays import Array
 from fourfold.language import Message
 from fourfold.stats.estimate import EstimateArrays

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from fourfold.analysis.groups.breakdown import Breakdown, estimates_at
+from fourfold.analysis.estimates import estimates_at
+from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.money.amounts import Amounts, Classifier, count_amounts
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Model, Money, Threshold

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from fourfold.analysis.groups.breakdown import WITHHELD_COST, Breakdown
+from fourfold.analysis.estimates import WITHHELD_COST
+from fourfold.analysis.groups.breakdown import Breakdown
 from fourfold.analysis.results import Estimate, Evaluation, Model, Money, Threshold
 from fourfold.stats.estimate import EstimateArrays
 from fourfold.stats.registry import COST

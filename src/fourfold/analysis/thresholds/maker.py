@@ -1,78 +1,32 @@
 """Settling a model's threshold, and estimating the metrics there."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from fourfold.analysis.clusters import lots_of
-from fourfold.analysis.groups.breakdown import estimates_at
+from fourfold.analysis.estimates import (
+    estimates_at,
+    matrix_estimates,
+    observed_and_held_out,
+    spanning,
+)
 from fourfold.analysis.matrix import ConfusionMatrix
 from fourfold.analysis.money.amounts import count_sizes
 from fourfold.analysis.options import Options
 from fourfold.analysis.results import Threshold
 from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.sweep import Sweep
-from fourfold.base.counts import Counts
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.core.definitions import COUNT_METRICS, CountMetric, why_undefined
+from fourfold.core.definitions import COUNT_METRICS, why_undefined
 from fourfold.core.ranking import Ranking
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.numbers import given_percent
 from fourfold.stats.choice import Goal, Point, nearest_attainable, search
 from fourfold.stats.costs import CostByRow
-from fourfold.stats.count_intervals import count_estimates
-from fourfold.stats.estimate import EstimateArrays, Inference
-from fourfold.stats.resampling.bootstrap import bootstrap_counts
+from fourfold.stats.estimate import Inference
 from fourfold.stats.resampling.optimism import Optimism, resample_choice
 from fourfold.stats.thinning import chart_targets, targets_around, thinned_curve
 
 YOUDEN = Goal(COUNT_METRICS["youden"])
-_HELD_OUT = "+held_out"
-
-
-def matrix_estimates(
-    metrics: Sequence[CountMetric],
-    counts: Counts,
-    inference: Inference,
-    optimism: Optimism | None = None,
-) -> dict[str, EstimateArrays]:
-    """Values and intervals. At a chosen threshold these take in the held-out matrix's as well."""
-    if optimism is None:
-        return bootstrap_counts(
-            metrics, counts, count_estimates(metrics, counts, inference), inference
-        )
-    return spanning(*_observed_and_held_out(metrics, counts, inference, optimism))
-
-
-def _observed_and_held_out(
-    metrics: Sequence[CountMetric], counts: Counts, inference: Inference, optimism: Optimism
-) -> tuple[dict[str, EstimateArrays], dict[str, EstimateArrays]]:
-    matrices = counts, optimism.removed_from(counts)
-    both = count_estimates(metrics, Counts.stacked(matrices), inference)  # in the time of one
-    observed, held_out = (
-        bootstrap_counts(metrics, own, {key: found.at(i) for key, found in both.items()}, inference)
-        for i, own in enumerate(matrices)
-    )
-    return observed, held_out
-
-
-def spanning(
-    observed: Mapping[str, EstimateArrays], held_out: Mapping[str, EstimateArrays]
-) -> dict[str, EstimateArrays]:
-    """The observed values, with limits that take in the held-out ones where a threshold matters."""
-    keys = [key for key in held_out if key != "prevalence"]
-    lows = np.fmin([observed[key].low for key in keys], [held_out[key].low for key in keys])
-    highs = np.fmax([observed[key].high for key in keys], [held_out[key].high for key in keys])
-    undefined = np.isnan([observed[key].value for key in keys])
-    lows[undefined] = highs[undefined] = np.nan
-    found = dict(observed)
-    for key, low, high in zip(keys, lows, highs, strict=True):
-        value, _, _, method = observed[key]
-        if not isinstance(method, str):  # where a bootstrap gave no limits, they are marked already
-            method = np.strings.replace(method, _HELD_OUT, "")
-        found[key] = EstimateArrays(value, low, high, method + _HELD_OUT)
-    return found
 
 
 def point_at(ranking: Ranking, rule: DecisionRule) -> Point:
@@ -94,7 +48,7 @@ class ThresholdMaker:
         if optimism is None:
             estimates, held_out = matrix_estimates(metrics, counts, self.inference), None
         else:
-            observed, expected = _observed_and_held_out(metrics, counts, self.inference, optimism)
+            observed, expected = observed_and_held_out(metrics, counts, self.inference, optimism)
             estimates = spanning(observed, expected)
             held_out = {key: float(found.value) for key, found in expected.items()}
         return Threshold(

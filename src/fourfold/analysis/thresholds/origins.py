@@ -15,9 +15,8 @@ from fourfold.analysis.results import Estimate, Model, Threshold
 from fourfold.analysis.sweep import Sweep
 from fourfold.analysis.thresholds.derivation import Derivation, Requirement
 from fourfold.analysis.thresholds.maker import ThresholdMaker
+from fourfold.analysis.wording import in_no_language
 from fourfold.core.decision_rule import DecisionRule
-from fourfold.language import Phrase
-from fourfold.language.messages import Worded
 from fourfold.stats.choice import Point
 from fourfold.stats.conditions import Condition
 from fourfold.stats.grid import FEWEST_ROWS
@@ -61,7 +60,7 @@ def chosen_from_data(given: GivenThresholds, scores: Sequence[str]) -> dict[str,
     if not scores:  # then the options refuse any threshold
         return {}
     return {
-        name: _in_no_language(one)
+        name: in_no_language(one)
         for name, one in by_model(given, scores, "threshold").items()
         if isinstance(one, Threshold) and one.optimism is not None
     }
@@ -72,19 +71,6 @@ def at_chosen_threshold(model: Model, sweep: Sweep, chosen: Threshold, options: 
     if _chose_it(sweep, chosen):
         return _as_if_chosen_here(model, sweep, chosen, options)
     return validating(marked(model, chosen, sweep), chosen, chosen.required)
-
-
-def _in_no_language(threshold: Threshold) -> Threshold:
-    """Users receive its reasons as strings, which remember the messages behind them."""
-    metrics = {
-        key: replace(found, reason=found.reason and _unworded(found.reason))
-        for key, found in threshold.metrics.items()
-    }
-    return replace(threshold, reason=_unworded(threshold.reason), metrics=metrics)
-
-
-def _unworded(phrase: Phrase) -> Phrase:
-    return _unworded(phrase.phrase) if isinstance(phrase, Worded) else phrase
 
 
 def _chose_it(sweep: Sweep, threshold: Threshold) -> bool:

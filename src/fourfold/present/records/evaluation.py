@@ -26,6 +26,7 @@ from fourfold.analysis.results import (
     Note,
     Threshold,
 )
+from fourfold.analysis.wording import worded_notes
 from fourfold.base.counts import Counts
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.language.voice import current_language, current_terms
@@ -80,7 +81,7 @@ def write_evaluation(evaluation: Evaluation) -> Record:
         "comparisons": encode(evaluation.comparisons),
         "baseline": encode(evaluation.baseline),
         "conclusions": [conclusion.text() for conclusion in evaluation.conclusions],
-        "notes": [encode(note) for note in evaluation.worded_notes(lang)],
+        "notes": [encode(note) for note in worded_notes(evaluation, lang)],
         "lang": lang,
         "terms": current_terms(),
         "every_score": not evaluation.is_coarse,

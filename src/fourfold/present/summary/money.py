@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from fourfold.analysis.groups.breakdown import WITHHELD_COST
+from fourfold.analysis.estimates import WITHHELD_COST
 from fourfold.analysis.results import Evaluation, Model
 from fourfold.language import Message, Option, Quoted, say
 from fourfold.language.numbers import given_percent, number
