@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Mask, Numeric, dot, ratio
-from fourfold.base.bisection import bisect
+from fourfold.base.arrays import Array, Numeric, dot, ratio
 from fourfold.base.counts import ClassSums
 from fourfold.core.cumulative import CountsAtPositives, CumulativeCounts, per_score
 from fourfold.language import Phrase
@@ -14,8 +13,11 @@ from fourfold.stats.differences import Difference, welch
 from fourfold.stats.effects import NO_EFFECT
 from fourfold.stats.estimate import Estimate, EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
+from fourfold.stats.proportions import wilson
 from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, Summaries, ValueAndVariance
 from fourfold.stats.scores.smooth import Influence, SmoothMetric, variance_factor
+
+_MOST_ROUNDS = 50  # five to ten are usual
 
 
 class Auc(SmoothMetric):
@@ -95,7 +97,8 @@ class Auc(SmoothMetric):
             student = welch(variances, rows)
             p_value = student.p_value(difference, math.sqrt(variance))
             z = float(student.critical_value(inference.tail))
-        a, b = (ScoreEstimate(_score_interval(auc, inference.tail), auc) for auc in (first, second))
+        if inference.auc_interval != "score":
+            a, b = (ScoreEstimate(_score_interval(x, inference.tail), x) for x in (first, second))
         by_limits = super().difference(a, b, paired_variance, reason, inference)
         estimate = by_limits.estimate
         if inference.auc_interval == "delong":
@@ -126,10 +129,18 @@ def delong_limits(auc: ValueAndVariance, z: float) -> tuple[Array, Array]:
     return np.maximum(auc.value - margin, 0), np.minimum(auc.value + margin, 1)
 
 
-def _model_variance(auc: Array, m: Array, n: Array) -> Array:
-    """The variance of Hanley and McNeil (1982), in the symmetric form of Newcombe (2006)."""
+def _model_rows(auc: Array, m: Array, n: Array) -> Array:
+    """The rows at which a proportion has the variance of Hanley and McNeil (1982).
+
+    That is in the symmetric form of Newcombe (2006).
+    """
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    variance: Array = auc * (1 - auc) * (1 + ((m + n) / 2 - 1) * shape) / (m * n)
+    rows: Array = m * n / (1 + ((m + n) / 2 - 1) * shape)
+    return rows
+
+
+def _model_variance(auc: Array, m: Array, n: Array) -> Array:
+    variance: Array = auc * (1 - auc) / _model_rows(auc, m, n)
     return variance
 
 
@@ -151,19 +162,21 @@ def score_p_value(auc: ValueAndVariance, null: float) -> float:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def score_limits(auc: ValueAndVariance, tail: float) -> tuple[Array, Array]:
-    """Every A with (AUC − A)² ≤ z² k V(A), found by bisection (ours).
+    """Every A with (AUC − A)² ≤ z² k V(A) (ours).
 
     The model V says how the variance changes with the AUC, and DeLong's estimate gives k.
+    V(A) is A(1 − A) over rows that hardly change with A. So each limit is Wilson's, found again
+    with the rows at the last limit until it stays.
     """
     value, m, n, z = auc.value, auc.positives, auc.negatives, auc.effect.critical_value(tail)
-    k = _factor(auc)
-
-    def is_near(limit: Array) -> Mask:
-        near: Mask = (limit - value) ** 2 <= z * z * k * _model_variance(limit, m, n)
-        return near
-
-    low, high = bisect(is_near, np.array([value, value]), np.array([value * 0, value * 0 + 1]))
-    return low, high
+    reach = z * np.sqrt(_factor(auc))
+    deviates, limits = np.array([-reach, reach]), value
+    for _ in range(_MOST_ROUNDS):
+        rows, before = _model_rows(limits, m, n), limits
+        limits = wilson(value * rows, (1 - value) * rows, deviates)
+        if not (abs(limits - before) > 1e-13).any():
+            break
+    return np.minimum(limits[0], value), np.maximum(limits[1], value)
 
 
 def _score_interval(auc: ValueAndVariance, tail: float) -> EstimateArrays:
