@@ -77,8 +77,11 @@ def distinct(*columns: Numeric) -> tuple[Array | slice, Array | slice]:
     if np.size(columns[0]) <= tuning.SCORE_INTERVALS:
         return slice(None), slice(None)
     table = np.array(columns)
-    order, places = np.lexsort(table), np.empty(table.shape[1], np.intp)
-    is_new = np.append(True, (table[:, order[1:]] != table[:, order[:-1]]).any(axis=0))
+    # One key brings equals together far sooner than np.lexsort. A clash only repeats some work.
+    key = np.einsum("i,ij", np.pi ** np.arange(len(table)), table)
+    order, places = key.argsort(), np.empty(len(key), np.intp)
+    table = table.take(order, axis=1)
+    is_new = np.append(True, (table[:, 1:] != table[:, :-1]).any(axis=0))
     places[order] = is_new.cumsum() - 1
     return order[is_new], places
 
