@@ -97,8 +97,8 @@ class Auc(SmoothMetric):
             student = welch(variances, rows)
             p_value = student.p_value(difference, math.sqrt(variance))
             z = float(student.critical_value(inference.tail))
-        if inference.auc_interval != "score":
-            a, b = (ScoreEstimate(_score_interval(x, inference.tail), x) for x in (first, second))
+        # Found again, since a saved baseline may have another level or kind of interval.
+        a, b = (ScoreEstimate(_score_interval(auc, inference.tail), auc) for auc in (first, second))
         by_limits = super().difference(a, b, paired_variance, reason, inference)
         estimate = by_limits.estimate
         if inference.auc_interval == "delong":
