@@ -11,6 +11,7 @@ import pytest
 
 import fourfold as ff
 from fourfold.analysis.options import Options
+from fourfold.inputs.columns import Column
 from fourfold.inputs.id_keys import as_ids
 from fourfold.inputs.ids import first_rows
 from fourfold.inputs.missing import USUAL_MISSING
@@ -70,14 +71,14 @@ def test_first_rows_agree_with_a_dictionary():
 @pytest.mark.parametrize("kind", [list, pd.Series, pl.Series])
 def test_the_spellings_of_one_id(kind):
     text = ["a1", "7", " 7", "７", "7.0", "007", "ａ１　", "A1", "7.5", "", "N/A", None]
-    ids = as_ids(kind(text), "id", None, USUAL_MISSING.among_numbers)
+    ids = as_ids(kind(text), Column(name="id"), USUAL_MISSING.among_numbers)
     assert ids.codes[:9].tolist() == [0, 1, 1, 1, 1, 1, 0, 2, 3]
     assert ids.missing().tolist() == [False] * 9 + [True] * 3
-    plain = as_ids(kind(["a1", "7", "7.0", "a1", "b", "NA", ""]), "id", None, {"na", ""})
+    plain = as_ids(kind(["a1", "7", "7.0", "a1", "b", "NA", ""]), Column(name="id"), {"na", ""})
     assert plain.codes.tolist() == [0, 1, 1, 0, 2, 3, 4]
     assert plain.missing().sum() == 2
     for numbers in ([7, 2**62, 2**62 + 1, 7], [7.0, 8.0, 9.0, 7.0], [7.0, 7.5, 7.25, 7.0]):
-        ids = as_ids(kind(numbers), "id", None, ())
+        ids = as_ids(kind(numbers), Column(name="id"), ())
         assert ids.codes.tolist() == [0, 1, 2, 0]
         assert ids.values[0] == 7
 

@@ -11,6 +11,8 @@ import polars as pl
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.answers import sounds_indeterminate
+from fourfold.inputs.columns import Numbers
+from fourfold.inputs.files.file_column import FileColumn
 from fourfold.inputs.files.notation import is_number
 from fourfold.inputs.files.table import Piece
 from fourfold.inputs.files.table_reader import TableReader
@@ -83,11 +85,12 @@ class ColumnTally:
         """``name`` is this file's spelling of the column."""
         self.rows += piece.cells.height
         try:
-            unlabelled = self._add_labels(file, piece, name)
+            column = FileColumn.of(file, piece, name)
+            unlabelled = self._add_labels(column)
             if self.holds_numbers:
-                self._add_numbers(file, piece, name)
+                self._add_numbers(column.numbers())
             elif self.is_id or unlabelled is None:
-                keys = file.ids(piece, name).keys
+                keys = column.ids().keys
                 self.id_keys += [keys] if self.is_id else []
                 self.missing += int(np.count_nonzero(keys == NO_ID))
             else:
@@ -95,15 +98,14 @@ class ColumnTally:
         except InputError as error:
             self.problem = self.problem or error.message
 
-    def _add_labels(self, file: TableReader, piece: Piece, name: str) -> int | None:
+    def _add_labels(self, raw: FileColumn) -> int | None:
         """Return how many rows have no label, unless the labels are too many to count."""
-        cells = piece.column(name)
         # Most columns that have many values show it in their first rows, which is far quicker.
-        tries = (cells.head(10 * _MOST_SPELLINGS), cells)
+        tries = (raw.values.head(10 * _MOST_SPELLINGS), raw.values)
         if self.counts is None or any(some.n_unique() > _MOST_SPELLINGS for some in tries):
             self.counts = None
             return None
-        column, unlabelled = file.categories(piece, name), 0
+        column, unlabelled = raw.labels(), 0
         for value, count in zip(column.values, np.bincount(column.codes).tolist(), strict=True):
             if value is None:
                 unlabelled += count
@@ -112,8 +114,7 @@ class ColumnTally:
                 self.labels.setdefault(label_key(value), shown_label(value))
         return unlabelled
 
-    def _add_numbers(self, file: TableReader, piece: Piece, name: str) -> None:
-        column = file.numbers(piece, name)
+    def _add_numbers(self, column: Numbers) -> None:
         values = column.values if column.nulls is None else column.values[~column.nulls]
         values = values[~np.isnan(values)]
         if len(values):

@@ -8,9 +8,10 @@ import numpy as np
 from fourfold.analysis.contradictions import may_be_a_prediction
 from fourfold.analysis.options import Options
 from fourfold.description.columns import ColumnTally
+from fourfold.inputs.files.file_column import distinct_values
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.table import SCAN_BYTES
-from fourfold.inputs.files.table_reader import TableReader, distinct_values
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.label_rule import LabelRule
 from fourfold.inputs.labels import speak_for_themselves
 from fourfold.inputs.missing import Spellings

@@ -11,7 +11,7 @@ import numpy as np
 
 from fourfold.base import tuning
 from fourfold.base.arrays import BFLOAT16, EXACT_IN_FLOAT, Array, Mask, extremes
-from fourfold.inputs.columns import Categories, Column, Locator, Numbers, Words, position
+from fourfold.inputs.columns import Categories, Column, Numbers, Words
 from fourfold.inputs.factorize import (
     codes_of_array,
     codes_of_objects,
@@ -21,7 +21,6 @@ from fourfold.inputs.factorize import (
 )
 from fourfold.inputs.items import is_missing, parse_numbers
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
-from fourfold.inputs.name_matching import one_line
 from fourfold.inputs.series import as_series, ordered_categories
 from fourfold.inputs.tensors import as_numpy
 from fourfold.language import InputError, Quoted
@@ -33,19 +32,13 @@ _PLAIN_TYPES = tuple(map(np.dtype, (np.float64, np.float32, np.int64)))
 _BEYOND_NUMPY = ("Int128", "UInt128", "Object")  # types of Polars
 
 
-def as_numbers(
-    values: Any, name: str, where: Locator | None = None, missing: MissingValues = USUAL_MISSING
-) -> Numbers:
+def as_numbers(values: Any, of: Column | str, missing: MissingValues = USUAL_MISSING) -> Numbers:
     """A column of scores or weights. Its type is kept, and its memory shared where possible.
 
-    With ``where``, ``name`` is that of a table's column. Otherwise it is that of an argument.
+    ``of`` is the column that has the values, or the name of the argument.
     """
-    column = Numbers(
-        name=one_line(name),
-        argument=None if where else name,
-        where=where or position,
-        values=values,
-    )
+    of = Column.of_argument(of) if isinstance(of, str) else of
+    column = Numbers(name=of.name, argument=of.argument, where=of.where, values=values)
     if type(values) is not np.ndarray:
         if categories := ordered_categories(values):
             column.values = _parse_ordered(values, categories, column, missing)
@@ -67,15 +60,10 @@ def as_numbers(
     return column
 
 
-def as_categories(values: Any, name: str, where: Locator | None = None) -> Categories:
+def as_categories(values: Any, of: Column | str) -> Categories:
     """A column of labels or groups."""
-    column = Categories(
-        name=one_line(name),
-        argument=None if where else name,
-        where=where or position,
-        codes=values,
-        values=[],
-    )
+    of = Column.of_argument(of) if isinstance(of, str) else of
+    column = Categories(name=of.name, argument=of.argument, where=of.where, codes=values, values=[])
     if type(values) is not np.ndarray and (series := _series(values)) is not None:
         codes, found = codes_of_series(series, column)
     elif isinstance(values, list | tuple) and values and isinstance(values[0], str):

@@ -191,7 +191,7 @@ def _days(times: Array, column: RawColumn) -> Categories:
     """As whole numbers they are told apart without sorting."""
     missing, numbers = np.isnat(times), times.astype("datetime64[D]").view(np.int64)
     nothing = numbers[~missing].min(initial=0) - 1
-    days = as_categories(np.where(missing, nothing, numbers), column.name, column.where)
+    days = as_categories(np.where(missing, nothing, numbers), column)
     texts = np.array(days.values, "datetime64[D]").astype(str).tolist()
     days.values = [None if n == nothing else t for n, t in zip(days.values, texts, strict=True)]
     return days

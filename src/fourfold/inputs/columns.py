@@ -6,10 +6,9 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from fourfold.base.arrays import Array, DType, Mask
+from fourfold.base.arrays import Array, Mask
 from fourfold.inputs.limits import Limit
 from fourfold.language import InputError, Message, Quoted
-from fourfold.threads import each
 
 Locator: TypeAlias = Callable[[int], Message]  # a row's place in its source. It may be slow
 Title: TypeAlias = Message | str  # how a message names a column
@@ -27,6 +26,10 @@ class Column:
     argument: str | None = None  # what messages call an array that is no table's column
     where: Locator = position
     sources: tuple[str, ...] = ()  # the columns that it was cut or crossed from
+
+    @classmethod
+    def of_argument(cls, name: str) -> "Column":
+        return Column(name=name, argument=name)
 
     @property
     def title(self) -> Title:
@@ -109,7 +112,7 @@ class Numbers(Column):
 
     def followed_by(self, later: Sequence[Self]) -> Self:
         """With the rows of later batches. None of them may be missing."""
-        values = concatenated([part.values for part in (self, *later)])
+        values = np.concatenate([part.values for part in (self, *later)])
         return replace(self, values=values, nulls=None, indeterminate=None, words=None)
 
 
@@ -148,20 +151,6 @@ class Categories(Column):
             new_codes = [places.setdefault(value, len(places)) for value in part.values]
             codes.append(np.array(new_codes, np.int32).take(part.codes))
         return replace(self, codes=np.concatenate(codes), values=list(places))
-
-
-def concatenated(parts: Sequence[Array], dtype: DType | None = None) -> Array:
-    """On all cores, since to fill new memory takes far longer than to copy."""
-    ends = np.cumsum([len(part) for part in parts])
-    whole = np.empty(
-        ends[-1], np.result_type(*{p.dtype for p in parts}) if dtype is None else dtype
-    )
-
-    def copy(place: int) -> None:
-        whole[ends[place] - len(parts[place]) : ends[place]] = parts[place]
-
-    each(copy, range(len(parts)))
-    return whole
 
 
 def merge_equal(codes: Array, values: Sequence[Hashable]) -> tuple[Array, list[Hashable]]:

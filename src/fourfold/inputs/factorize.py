@@ -7,12 +7,13 @@ import numpy as np
 
 from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
-from fourfold.inputs.columns import Categories, without_gaps
+from fourfold.inputs.columns import Column, without_gaps
 from fourfold.inputs.dates import plain_times
 from fourfold.language import InputError
 from fourfold.threads import each, spans
 
 if TYPE_CHECKING:
+    import polars as pl
     from narwhals import Series
 
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
@@ -42,7 +43,7 @@ def zeros_and_ones(array: Array) -> Mask | None:
     return ones if max(each(largest, spans(len(array), tuning.SPAN_ROWS))) <= 1 else None
 
 
-def codes_of_array(array: Array, column: Categories) -> tuple[Array, list[Hashable]]:
+def codes_of_array(array: Array, column: Column) -> tuple[Array, list[Hashable]]:
     """Each row's code, and the value that each code stands for."""
     kind = array.dtype.kind
     if kind == "O" or not len(array):
@@ -76,23 +77,22 @@ def codes_of_array(array: Array, column: Categories) -> tuple[Array, list[Hashab
     return codes, distinct.tolist()
 
 
-def codes_of_objects(items: Sequence[Hashable], column: Categories) -> tuple[Array, list[Hashable]]:
+def codes_of_objects(items: Sequence[Hashable], column: Column) -> tuple[Array, list[Hashable]]:
     try:
         codes = {item: code for code, item in enumerate(dict.fromkeys(items))}
     except TypeError:
         raise InputError("input.not_a_column", what=column.title, kind="list[list]") from None
-    if len(codes) <= 256:  # bytes() collects small numbers twice as fast as NumPy does
-        return np.frombuffer(bytes(map(codes.__getitem__, items)), np.uint8), list(codes)
-    return np.fromiter(map(codes.__getitem__, items), np.intp, len(items)), list(codes)
+    kind = np.uint8 if len(codes) <= 256 else np.intp
+    return np.fromiter(map(codes.__getitem__, items), kind, len(items)), list(codes)
 
 
-def codes_of_series(series: "Series[Any]", column: Categories) -> tuple[Array, list[Hashable]]:
+def codes_of_series(series: "Series[Any]", column: Column) -> tuple[Array, list[Hashable]]:
     if (series.dtype.is_numeric() or series.dtype.is_boolean()) and not series.null_count():
         return codes_of_array(series.to_numpy(), column)
     if series.implementation.is_pandas_like():
         codes, found = series.to_native().factorize(use_na_sentinel=False)
         return codes, found.tolist()
-    if series.dtype.is_numeric() or series.dtype.is_nested():
+    if series.dtype.is_numeric() or series.dtype.is_nested() or series.null_count() == len(series):
         return codes_of_objects(series.to_list(), column)
     import narwhals
 
@@ -104,13 +104,25 @@ def codes_of_series(series: "Series[Any]", column: Categories) -> tuple[Array, l
         if (coarse.cast(series.dtype) != series).any():
             return codes_of_array(series.to_numpy(), column)
         series = coarse
-    found = series.drop_nulls().unique().to_list()
-    if len(found) == 2 and not series.null_count():
-        return (series == found[1]).to_numpy().view(np.uint8), found
-    if not found:
-        return np.zeros(len(series), np.uint8), [None] if len(series) else []
-    if series.dtype in (narwhals.Categorical, narwhals.Enum):
+    if series.dtype in (narwhals.Categorical, narwhals.Enum):  # which may have unused values
         series = series.cast(narwhals.String)
-    numbered = series.replace_strict(found, list(range(len(found))), return_dtype=narwhals.Int64)
-    codes = numbered.fill_null(len(found)).to_numpy()
-    return codes, [*found, None] if series.null_count() else found
+    if series.implementation.is_polars():
+        return codes_of_polars(series.to_native())
+    encoded = series.to_native().dictionary_encode(null_encoding="encode").combine_chunks()
+    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+
+
+def codes_of_polars(cells: "pl.Series") -> tuple[Array, list[Hashable]]:
+    import polars as pl
+
+    if cells.dtype == pl.String and not cells.has_nulls():
+        is_other = cells != cells[0]
+        other = cells[is_other.arg_max() or 0]
+        if not is_other.any():
+            return np.zeros(len(cells), np.uint8), [other]
+        if (cells == other).sum() == is_other.sum():
+            return is_other.to_numpy().view(np.uint8), [cells[0], other]
+    values = cells.unique(maintain_order=True)
+    kind = pl.UInt8 if len(values) <= 256 else pl.UInt32
+    codes = cells.replace_strict(values, pl.int_range(len(values), eager=True), return_dtype=kind)
+    return codes.to_numpy(), values.to_list()

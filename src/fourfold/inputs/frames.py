@@ -9,15 +9,14 @@ import numpy as np
 from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories, check_indexes
 from fourfold.inputs.by import By
-from fourfold.inputs.columns import position
+from fourfold.inputs.columns import Column
 from fourfold.inputs.frame_columns import Frame, named_columns, sliceable
 from fourfold.inputs.missing import MissingValues
-from fourfold.inputs.name_matching import find_column
+from fourfold.inputs.name_matching import find_column, one_line
 from fourfold.inputs.names import spare_names
-from fourfold.inputs.raw import RawColumn, check_lengths
+from fourfold.inputs.raw import RawColumn, check_lengths, only_rows
 from fourfold.inputs.roles import (
     CLUSTER,
-    FREQUENCY,
     GROUP,
     LABEL,
     PREDICTION,
@@ -33,7 +32,6 @@ from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
 from fourfold.inputs.tables import (
     SOME_ROWS,
     Arguments,
-    as_column,
     converted_columns,
     listed,
     names_in,
@@ -141,7 +139,7 @@ class MemoryTable:
 
     def _raw(self, role: AnyRole, given: _Given) -> RawColumn:
         argument = role.option if given.name is None else None
-        name = role.option if given.name is None else given.name
+        name = role.option if given.name is None else one_line(given.name)
         if self._frame and given.source is not None:
             values = self._frame.values(given.source)
         else:
@@ -162,11 +160,11 @@ class MemoryTable:
     def _selected(self, raw: ByRole[RawColumn], selection: Selection) -> ByRole[RawColumn]:
         for role, column in raw:
             if not isinstance(column.values, Sized) or isinstance(column.values, str):
-                as_column(role, column.values, column.name, None, self._missing)  # says what it is
+                column.read_as(role)  # which says what it is
         check_lengths(raw.values)
-        self._kept = rows = selection.kept_rows(raw[WHERE], raw.one(FREQUENCY))
+        self._kept = selection.kept_rows(raw)
         selection.check_kept()
-        return raw.map(lambda _, column: column.only(rows))
+        return only_rows(raw, self._kept)
 
     def some_rows(self) -> Columns:
         if self._with_spares:  # only a doubt about the columns needs a lazy frame's other ones
@@ -186,7 +184,7 @@ class MemoryTable:
             # Whatever else a table holds is no prediction.
             with suppress(InputError, TypeError, LookupError):
                 values = values_at(self._frame.values(name), rows)
-                predictions.append(as_categories(values, name, position))
+                predictions.append(as_categories(values, Column(name=one_line(name))))
         return columns | {PREDICTION: predictions}
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from fourfold.base.arrays import Array, Mask
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.arrays import as_categories, as_numbers
-from fourfold.inputs.columns import Locator, position
+from fourfold.inputs.columns import Column
 from fourfold.inputs.ids import NO_ID, Ids
 
 if TYPE_CHECKING:
@@ -25,14 +25,13 @@ _WHOLE = re.compile(r"([+-]?[0-9]{1,30})(?:\.0*)?")
 _LONGEST_WHOLE = 30  # characters
 
 
-def as_ids(values: object, name: str, where: Locator | None, missing: Collection[str]) -> Ids:
+def as_ids(values: object, of: Column, missing: Collection[str]) -> Ids:
     """A column of ids. ``missing`` has the words that stand for none, folded."""
     if type(values).__module__.startswith("polars") and _is_plain(values):
         keys, nulls = _keys_by_polars(values, missing)  # type: ignore[arg-type]
     else:
-        keys, nulls = _keys_by_python(values, name, where, missing)
-    argument = None if where else name
-    return Ids(name=name, argument=argument, where=where or position, values=keys, nulls=nulls)
+        keys, nulls = _keys_by_python(values, of, missing)
+    return Ids(name=of.name, argument=of.argument, where=of.where, values=keys, nulls=nulls)
 
 
 def _is_plain(values: object) -> bool:
@@ -45,11 +44,11 @@ def _is_plain(values: object) -> bool:
 
 
 def _keys_by_python(
-    values: object, name: str, where: Locator | None, missing: Collection[str]
+    values: object, of: Column, missing: Collection[str]
 ) -> tuple[Array, Mask | None]:
     kind = getattr(getattr(values, "dtype", None), "kind", "O")
     if kind in "iuf" and getattr(values, "ndim", 1) == 1:
-        numbers = as_numbers(values, name, where)
+        numbers = as_numbers(values, of)
         nulls = numbers.missing()
         found = numbers.values if nulls is None else np.where(nulls, 0, numbers.values)
         with np.errstate(invalid="ignore"):
@@ -58,7 +57,7 @@ def _keys_by_python(
             return keys, nulls
     if (plain := _keys_of_plain_text(values, missing)) is not None:
         return plain, plain == NO_ID if NO_ID in plain else None
-    column = as_categories(values, name, where)
+    column = as_categories(values, of)
     distinct = np.array([_key(value, missing) for value in column.values], np.int64)
     keys = distinct.take(column.codes)
     return keys, keys == NO_ID if NO_ID in distinct else None

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from fourfold.base.arrays import Array, Mask
-from fourfold.inputs.columns import Numbers, concatenated
+from fourfold.inputs.columns import Numbers
 from fourfold.threads import lazy
 
 NO_ID = -(2**63)
@@ -24,7 +24,7 @@ class Ids(Numbers):
         return None if self.is_inferred else super().missing()
 
     def followed_by(self, later: Sequence[Self]) -> Self:
-        keys = concatenated([part.keys for part in (self, *later)])
+        keys = np.concatenate([part.keys for part in (self, *later)])
         return replace(self, values=keys, nulls=keys == NO_ID if NO_ID in keys else None)
 
     @property

@@ -12,7 +12,10 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.arrays import as_categories, as_numbers
 from fourfold.inputs.columns import Categories, Column, Locator, Numbers
 from fourfold.inputs.dates import TIME_OF_DAY
+from fourfold.inputs.id_keys import as_ids
+from fourfold.inputs.ids import Ids
 from fourfold.inputs.missing import MissingValues
+from fourfold.inputs.roles import AnyColumn, AnyRole, ByRole
 from fourfold.inputs.series import as_series, ordered_categories, values_at
 from fourfold.language import InputError
 
@@ -33,18 +36,29 @@ class RawColumn(Column):
             self, values=values_at(self.values, rows), where=places_among(self.where, rows)
         )
 
+    def read_as(self, role: AnyRole, *, is_inferred: bool = False) -> AnyColumn:
+        """With ``is_inferred``, nobody named a column of ids."""
+        if role.kind is Ids:
+            return replace(self.ids(), is_inferred=is_inferred)
+        return self.numbers() if role.kind is Numbers else self.labels()
+
     def numbers(self) -> Numbers:
-        return as_numbers(self.values, self.name, self.where, self.missing)
+        return as_numbers(self.values, self, self.missing)
+
+    def ids(self) -> Ids:
+        return as_ids(self.values, self, self.missing.among_numbers)
 
     def categories(self) -> Categories:
-        return as_categories(self.values, self.name, self.where)
+        """The values just as they are stored."""
+        return as_categories(self.values, self)
+
+    def labels(self) -> Categories:
+        """As ``categories``, with the source's own ways to spell labels."""
+        return self.categories()
 
     def groups(self) -> Categories:
         """As ``categories``, with the source's own ways to spell and to order groups."""
-        groups = as_categories(self.values, self.name, None if self.argument else self.where)
-        groups.where = self.where
-        groups.orders = (ordered_categories(self.values) or (),)
-        return groups
+        return replace(self.categories(), orders=(ordered_categories(self.values) or (),))
 
     def stored_as(self, value: str) -> str:
         """The code behind a value label, where the source has those. Otherwise ``value``."""
@@ -57,7 +71,7 @@ class RawColumn(Column):
             values = series.str.replace(TIME_OF_DAY, "").to_native()
         elif series is None or str(series.dtype) == "Object":
             values = list(map(_day_of, values))
-        return as_categories(values, self.name, self.where)
+        return as_categories(values, self)
 
     def timestamps(self) -> Array | None:
         """The times on the column's own clock, if it has a type for them."""
@@ -84,3 +98,7 @@ def check_lengths(columns: Sequence[Numbers | Categories | RawColumn]) -> None:
         if len(column) != len(label):
             counts = {"count": len(column), "other_count": len(label)}
             raise InputError("input.lengths_differ", what=column.title, other=label.title, **counts)
+
+
+def only_rows(raw: ByRole[RawColumn], rows: Array) -> ByRole[RawColumn]:
+    return raw.map(lambda _, column: column.only(rows))

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.base.arrays import EXACT_IN_FLOAT, Array, DType, Mask
 from fourfold.base.counts import Weights
 from fourfold.base.rows import Rows
-from fourfold.inputs.columns import Categories, concatenated
+from fourfold.inputs.columns import Categories
 from fourfold.inputs.roles import CLUSTER, COST_FN, COST_FP, GROUP, ROLES, ByRole, Columns
 from fourfold.language import InputError, Message, Quoted
 
@@ -144,7 +144,7 @@ def join_samples(samples: Sequence[Sample], models: Sequence[str]) -> Sample:
     for place, name in enumerate(models):
         parts = [sample.scores[place] for sample in samples]
         kind, *others = (ScoreType.of(name, part) for part in parts)
-        scores.append(concatenated(parts, sum(others, kind).dtype))
+        scores.append(np.concatenate(parts, dtype=sum(others, kind).dtype, casting="unsafe"))
     weights = [sample.weights for sample in samples if sample.weights]
     weight = [some.weight for some in weights if some.weight is not None]
     frequency = [some.frequency for some in weights if some.frequency is not None]

@@ -13,7 +13,7 @@ from fourfold.inputs.columns import Categories, without_gaps
 from fourfold.inputs.conditions import Condition
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.raw import RawColumn
-from fourfold.inputs.roles import CHOOSE_ON, WHERE, AnyRole, Columns
+from fourfold.inputs.roles import CHOOSE_ON, FREQUENCY, WHERE, AnyRole, ByRole, Columns
 from fourfold.language import InputError, Listing, Message, Option, Quoted
 from fourfold.language.values import as_list
 
@@ -55,8 +55,9 @@ class Selection:
         conditions = {WHERE: self.where, CHOOSE_ON: self.choose_on}
         return {role: [one.column for one in some] for role, some in conditions.items() if some}
 
-    def kept_rows(self, columns: Sequence[RawColumn], frequency: RawColumn | None) -> Array:
-        """The indexes of the rows that meet ``where``, given the column of each condition."""
+    def kept_rows(self, raw: ByRole[RawColumn]) -> Array:
+        """The indexes of the rows that meet ``where``."""
+        columns, frequency = raw[WHERE], raw.one(FREQUENCY)
         size = len(columns[0])
         rows = np.arange(size)
         for condition, column in zip(self.where, columns, strict=True):
@@ -69,16 +70,13 @@ class Selection:
             self.not_selected += _rows_behind(frequency.only(np.delete(np.arange(size), rows)))
         return rows
 
-    def answers(
-        self, kept_by: Sequence[str], columns: Sequence[RawColumn], size: int
-    ) -> dict[AnyRole, list[Categories]]:
+    def answers(self, kept: ByRole[RawColumn]) -> dict[AnyRole, list[Categories]]:
         """For each condition, a column that says whether the kept rows meet it, or are missing."""
-        everywhere = np.zeros(size if kept_by else 0, np.uint8)
-        found: dict[AnyRole, list[Categories]] = {
-            WHERE: [Categories(name=n, codes=everywhere, values=[_Answer.YES]) for n in kept_by],
-            CHOOSE_ON: [],
-        }
-        for condition, column in zip(self.choose_on, columns, strict=True):
+        found: dict[AnyRole, list[Categories]] = {WHERE: [], CHOOSE_ON: []}
+        for column in kept[WHERE]:
+            codes = np.zeros(len(column), np.uint8)
+            found[WHERE].append(Categories(name=column.name, codes=codes, values=[_Answer.YES]))
+        for condition, column in zip(self.choose_on, kept[CHOOSE_ON], strict=True):
             codes, used = without_gaps(self._tested(condition, column), 3)
             values = [(_Answer.NO, _Answer.YES, None)[code] for code in used]
             found[CHOOSE_ON].append(

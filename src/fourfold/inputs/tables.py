@@ -3,22 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-from fourfold.inputs.arrays import as_categories, as_numbers, check_indexes
+from fourfold.inputs.arrays import check_indexes
 from fourfold.inputs.by import By, grouped
-from fourfold.inputs.columns import Locator, Numbers
-from fourfold.inputs.id_keys import as_ids
-from fourfold.inputs.ids import Ids
 from fourfold.inputs.missing import USUAL_MISSING, MissingValues
 from fourfold.inputs.options import ReadingOptions
 from fourfold.inputs.raw import RawColumn
 from fourfold.inputs.reader import read_sample
 from fourfold.inputs.roles import (
-    CHOOSE_ON,
     FREQUENCY,
     GROUP,
     WEIGHT,
-    WHERE,
-    AnyColumn,
     AnyRole,
     ByRole,
     ColumnNames,
@@ -35,20 +29,14 @@ SomeRows: TypeAlias = Callable[[], Columns]
 SOME_ROWS = 10_000
 
 
-def as_column(
-    role: AnyRole, values: object, name: str, where: Locator | None, missing: MissingValues
-) -> AnyColumn:
-    if role.kind is Ids:
-        return as_ids(values, name, where, missing.among_numbers)
-    if role.kind is Numbers:
-        return as_numbers(values, name, where, missing)
-    return as_categories(values, name, where)
-
-
 def array_columns(arguments: Arguments, missing: MissingValues = USUAL_MISSING) -> Columns:
     """The arguments of a function that takes one array for each, and one model."""
     columns = {
-        role: [as_column(role, values, role.option, None, missing)]
+        role: [
+            RawColumn(
+                name=role.option, argument=role.option, values=values, missing=missing
+            ).read_as(role)
+        ]
         for role, values in arguments.items()
         if values is not None or role not in (WEIGHT, FREQUENCY)
     }
@@ -89,20 +77,6 @@ def converted_columns(
 
     The raw groups are the columns that the ``breakdowns`` are made of.
     """
-
-    def converted(role: AnyRole, given: RawColumn) -> AnyColumn:
-        where = None if given.argument else given.where
-        column = as_column(role, given.values, given.name, where, given.missing)
-        column.where = given.where
-        if isinstance(column, Ids):
-            column.is_inferred = infers
-        return column
-
-    if not (raw[WHERE] or raw[CHOOSE_ON] or raw[GROUP]):
-        return raw.map(converted)
-    columns = (raw | NO_CONDITIONS | {GROUP: []}).map(converted)
-    columns |= {GROUP: grouped(breakdowns, raw[GROUP])}
-    if not (raw[WHERE] or raw[CHOOSE_ON]):
-        return columns
-    kept_by = [column.name for column in raw[WHERE]]
-    return columns | selection.answers(kept_by, raw[CHOOSE_ON], len(columns.values[0]))
+    plain = raw | NO_CONDITIONS | {GROUP: []}
+    columns = plain.map(lambda role, column: column.read_as(role, is_inferred=infers))
+    return columns | {GROUP: grouped(breakdowns, raw[GROUP])} | selection.answers(raw)

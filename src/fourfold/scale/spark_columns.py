@@ -14,11 +14,10 @@ from fourfold.inputs.by import By
 from fourfold.inputs.columns import Numbers
 from fourfold.inputs.names import spare_names
 from fourfold.inputs.options import ReadingOptions
-from fourfold.inputs.raw import RawColumn
+from fourfold.inputs.raw import RawColumn, only_rows
 from fourfold.inputs.roles import (
     CHOOSE_ON,
     CLUSTER,
-    FREQUENCY,
     PREDICTION,
     WHERE,
     AnyRole,
@@ -91,10 +90,9 @@ class PartitionReader:
             raw = self._raw(table, done)
             done += table.num_rows
             if raw[WHERE]:
-                rows = reader.selection.kept_rows(raw[WHERE], raw.one(FREQUENCY))
-                if not len(rows):
+                if not len(rows := reader.selection.kept_rows(raw)):
                     continue
-                raw = raw.map(lambda _, column, rows=rows: column.only(rows))  # type: ignore[misc]
+                raw = only_rows(raw, rows)
             columns = converted_columns(raw, reader.selection, self.breakdowns, infers=self.infers)
             for side, sample in enumerate(reader.take(columns)):
                 for column in sample.by:
@@ -117,7 +115,7 @@ class PartitionReader:
     def _kept(self, batches: Batches) -> Batches:
         for batch in batches:
             raw = self._raw(pa.Table.from_batches([batch]), 0)
-            yield batch.take(self.selection.anew().kept_rows(raw[WHERE], None))
+            yield batch.take(self.selection.anew().kept_rows(raw))
 
     def _tables(self, batches: Batches) -> Iterator[pa.Table]:
         waiting, cells = [], 0

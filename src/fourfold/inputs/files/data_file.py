@@ -4,44 +4,35 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
 
-from fourfold.inputs.by import By, grouped, names_of
+from fourfold.inputs.by import By, names_of
 from fourfold.inputs.columns import Numbers
+from fourfold.inputs.files.file_column import FileColumn
 from fourfold.inputs.files.id_columns import RowCounters
-from fourfold.inputs.files.raw import FileColumn
-from fourfold.inputs.files.table import SCAN_BYTES, Piece, Wanted, holds_single_values
+from fourfold.inputs.files.table import SCAN_BYTES, FileTable, Piece, Wanted, holds_single_values
 from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.files.totals import TotalsCheck
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.vectors import check_classes
-from fourfold.inputs.ids import Ids
 from fourfold.inputs.labels import look_alikes
 from fourfold.inputs.names import spare_names
+from fourfold.inputs.raw import RawColumn, only_rows
 from fourfold.inputs.roles import (
-    CHOOSE_ON,
     CLUSTER,
     FREQUENCY,
     GROUP,
     LABEL,
     PREDICTION,
     WHERE,
-    AnyColumn,
     AnyRole,
+    ByRole,
     ColumnNames,
     Columns,
 )
 from fourfold.inputs.selection import NO_CONDITIONS, Selection
+from fourfold.inputs.tables import converted_columns
 from fourfold.language import InputError, Listing, Message, Quoted
 from fourfold.language.progress import progress
-
-
-class _Rows(NamedTuple):
-    """The same rows in a file of the data and in the truth file, or twice in the first."""
-
-    part: TableReader
-    piece: Piece
-    paired: Piece
 
 
 class DataFile:
@@ -137,16 +128,19 @@ class DataFile:
             for part in self._parts:
                 totals = TotalsCheck(part, groups if names[FREQUENCY] else [])
                 for piece in part.table.pieces(self._wanted(names, part, totals, batch_bytes)):
-                    if height := piece.cells.height:
-                        if names[CLUSTER]:
-                            self._counters.see(part, piece)
-                        paired = self._truth.piece(done, height) if self._truth else piece
-                        rows = self._selected(names, _Rows(part, piece, paired), selection)
-                        totals.check(rows.piece)
-                        if rows.piece.cells.height:
-                            yield self._columns(names, rows, selection)
-                    done += height
                     advance(piece.share)
+                    if not piece.cells.height:
+                        continue
+                    if names[CLUSTER]:
+                        self._counters.see(part, piece)
+                    raw = self._raw(names, part, piece, done)
+                    done += piece.cells.height
+                    if names[WHERE]:
+                        kept = selection.kept_rows(raw)
+                        raw, piece = only_rows(raw, kept), piece.only(kept)
+                    totals.check(piece)
+                    if piece.cells.height:
+                        yield self._columns(raw, part.table, selection)
         if not done:
             raise self._parts[0].table.source.error("no_rows")
 
@@ -165,46 +159,27 @@ class DataFile:
             whole={*others, *totals.names} - spelled,
         )
 
-    def _home(self, rows: _Rows, role: AnyRole, name: str) -> tuple[TableReader, Piece]:
-        if self._truth and self._is_in_truth(role, name):
-            return self._truth.file, rows.paired
-        return rows.part, rows.piece
+    def _raw(
+        self, names: ColumnNames, part: TableReader, piece: Piece, start: int
+    ) -> ByRole[RawColumn]:
+        """The columns of a piece, which comes after ``start`` rows, with those of its truth."""
+        truth = self._truth
+        paired = truth.piece(start, piece.cells.height) if truth else piece
 
-    def _raw(self, names: ColumnNames, rows: _Rows, role: AnyRole) -> list[FileColumn]:
-        return [FileColumn.of(*self._home(rows, role, name), name) for name in names[role]]
+        def column(role: AnyRole, name: str) -> RawColumn:
+            if truth and self._is_in_truth(role, name):
+                return FileColumn.of(truth.file, paired, name, holds_ids=role == CLUSTER)
+            return FileColumn.of(part, piece, name, holds_ids=role == CLUSTER)
 
-    def _selected(self, names: ColumnNames, rows: _Rows, selection: Selection) -> _Rows:
-        if not names[WHERE]:
-            return rows
-        frequency = next(iter(self._raw(names, rows, FREQUENCY)), None)
-        kept = selection.kept_rows(self._raw(names, rows, WHERE), frequency)
-        piece = rows.piece.only(kept)
-        return _Rows(rows.part, piece, rows.paired.only(kept) if self._truth else piece)
+        return names.map(column)
 
-    def _columns(self, names: ColumnNames, rows: _Rows, selection: Selection) -> Columns:
-        def column(role: AnyRole, name: str) -> AnyColumn:
-            file, piece = self._home(rows, role, name)
-            found: AnyColumn
-            if role.kind is Ids:
-                found = file.ids(piece, file.find(name))
-                found.is_inferred = self.infers
-            elif role.kind is Numbers:
-                found = file.numbers(piece, file.find(name))
-            else:
-                found = file.categories(piece, file.find(name))
-            found.name = name  # each part may spell it differently
-            return found
-
-        columns = (names | NO_CONDITIONS | {GROUP: []}).map(column)
-        for name in rows.part.table.vectors:
-            check_classes(name, [*LABEL.of(columns)[0].values, rows.part.table.request.pos_label])
-        groups = grouped(self._breakdowns, self._raw(names, rows, GROUP))
-        for name, group in zip(self.names[GROUP], groups, strict=True):
-            group.name = name
-            self._groups[name].update(group.values)
-        columns |= {GROUP: groups}
-        choosing, size = self._raw(names, rows, CHOOSE_ON), rows.piece.cells.height
-        return columns | selection.answers(names[WHERE], choosing, size)
+    def _columns(self, raw: ByRole[RawColumn], table: FileTable, selection: Selection) -> Columns:
+        columns = converted_columns(raw, selection, self._breakdowns, infers=self.infers)
+        for name in table.vectors:
+            check_classes(name, [*LABEL.of(columns)[0].values, table.request.pos_label])
+        for group in GROUP.of(columns):
+            self._groups[group.name].update(group.values)
+        return columns
 
 
 def _pair(a: Message, b: Message) -> Message:

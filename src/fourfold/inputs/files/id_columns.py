@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
+from fourfold.inputs.files.file_column import FileColumn
 from fourfold.inputs.files.table import Piece, Wanted, holds_single_values
 from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.names import bare_name
@@ -60,9 +61,9 @@ def texts_of(files: Sequence[TableReader], name: str, *, required: bool = False)
         alike = [other for other in file.table.names if bare_name(other) == bare_name(name)]
         own = file.find(alike[0] if len(alike) == 1 else name)
         for piece in file.table.pieces(Wanted([own])):
-            cells, column = file.cells(piece, own)
-            text = cells.cast(pl.String).str.strip_chars().fill_null("")
-            if cells.dtype.is_float() and not file.table.has_integers:
+            column = FileColumn.of(file, piece, own)
+            text = column.values.cast(pl.String).str.strip_chars().fill_null("")
+            if column.values.dtype.is_float() and not file.table.has_integers:
                 text = text.str.strip_suffix(".0")
             found.append(text)
             if required and len(gaps := (text == "").arg_true()):

@@ -1,7 +1,6 @@
 """A column of text becomes numbers, with its words, such as NA and <0.02, kept beside them."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,24 +10,25 @@ from fourfold.base.arrays import EXACT_IN_FLOAT
 from fourfold.inputs.columns import Column, Words
 from fourfold.inputs.files.marks import DecimalMark
 from fourfold.inputs.files.notation import are_words, is_number, marks_shown, standard_form, tidied
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.limits import Limit, sign_and_number
-from fourfold.inputs.missing import MissingValues
 from fourfold.inputs.names import is_usual_name
 from fourfold.inputs.non_numbers import not_a_number, words_in
+from fourfold.inputs.raw import RawColumn
 from fourfold.language import InputError, Message, Option, Quoted
 from fourfold.language.text import fold
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class NumberText:
     cells: pl.Series
-    column: Column
-    missing: MissingValues
-    points_are_decimal: bool
-    mark: Callable[
-        [], DecimalMark
-    ]  # asked only in doubt, since it may take a pass through the files
-    error: Callable[[Message], InputError]
+    column: RawColumn
+    file: TableReader
+    stored_name: str
+
+    def mark(self) -> DecimalMark:
+        """Asked only in doubt, since it may take a pass through the files."""
+        return self.file.mark(self.stored_name)
 
     def read(self) -> tuple[pl.Series, Words | None]:
         text, words = self._standard()
@@ -44,7 +44,7 @@ class NumberText:
         else:
             result = cells.clone()
         odd = result.cast(pl.Float64, strict=False).fill_nan(None).is_null() & cells.is_not_null()
-        if has_points and not self.points_are_decimal:
+        if has_points and not self.file.table.points_are_decimal:
             mark = self.mark()
             if mark.settled != "." and not mark.points_are_usual:
                 odd = cells.is_not_null()
@@ -63,12 +63,12 @@ class NumberText:
         first_rows = dict(zip(texts.gather(firsts), rows.gather(firsts), strict=True))
 
         def explain(text: str, row: int) -> Message:
-            return self.error(_unreadable(text, self.column, row, DecimalMark("."))).message
+            return self.file.error(_unreadable(text, self.column, row, DecimalMark("."))).message
 
         def limit_in(text: str) -> Limit | None:
             return self._limit(text, first_rows[text])
 
-        words = words_in(self.column, first_rows, self.missing, limit_in, explain)
+        words = words_in(self.column, first_rows, self.column.missing, limit_in, explain)
         codes = np.full(len(self.cells), -1)
         codes[rows.to_numpy()] = texts.cast(pl.Enum(list(first_rows))).to_physical().to_numpy()
         return Words(codes, words)
@@ -78,16 +78,18 @@ class NumberText:
         if not (parts := sign_and_number(text)) or not is_number(parts[1]):
             return None
         sign, number = parts
-        mark = next(marks_shown([number], self.missing), None)
+        mark = next(marks_shown([number], self.column.missing), None)
         if mark is None and re.search("[.,][0-9]{3}(?![0-9]*e)", number):
             own = self.mark()
-            is_usual = (own.points_are_usual or self.points_are_decimal) and "," not in number
+            is_usual = (
+                own.points_are_usual or self.file.table.points_are_decimal
+            ) and "," not in number
             if not (mark := own.settled or ("." if is_usual else None)):
-                raise self.error(_which_mark(text, self.column, row))
+                raise self.file.error(_which_mark(text, self.column, row))
         return Limit(sign, float(standard_form(pl.Series([number]), mark or ".")[0]))
 
     def _respelled(self, rows: pl.Series) -> pl.Series:
-        odd = tidied(self.cells.gather(rows), self.missing)
+        odd = tidied(self.cells.gather(rows), self.column.missing)
         mark = self.mark() if odd.str.contains("[.,]").any() else DecimalMark(".")
         result = standard_form(odd, mark.settled or ".")
         wrong = result.is_null() & odd.is_not_null()
@@ -96,7 +98,7 @@ class NumberText:
             wrong |= odd.str.contains(doubtful).fill_null(False)
         if wrong.any():
             index = rows.filter(wrong)[0]
-            raise self.error(_unreadable(self.cells[index], self.column, index, mark))
+            raise self.file.error(_unreadable(self.cells[index], self.column, index, mark))
         return result
 
 

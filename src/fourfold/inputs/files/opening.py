@@ -9,13 +9,14 @@ from pathlib import Path
 from fourfold.inputs.by import By, columns_of
 from fourfold.inputs.columns import Numbers
 from fourfold.inputs.files.data_file import DataFile
+from fourfold.inputs.files.file_column import distinct_values
 from fourfold.inputs.files.formats import PART, Opener
 from fourfold.inputs.files.id_columns import possible_ids
 from fourfold.inputs.files.path_columns import FILE, stem, with_path_columns
 from fourfold.inputs.files.picking import Picker
 from fourfold.inputs.files.source import find_sources
 from fourfold.inputs.files.table import Request
-from fourfold.inputs.files.table_reader import TableReader, distinct_values
+from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.files.truth import Truth
 from fourfold.inputs.files.value_labels import remarks_on_codes
 from fourfold.inputs.files.vectors import positive_place
