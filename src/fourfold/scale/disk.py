@@ -3,7 +3,8 @@
 import pickle
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Generic, TypeVar
 
@@ -72,6 +73,20 @@ class DiskStore(Generic[T]):
 
 def new_store(cleanup: ExitStack) -> DiskStore[T]:
     return cleanup.enter_context(closing(DiskStore()))
+
+
+class Piles(Generic[T]):
+    """Takes pieces in any order, and gives back those of one pile."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._store: DiskStore[T] = new_store(cleanup)
+        self._numbers: dict[Hashable, list[int]] = defaultdict(list)
+
+    def add(self, pile: Hashable, piece: T) -> None:
+        self._numbers[pile].append(self._store.add(piece))
+
+    def __getitem__(self, pile: Hashable) -> Iterator[T]:
+        return map(self._store.__getitem__, self._numbers[pile])
 
 
 def rows_of_a_range(budget: int) -> int:

@@ -1,12 +1,11 @@
 """Checked rows in a temporary file."""
 
-from collections import defaultdict
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from fourfold.analysis.row_source import ResidualsOf
 from fourfold.analysis.study import Directions
@@ -15,27 +14,11 @@ from fourfold.core.ranking import Ranking
 from fourfold.inputs.sample import Sample
 from fourfold.language import Message
 from fourfold.language.progress import progress
-from fourfold.scale.disk import DiskSort, DiskStore, new_store
+from fourfold.scale.disk import DiskSort, DiskStore, Piles, new_store
 from fourfold.scale.lookups import Answer, Question, Stretches, StretchTable, assembled
-from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared
+from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared, rejoined
 from fourfold.stats.scores.residuals import ByMetric, Residuals
 from fourfold.stats.sums import A
-
-T = TypeVar("T")
-
-
-class _Piles(Generic[T]):
-    """Takes pieces in any order, and gives back those of one pile."""
-
-    def __init__(self, cleanup: ExitStack) -> None:
-        self._store: DiskStore[T] = new_store(cleanup)
-        self._numbers: dict[Hashable, list[int]] = defaultdict(list)
-
-    def add(self, pile: Hashable, piece: T) -> None:
-        self._numbers[pile].append(self._store.add(piece))
-
-    def __getitem__(self, pile: Hashable) -> Iterator[T]:
-        return map(self._store.__getitem__, self._numbers[pile])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,12 +57,12 @@ class DiskRows(StoredRows):
             batches = cleanup.enter_context(closing(self.batches()))
             return reduce(add, (count(s, partial(residuals_of, n, s)) for n, s in batches))
 
-    def _answers(self, residuals: Mapping[int, Residuals], cleanup: ExitStack) -> _Piles[Answer]:
+    def _answers(self, residuals: Mapping[int, Residuals], cleanup: ExitStack) -> Piles[Answer]:
         """By batch and model."""
         stretches = {m: Stretches.of(own.ranking, self.range_rows) for m, own in residuals.items()}
-        answers: _Piles[Answer] = _Piles(cleanup)
+        answers: Piles[Answer] = Piles(cleanup)
         with ExitStack() as until_answered:
-            questions: _Piles[tuple[int, Question]] = _Piles(until_answered)
+            questions: Piles[tuple[int, Question]] = Piles(until_answered)
             for number, sample in until_answered.enter_context(closing(self.batches())):
                 for model, own in stretches.items():
                     for place, question in own.questions(sample.rows(model)):
@@ -112,11 +95,13 @@ class DiskRows(StoredRows):
 
     def dealt(self, deal: Deal, buckets: int, most_rows: float) -> Self:
         with ExitStack() as cleanup:
-            pieces: _Piles[Sample] = _Piles(cleanup)
+            pieces: Piles[Sample] = Piles(cleanup)
             for number, sample in cleanup.enter_context(closing(self.batches())):
                 for bucket, piece in deal(number, sample):
                     pieces.add(bucket, piece)
-            return self.holding(batched(pieces[bucket], most_rows) for bucket in range(buckets))
+            return self.holding(
+                batched(pieces[bucket], most_rows, rejoined) for bucket in range(buckets)
+            )
 
     def of_buckets(self, buckets: range) -> Self:
         return replace(self, buckets=[self.buckets[bucket] for bucket in buckets])

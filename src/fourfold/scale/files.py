@@ -12,7 +12,6 @@ import numpy as np
 from fourfold.analysis.groups.grouping import Grouping
 from fourfold.analysis.options import Options
 from fourfold.analysis.study import Study, directions_of
-from fourfold.base.arrays import Array
 from fourfold.inputs.roles import CLUSTER, SCORE
 from fourfold.inputs.row_totals import RowTotals
 from fourfold.inputs.sample import Sample, join_samples
@@ -23,8 +22,8 @@ from fourfold.scale.disk import DiskSort, DiskStore, new_store, rows_of_a_range
 from fourfold.scale.disk_rows import DiskRows
 from fourfold.scale.memory import bytes_per_row
 from fourfold.scale.sides import count_ids, find_subjects, joined_sides, names_with, sides_in_memory
-from fourfold.scale.stored_rows import are_needed_again, portable, settled
-from fourfold.scale.subjects import DiskBuckets, subject_keys
+from fourfold.scale.stored_rows import are_needed_again, portable, rejoined, settled
+from fourfold.scale.subjects import subject_keys, whole_subjects
 from fourfold.threads import spans
 
 if TYPE_CHECKING:
@@ -52,7 +51,6 @@ class FileStudy:
         self._store: DiskStore[Sample] | None = None  # for the checked rows, once they go to disk
         self._batches: list[list[int]] = [[] for _ in sides]  # the numbers of each side's in it
         self._waiting: list[list[Sample]] = [[] for _ in self._reader.sides]
-        self._ids: list[DiskBuckets[IdRows]] = []  # for each column that may name the subjects
 
     def read(self) -> Study:
         file, reader = self._file, self._reader
@@ -70,7 +68,8 @@ class FileStudy:
         totals = reader.finish()
         if any(disk.runs for disk in self._disks):
             self._put_on_disk()
-            return self._from_disk(self._subjects(self._count_ids_on_disk()), totals)
+            counts = [self._count_ids_on_disk(p) for p in range(len(file.names[CLUSTER]))]
+            return self._from_disk(self._subjects(counts), totals)
         sides = [self._joined(waiting) for waiting in self._waiting]
         subjects = self._subjects(count_ids(sides))
         if subjects.counts and sum(map(len, sides)) > self._most_rows(has_subjects=True):
@@ -99,17 +98,9 @@ class FileStudy:
         return sample
 
     def _put_on_disk(self) -> None:
-        if not self._ids:
-            most_rows = self._most_rows(has_subjects=False)
-            self._ids = [
-                DiskBuckets(new_store(self._cleanup), partial(_keys, p), IdRows.joined, most_rows)
-                for p in range(len(self._file.names[CLUSTER]))
-            ]
         for side, waiting in enumerate(self._waiting):
             if waiting:
-                self._add(side, sample := self._joined(waiting))
-                for buckets in self._ids:
-                    buckets.add(IdRows.of(sample, side))
+                self._add(side, self._joined(waiting))
 
     def _add(self, side: int, sample: Sample) -> None:
         self._disks[side].add(sample)
@@ -121,12 +112,14 @@ class FileStudy:
                     self._store.add(sample.only(np.arange(rows.start, rows.stop)))
                 )
 
-    def _count_ids_on_disk(self) -> list[IdCounts]:
-        counts = []
-        for place, buckets in enumerate(self._ids):
-            counts.append(reduce(add, (IdCounts.of(rows, place) for rows in buckets)))
-            buckets.store.close()
-        return counts
+    def _count_ids_on_disk(self, place: int) -> IdCounts:
+        """Of one of the columns that may name the subjects."""
+        store = self._store
+        assert store
+        ids = (IdRows.of(store[n], side) for side, own in enumerate(self._batches) for n in own)
+        most_rows = self._most_rows(has_subjects=False)
+        together = whole_subjects(ids, lambda rows: rows.keys[place], IdRows.joined, most_rows)
+        return reduce(add, (IdCounts.of(rows, place) for rows in together))
 
     def _subjects(self, counts: Sequence[IdCounts]) -> Subjects:
         file = self._file
@@ -145,18 +138,12 @@ class FileStudy:
                 cleanup=self._cleanup,
                 changes=(partial(settled, subjects, disk.runs.dtypes),),
             )
-            rows = self._by_subject(rows) if is_clustered else rows
+            rows = _by_subject(rows) if is_clustered else rows
             studies.append(Study.of(names, own, rankings, disk.runs.counts, rows))
         return joined_sides(studies, subjects, self._reader.selection)
 
-    def _by_subject(self, rows: DiskRows) -> DiskRows:
-        join = partial(join_samples, models=self._file.names[SCORE])
-        with ExitStack() as cleanup:
-            buckets = DiskBuckets(new_store(cleanup), subject_keys, join, rows.batch_rows)
-            for _, sample in cleanup.enter_context(closing(rows.batches())):
-                buckets.add(sample)
-            return rows.holding([buckets])
 
-
-def _keys(place: int, rows: IdRows) -> Array:
-    return rows.keys[place]
+def _by_subject(rows: DiskRows) -> DiskRows:
+    with closing(rows.batches()) as batches:
+        samples = (sample for _, sample in batches)
+        return rows.holding([whole_subjects(samples, subject_keys, rejoined, rows.batch_rows)])

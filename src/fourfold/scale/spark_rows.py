@@ -38,7 +38,7 @@ from fourfold.scale.spark_records import (
     unpacked,
 )
 from fourfold.scale.spark_sort import SparkStore, rankings_of
-from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared
+from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared, rejoined
 from fourfold.stats.scores.residuals import ByMetric, Residuals
 from fourfold.stats.sums import A
 
@@ -163,7 +163,9 @@ class SparkRows(StoredRows):
             return (Record(ROWS, bucket, number, piece) for bucket, piece in deal(number, sample))
 
         def gather(_: int, bucket: int, records: Iterator[Record]) -> Iterable[Record]:
-            return work(bucket, batched((record.content for record in records), most_rows))
+            return work(
+                bucket, batched((record.content for record in records), most_rows, rejoined)
+            )
 
         return shuffled(self._mapped(pieces), gather, buckets)
 

@@ -1,11 +1,11 @@
 """Checked rows outside memory. Disk and Spark differ only in where the batches are."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from fourfold.inputs.subjects import Subjects
 from fourfold.stats.scores.residuals import Residuals
 from fourfold.stats.sums import A, SumsBy
 
+S = TypeVar("S", bound=Sized)
 # From a batch's number and its rows: each bucket that gets some of them, and those.
 Deal: TypeAlias = Callable[[int, Sample], Iterable[tuple[int, Sample]]]
 
@@ -71,12 +72,17 @@ def by_key(keys_of: Callable[[Sample], Array], buckets: int) -> Deal:
     return deal
 
 
-def batched(pieces: Iterable[Sample], most_rows: float) -> Iterator[Sample]:
-    """Joined into batches of at most so many rows. No piece is parted."""
-    waiting: list[Sample] = []
+def rejoined(samples: Sequence[Sample]) -> Sample:
+    """Of stored batches, whose scores' types are settled."""
+    return join_samples(samples, [""] * len(samples[0].scores))
 
-    def taken() -> Sample:
-        batch = join_samples(waiting, [""] * len(waiting[0].scores))  # their types are settled
+
+def batched(pieces: Iterable[S], most_rows: float, join: Callable[[Sequence[S]], S]) -> Iterator[S]:
+    """Joined into batches of at most so many rows. No piece is parted."""
+    waiting: list[S] = []
+
+    def taken() -> S:
+        batch = join(waiting)
         waiting.clear()
         return batch
 

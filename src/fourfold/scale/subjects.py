@@ -3,9 +3,10 @@
 Rows go to buckets by a hash of their id. Disk and Spark differ only in where the buckets are.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Generic, Protocol, Self, TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from fourfold.base.arrays import Array
 from fourfold.inputs.ids import NO_ID, scrambled
 from fourfold.inputs.roles import CLUSTER
 from fourfold.inputs.sample import Sample
-from fourfold.scale.disk import DiskStore
-from fourfold.scale.stored_rows import in_buckets
+from fourfold.scale.disk import Piles
+from fourfold.scale.stored_rows import batched, in_buckets
 
 _BUCKETS = 32
 
@@ -42,65 +43,32 @@ def subject_keys(sample: Sample) -> Array:
     return CLUSTER.of(sample.others)[0].keys
 
 
-@dataclass
-class _Bucket:
-    numbers: list[int] = field(default_factory=list)  # of its pieces in the store
-    rows: int = 0
+def whole_subjects(
+    batches: Iterable[T],
+    keys_of: Callable[[T], Array],
+    join: Callable[[Sequence[T]], T],
+    most_rows: float,
+) -> Iterator[T]:
+    """The rows in batches of whole subjects: at most so many, unless one subject has more."""
 
+    def deal(batches: Iterable[T], piles: Piles[T], depth: int) -> Counter[int]:
+        sizes: Counter[int] = Counter()
+        for rows in batches:
+            for bucket, piece in by_bucket(rows, keys_of(rows), _BUCKETS, depth):
+                piles.add(bucket, piece)
+                sizes[bucket] += len(piece)
+        return sizes
 
-@dataclass
-class DiskBuckets(Generic[T]):
-    """Takes rows in any order, and gives them back in batches of whole subjects."""
-
-    store: DiskStore[T]
-    keys_of: Callable[[T], Array]
-    join: Callable[[Sequence[T]], T]
-    most_rows: float  # in a batch, unless one subject has more
-    depth: int = 0
-
-    def __post_init__(self) -> None:
-        self._buckets = [_Bucket() for _ in range(_BUCKETS)]
-        self._small: list[_Bucket] | None = None
-
-    def add(self, rows: T) -> None:
-        for place, piece in by_bucket(rows, self.keys_of(rows), _BUCKETS, self.depth):
-            self._buckets[place].numbers.append(self.store.add(piece))
-            self._buckets[place].rows += len(piece)
-
-    def __iter__(self) -> Iterator[T]:
-        if self._small is None:
-            self._small = list(self._split())
-        return self._batches(self._small)
-
-    def _batches(self, buckets: Sequence[_Bucket]) -> Iterator[T]:
-        waiting: list[T] = []
-        size = 0
-        for bucket in buckets:
-            if waiting and size + bucket.rows > self.most_rows:
-                yield self._taken(waiting)
-                size = 0
-            waiting += [self.store[number] for number in bucket.numbers]
-            size += bucket.rows
-        if waiting:
-            yield self._taken(waiting)
-
-    def _taken(self, waiting: list[T]) -> T:
-        joined = self.join(waiting)
-        waiting.clear()
-        return joined
-
-    def _split(self) -> Iterator[_Bucket]:
-        """The buckets, with each that is too large dealt into further ones."""
-        for bucket in self._buckets:
-            if bucket.rows <= self.most_rows:
-                yield bucket
-                continue
-            finer = replace(self, depth=self.depth + 1)
-            waiting: list[T] = []
-            for number in bucket.numbers:
-                waiting.append(self.store[number])
-                if sum(map(len, waiting)) > self.most_rows or number == bucket.numbers[-1]:
-                    finer.add(self._taken(waiting))
+    def small_buckets(batches: Iterable[T], depth: int) -> Iterator[T]:
+        with ExitStack() as cleanup:
+            piles: Piles[T] = Piles(cleanup)
+            sizes = deal(batches, piles, depth)
             # Rows that stay together when they are dealt anew are very likely one subject's.
-            is_one_subject = any(part.rows == bucket.rows for part in finer._buckets)
-            yield from [bucket] if is_one_subject else finer._split()
+            is_one_subject = depth > 0 and len(sizes) == 1
+            for bucket, size in sorted(sizes.items()):
+                if size <= most_rows or is_one_subject:
+                    yield join(list(piles[bucket]))
+                else:
+                    yield from small_buckets(batched(piles[bucket], most_rows, join), depth + 1)
+
+    return batched(small_buckets(batches, 0), most_rows, join)
