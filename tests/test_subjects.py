@@ -184,7 +184,7 @@ def test_single_rows_and_bad_requests():
 @pytest.mark.parametrize("source", ["csv", "parquet"])
 def test_whole_subjects_come_back_from_disk(source, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "_BATCH_BYTES", 400_000)
-    monkeypatch.setattr("fourfold.scale.subjects._BUCKETS", 3)  # so that they are dealt again
+    monkeypatch.setattr("fourfold.scale.buckets._BUCKETS", 3)  # so that they are dealt again
     random = np.random.default_rng(0)
     case = np.where(random.random(40_000) < 0.3, 0, random.integers(0, 9000, 40_000))
     user = pl.Series([None if c % 100 == 7 else f"u{c // 2}" for c in case])

@@ -14,9 +14,10 @@ from fourfold.core.ranking import Ranking
 from fourfold.inputs.sample import Sample
 from fourfold.language import Message
 from fourfold.language.progress import progress
+from fourfold.scale.buckets import Deal, batched, by_key, rejoined
 from fourfold.scale.disk import DiskSort, DiskStore, Piles, new_store
 from fourfold.scale.lookups import Answer, Question, Stretches, StretchTable, assembled
-from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared, rejoined
+from fourfold.scale.stored_rows import StoredRows, prepared
 from fourfold.stats.scores.residuals import ByMetric, Residuals
 from fourfold.stats.sums import A
 

@@ -18,12 +18,12 @@ from fourfold.inputs.sample import Sample, join_samples
 from fourfold.inputs.selection import NO_CONDITIONS, Selection
 from fourfold.inputs.sides_reader import SidesReader
 from fourfold.inputs.subjects import IdCounts, IdRows, Subjects
+from fourfold.scale.buckets import rejoined, subject_keys, whole_subjects
 from fourfold.scale.disk import DiskSort, DiskStore, new_store, rows_of_a_range
 from fourfold.scale.disk_rows import DiskRows
 from fourfold.scale.memory import bytes_per_row
 from fourfold.scale.sides import count_ids, find_subjects, joined_sides, names_with, sides_in_memory
-from fourfold.scale.stored_rows import are_needed_again, portable, rejoined, settled
-from fourfold.scale.subjects import subject_keys, whole_subjects
+from fourfold.scale.stored_rows import are_needed_again, portable, settled
 from fourfold.threads import spans
 
 if TYPE_CHECKING:

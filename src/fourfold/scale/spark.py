@@ -18,11 +18,11 @@ from fourfold.analysis.study import Directions, Study, directions_of
 from fourfold.inputs.by import By, columns_of, names_of
 from fourfold.inputs.name_matching import find_column, one_line
 from fourfold.inputs.roles import CLUSTER, GROUP, LABEL, ColumnNames
-from fourfold.inputs.sample import Sample
 from fourfold.inputs.selection import Selection
 from fourfold.inputs.subjects import IdCounts, IdRows
 from fourfold.inputs.tables import SomeRows
 from fourfold.language import InputError, Option
+from fourfold.scale.buckets import by_bucket, by_key, subject_keys
 from fourfold.scale.ranges import Runs, sort_run
 from fourfold.scale.sides import find_subjects, joined_sides, names_with
 from fourfold.scale.spark_arguments import with_elements
@@ -43,7 +43,6 @@ from fourfold.scale.spark_records import (
 from fourfold.scale.spark_rows import SparkRows
 from fourfold.scale.spark_sort import rankings_of
 from fourfold.scale.stored_rows import are_needed_again, portable, settled
-from fourfold.scale.subjects import by_bucket, subject_keys
 
 RUN_ROWS = 1 << 21  # sorted at once in a task, and the size of a score range
 
@@ -105,13 +104,9 @@ def study_on_spark(
             changes=(partial(settled, subjects, runs.dtypes),),
         )
         if subjects.repeat_in(side, own.rows):
-            rows = rows.dealt(partial(_by_subject, buckets), buckets, math.inf)
+            rows = rows.dealt(by_key(subject_keys, buckets), buckets, math.inf)
         studies.append(Study.of(names_with(subjects, names), own, rankings, runs.counts, rows))
     return joined_sides(studies, subjects, reader.selection), partial(source.some_rows, table)
-
-
-def _by_subject(buckets: int, _: int, sample: Sample) -> Iterator[tuple[int, Sample]]:
-    return by_bucket(sample, subject_keys(sample), buckets)
 
 
 def _count_ids(runs: DataFrame, columns: int, buckets: int) -> list[IdCounts]:

@@ -21,6 +21,7 @@ from fourfold.core.blocks import Block
 from fourfold.core.ranking import Ranking
 from fourfold.inputs.sample import Sample
 from fourfold.language import InputError
+from fourfold.scale.buckets import Deal, batched, by_key, rejoined
 from fourfold.scale.lookups import Stretches, StretchTable, assembled
 from fourfold.scale.ranges import Runs, sort_run
 from fourfold.scale.spark_records import (
@@ -38,7 +39,7 @@ from fourfold.scale.spark_records import (
     unpacked,
 )
 from fourfold.scale.spark_sort import SparkStore, rankings_of
-from fourfold.scale.stored_rows import Deal, StoredRows, batched, by_key, prepared, rejoined
+from fourfold.scale.stored_rows import StoredRows, prepared
 from fourfold.stats.scores.residuals import ByMetric, Residuals
 from fourfold.stats.sums import A
 

@@ -1,15 +1,15 @@
 """Checked rows outside memory. Disk and Spark differ only in where the batches are."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, TypeAlias, TypeVar
+from typing import Self
 
 import numpy as np
 
-from fourfold.analysis.row_source import ResidualsOf, RowSource
+from fourfold.analysis.row_source import RowSource
 from fourfold.analysis.study import Directions
 from fourfold.base.arrays import Array, DType
 from fourfold.core.ranking import Ranking
@@ -25,14 +25,10 @@ from fourfold.inputs.roles import (
     ByRole,
     ColumnNames,
 )
-from fourfold.inputs.sample import Sample, join_samples
+from fourfold.inputs.sample import Sample
 from fourfold.inputs.subjects import Subjects
-from fourfold.stats.scores.residuals import Residuals
-from fourfold.stats.sums import A, SumsBy
-
-S = TypeVar("S", bound=Sized)
-# From a batch's number and its rows: each bucket that gets some of them, and those.
-Deal: TypeAlias = Callable[[int, Sample], Iterable[tuple[int, Sample]]]
+from fourfold.scale.buckets import Deal, in_buckets
+from fourfold.stats.sums import SumsBy
 
 
 def are_needed_again(names: ColumnNames) -> bool:
@@ -56,47 +52,6 @@ def settled(subjects: Subjects, dtypes: Sequence[DType], sample: Sample) -> Samp
     return subjects.kept_in(sample).with_types(dtypes)
 
 
-def in_buckets(places: Array) -> Iterator[tuple[int, Array]]:
-    """Each bucket that some rows are placed in, and the numbers of those rows."""
-    sizes = np.bincount(places)
-    order = places.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")  # by radix
-    for bucket, end in zip(np.flatnonzero(sizes), sizes.cumsum()[sizes > 0], strict=True):
-        yield int(bucket), order[end - sizes[bucket] : end]
-
-
-def by_key(keys_of: Callable[[Sample], Array], buckets: int) -> Deal:
-    def deal(_: int, sample: Sample) -> Iterator[tuple[int, Sample]]:
-        places = (keys_of(sample) % buckets).astype(np.intp)
-        return ((bucket, sample.only(rows)) for bucket, rows in in_buckets(places))
-
-    return deal
-
-
-def rejoined(samples: Sequence[Sample]) -> Sample:
-    """Of stored batches, whose scores' types are settled."""
-    return join_samples(samples, [""] * len(samples[0].scores))
-
-
-def batched(pieces: Iterable[S], most_rows: float, join: Callable[[Sequence[S]], S]) -> Iterator[S]:
-    """Joined into batches of at most so many rows. No piece is parted."""
-    waiting: list[S] = []
-
-    def taken() -> S:
-        batch = join(waiting)
-        waiting.clear()
-        return batch
-
-    rows = 0
-    for piece in pieces:
-        if waiting and rows + len(piece) > most_rows:
-            yield taken()
-            rows = 0
-        waiting.append(piece)
-        rows += len(piece)
-    if waiting:
-        yield taken()
-
-
 def prepared(changes: Sequence[Callable[[Sample], Sample]], sample: Sample) -> Sample:
     """A stored batch as its readers see it. It may be left with no rows."""
     for change in changes:
@@ -105,27 +60,14 @@ def prepared(changes: Sequence[Callable[[Sample], Sample]], sample: Sample) -> S
 
 
 @dataclass(frozen=True, kw_only=True)
-class StoredRows(ABC):
-    """A ``RowSource`` of numbered batches, each of which is in a numbered bucket."""
+class StoredRows(RowSource):
+    """Numbered batches, each of which is in a numbered bucket."""
 
     batch_rows: int  # that may be worked on at once
     range_rows: int  # that may be sorted at once
     cleanup: ExitStack  # for whatever is made from these rows
     changes: tuple[Callable[[Sample], Sample], ...] = ()
     in_memory: None = None
-
-    @abstractmethod
-    def reduce(self, count: Callable[[Sample], A]) -> A: ...
-
-    @abstractmethod
-    def reduce_with(
-        self, residuals: Mapping[int, Residuals], count: Callable[[Sample, ResidualsOf], A]
-    ) -> A: ...
-
-    @abstractmethod
-    def reduce_by_key(
-        self, keys_of: Callable[[Sample], Array], count: Callable[[Iterable[Sample]], A]
-    ) -> A: ...
 
     @abstractmethod
     def sorted(self, directions: Directions) -> list[Ranking]:

@@ -8,8 +8,9 @@ import csv
 import io
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, islice
+from operator import and_
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,7 @@ from fourfold.inputs.files.table import (
     Pieces,
     Request,
     Wanted,
-    blank_rows,
+    are_blank,
     text_frame,
 )
 from fourfold.inputs.files.text import LONGEST_LINE, open_lines
@@ -102,7 +103,7 @@ class Delimited(FileTable):
         if found is None and floats:
             found = self._by_polars(block, wanted, [], [], mark)
         # Only the whole row tells whether one that looks blank is.
-        if found is None or found.height != len(starts) - 1 or blank_rows(found).any():
+        if found is None or found.height != len(starts) - 1 or _has_blank_row(found):
             return None
         may_be_short = by_total and found[str(width - 1)].has_nulls()
         if may_be_short and _regular_starts(block, delimiter, width, False) is None:
@@ -177,6 +178,12 @@ class Delimited(FileTable):
             below, missing = (line[i] for line in others for i in numeric), self.request.missing
             if all(is_number(cell) or fold(cell) in missing.among_numbers for cell in below):
                 raise self.source.error("stray_quote", number=number, last=number + len(others))
+
+
+def _has_blank_row(cells: pl.DataFrame) -> bool:
+    if any(column.dtype != pl.String and not column.has_nulls() for column in cells):
+        return False
+    return reduce(and_, map(are_blank, cells)).any()
 
 
 def _with_odd_quotes(line: str, delimiter: str) -> list[str]:

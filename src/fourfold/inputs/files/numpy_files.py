@@ -1,11 +1,10 @@
 """NumPy's .npy and .npz. Nothing in them is ever unpickled."""
 
-import mmap
 import zipfile
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,16 +19,15 @@ from fourfold.language import InputError, Listing, Message, Option, Quoted
 
 class _Header(NamedTuple):
     shape: tuple[int, ...]
-    is_fortran: bool
     dtype: DType
-    offset: int  # of the values
 
     @classmethod
     def of(cls, file: IO[bytes]) -> "_Header":
         npy = np.lib.format
         is_short = npy.read_magic(file) == (1, 0)
         read = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
-        return cls(*read(file), offset=file.tell())
+        shape, _, dtype = read(file)
+        return cls(shape, dtype)
 
     def problem(self, what: Message) -> Message | None:
         """Why this array cannot be columns of a table, if it cannot."""
@@ -79,7 +77,7 @@ class _Arrays(FileTable):
     def pieces(self, wanted: Wanted) -> Pieces:
         step = wanted.rows_per_piece(len(wanted.names))
         places = {name: self._places[name] for name in wanted.names}
-        with self.source.damage_as("files.damaged", format=self.format):
+        with self.reporting_damage():
             arrays = self._load({array for array, _ in places.values()})
         for start in range(0, self._height, step):
             cells = pl.DataFrame(
@@ -97,10 +95,7 @@ class Npy(_Arrays):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        with (
-            self.source.damage_as("files.damaged", format=self.format),
-            source.path.open("rb") as file,
-        ):
+        with self.reporting_damage(), source.path.open("rb") as file:
             header = _Header.of(file)
         if problem := header.problem(source.title):
             raise InputError.of(problem)
@@ -115,11 +110,9 @@ class Npy(_Arrays):
         return next(asked, stem if "logit" in bare_name(stem) and header.shape[1:] else usual)
 
     def _load(self, names: Collection[str]) -> dict[str, Array]:
-        ((name, header),) = self._headers.items()
-        with self.source.path.open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        order: Literal["C", "F"] = "F" if header.is_fortran else "C"
-        return {name: np.ndarray(header.shape, header.dtype, content, header.offset, order=order)}
+        return dict.fromkeys(
+            self._headers, np.load(self.source.path, mmap_mode="r", allow_pickle=False)
+        )
 
 
 class Npz(_Arrays):
@@ -128,10 +121,7 @@ class Npz(_Arrays):
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
         headers = {}
-        with (
-            self.source.damage_as("files.damaged", format=self.format),
-            zipfile.ZipFile(source.path) as archive,
-        ):
+        with self.reporting_damage(), zipfile.ZipFile(source.path) as archive:
             for member in archive.namelist():
                 with archive.open(member) as file:
                     headers[member.removesuffix(".npy")] = _Header.of(file)

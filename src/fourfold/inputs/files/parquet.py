@@ -49,7 +49,7 @@ class Parquet(FileTable):
         self._orders: dict[str, tuple[str, ...]] = {}
         self._path, self._asked = source.path, request.named
         self.vectors: list[str] = []
-        with source.damage_as("files.damaged", format=self.format):
+        with self.reporting_damage():
             if not arrow_types.suit_polars(self._path):
                 self._ignore_arrow_types()
             try:
@@ -129,7 +129,7 @@ class Parquet(FileTable):
         width = sum(path[0] in stored for path in self._paths.values()) + 3 * len(self.vectors)
         step = wanted.rows_per_piece(width)
         for start in count(0, step):
-            with self.source.damage_as("files.damaged", format=self.format):
+            with self.reporting_damage():
                 cells = self._read(self._frame.slice(start, step), list(paths.values()))
                 # To count the rows takes as long as to read a small file.
                 height = cells.height if not start and cells.height < step else self._height

@@ -31,7 +31,7 @@ class _Statistical(FileTable):
 
     def __init__(self, source: Source, request: Request) -> None:
         super().__init__(source, request)
-        with self.source.damage_as("files.damaged", format=self.format):
+        with self.reporting_damage():
             self._file = self._opened()
             self.schema = self._file.schema
             self.names = list(self.schema)
@@ -70,12 +70,10 @@ class _Statistical(FileTable):
         # Few large batches are twice as fast. The library reads whole rows into each.
         whole_rows = self._height * wanted.memory // self.source.path.stat().st_size
         self._file.batch_size = max(min(self._height, step, whole_rows), 1)
-        with self.source.damage_as("files.damaged", format=self.format):
+        with self.reporting_damage():
             frame = scan_readstat(self._file.path, reader=self._file).select(wanted.names)
             batches: Iterable[pl.DataFrame]
-            if (
-                self._height <= step
-            ):  # the streaming engine takes longer to start than to read these
+            if self._height <= step:  # then the streaming engine would take longer to start
                 batches = [frame.collect(engine="in-memory")]
             else:
                 batches = frame.collect_batches(chunk_size=step)

@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Generator, Hashable, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
 import polars as pl
 
 from fourfold.base.arrays import Array
@@ -92,6 +91,10 @@ class FileTable(ABC):
         self.source = source
         self.request = request
 
+    def reporting_damage(self) -> AbstractContextManager[None]:
+        """Around a library's reading of the file."""
+        return self.source.damage_as("files.damaged", format=self.format)
+
     def ordered_categories(self, name: str) -> tuple[str, ...]:
         """A column's categories from the lowest to the highest, if its type orders them."""
         return ()
@@ -136,16 +139,7 @@ def text_frame(names: Sequence[str], rows: Sequence[Sequence[str | None]]) -> pl
     )
 
 
-def blank_rows(cells: pl.DataFrame) -> pl.Series:
-    """Which rows have nothing in any of these columns."""
-    if any(column.dtype != pl.String and not column.has_nulls() for column in cells):
-        return pl.Series(np.zeros(cells.height, bool))
-    blank = pl.Series(np.ones(cells.height, bool))
-    # Text is slow to check, and numbers may settle the matter first.
-    for name in sorted(cells.columns, key=lambda name: cells[name].dtype == pl.String):
-        if not blank.any():
-            break
-        column = cells[name].alias("")
-        is_text = column.dtype == pl.String
-        blank &= column.str.strip_chars().fill_null("") == "" if is_text else column.is_null()
-    return blank
+def are_blank(cells: pl.Series) -> pl.Series:
+    return (
+        cells.str.strip_chars().fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
+    )

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from fourfold.inputs.files.table import Piece, Wanted, blank_rows
+from fourfold.inputs.files.table import Piece, Wanted, are_blank
 from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.word_lists import words_under
 from fourfold.language import InputError, Quoted
@@ -47,8 +47,7 @@ class TotalsCheck:
         names = list(dict.fromkeys(self._file.table.names[:_MOST_INDENTED]))
         for piece in self._file.table.pieces(Wanted(names)):
             for before, name in pairwise(names):
-                is_empty = blank_rows(piece.column(before).to_frame("cell"))
-                piece = piece.only(np.flatnonzero(is_empty.to_numpy()))
+                piece = piece.only(np.flatnonzero(are_blank(piece.column(before)).to_numpy()))
                 self._refuse(piece, name)
 
 

@@ -1,21 +1,17 @@
-"""Bringing each subject's rows together, when the rows do not fit in memory.
-
-Rows go to buckets by a hash of their id. Disk and Spark differ only in where the buckets are.
-"""
+"""Dealing rows into buckets by a hash of a key, so that those with one key come together."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from fourfold.base.arrays import Array
 from fourfold.inputs.ids import NO_ID, scrambled
 from fourfold.inputs.roles import CLUSTER
-from fourfold.inputs.sample import Sample
+from fourfold.inputs.sample import Sample, join_samples
 from fourfold.scale.disk import Piles
-from fourfold.scale.stored_rows import batched, in_buckets
 
 _BUCKETS = 32
 
@@ -27,6 +23,16 @@ class Divisible(Protocol):
 
 
 T = TypeVar("T", bound=Divisible)
+# From a batch's number and its rows: each bucket that gets some of them, and those.
+Deal: TypeAlias = Callable[[int, Sample], Iterable[tuple[int, Sample]]]
+
+
+def in_buckets(places: Array) -> Iterator[tuple[int, Array]]:
+    """Each bucket that some rows are placed in, and the numbers of those rows."""
+    sizes = np.bincount(places)
+    order = places.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")  # by radix
+    for bucket, end in zip(np.flatnonzero(sizes), sizes.cumsum()[sizes > 0], strict=True):
+        yield int(bucket), order[end - sizes[bucket] : end]
 
 
 def by_bucket(rows: T, keys: Array, buckets: int, depth: int = 0) -> Iterator[tuple[int, T]]:
@@ -39,8 +45,37 @@ def by_bucket(rows: T, keys: Array, buckets: int, depth: int = 0) -> Iterator[tu
         yield bucket, rows.only(some)
 
 
+def by_key(keys_of: Callable[[Sample], Array], buckets: int) -> Deal:
+    return lambda _, sample: by_bucket(sample, keys_of(sample), buckets)
+
+
 def subject_keys(sample: Sample) -> Array:
     return CLUSTER.of(sample.others)[0].keys
+
+
+def rejoined(samples: Sequence[Sample]) -> Sample:
+    """Of stored batches, whose scores' types are settled."""
+    return join_samples(samples, [""] * len(samples[0].scores))
+
+
+def batched(pieces: Iterable[T], most_rows: float, join: Callable[[Sequence[T]], T]) -> Iterator[T]:
+    """Joined into batches of at most so many rows. No piece is parted."""
+    waiting: list[T] = []
+
+    def taken() -> T:
+        batch = join(waiting)
+        waiting.clear()
+        return batch
+
+    rows = 0
+    for piece in pieces:
+        if waiting and rows + len(piece) > most_rows:
+            yield taken()
+            rows = 0
+        waiting.append(piece)
+        rows += len(piece)
+    if waiting:
+        yield taken()
 
 
 def whole_subjects(
