@@ -69,7 +69,8 @@ def test_first_rows_agree_with_a_dictionary():
 
 
 @pytest.mark.parametrize("kind", [list, pd.Series, pl.Series])
-def test_the_spellings_of_one_id(kind):
+def test_the_spellings_of_one_id(kind, monkeypatch):
+    monkeypatch.setattr("fourfold.base.tuning.BLOCK_ROWS", 3)
     text = ["a1", "7", " 7", "７", "7.0", "007", "ａ１　", "A1", "7.5", "", "N/A", None]
     ids = as_ids(kind(text), Column(name="id"), USUAL_MISSING.among_numbers)
     assert ids.codes[:9].tolist() == [0, 1, 1, 1, 1, 1, 0, 2, 3]

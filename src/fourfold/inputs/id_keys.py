@@ -6,17 +6,19 @@ hash differently, so keys are comparable only within one column of one evaluatio
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
+from fourfold.base import tuning
 from fourfold.base.arrays import Array, Mask
 from fourfold.forks import refuse_stranded_polars
 from fourfold.inputs.arrays import as_categories, as_numbers
 from fourfold.inputs.columns import Column
 from fourfold.inputs.ids import NO_ID, Ids
+from fourfold.threads import spans
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,7 +57,7 @@ def _keys_by_python(
             keys = found.astype(np.int64, copy=False)
         if found.dtype.kind != "f" or np.array_equal(keys, found):
             return keys, nulls
-    if (plain := _keys_of_plain_text(values, missing)) is not None:
+    if _is_listed(values) and (plain := _keys_of_plain_text(values, missing)) is not None:
         return plain, plain == NO_ID if NO_ID in plain else None
     column = as_categories(values, of)
     distinct = np.array([_key(value, missing) for value in column.values], np.int64)
@@ -63,27 +65,34 @@ def _keys_by_python(
     return keys, keys == NO_ID if NO_ID in distinct else None
 
 
-def _keys_of_plain_text(values: object, missing: Collection[str]) -> Array | None:
+def _is_listed(values: object) -> TypeGuard[Sequence[object]]:
+    """Whether this is a list, an array or a pandas series with an object for each row."""
+    is_known = hasattr(values, "iloc") or isinstance(values, list | np.ndarray)
+    is_coded = str(getattr(values, "dtype", "")) == "category"
+    return is_known and getattr(values, "ndim", 1) == 1 and not is_coded
+
+
+def _keys_of_plain_text(values: Sequence[object], missing: Collection[str]) -> Array | None:
     """As ``_key`` gives them but five times as fast, if all are ASCII text without spaces."""
-    is_listed = hasattr(values, "iloc") or isinstance(values, list | np.ndarray)
-    if not is_listed or str(getattr(values, "dtype", "")) == "category":
-        return None
-    texts = values if isinstance(values, list) else np.asarray(values).tolist()
-    try:
-        data = np.frombuffer("\n".join([*texts, ""]).encode("ascii"), np.uint8)
-    except (TypeError, UnicodeError):
-        return None
-    ends = np.flatnonzero(data <= ord(" "))
-    if len(ends) != len(texts):
-        return None
-    keys = np.fromiter(map(hash, texts), np.int64, len(texts))
-    lengths = np.diff(ends, prepend=-1) - 1
-    # A letter first rules out a number, and a digit last rules out the usual words for no value.
-    is_code = (data[ends - lengths] > ord("9")) & (data[ends - 1] - np.uint8(ord("0")) < 10)
-    is_code &= not any(word[-1:].isdigit() for word in missing)
-    others = np.flatnonzero(~is_code & (lengths <= _LONGEST_WHOLE))
+    rows = getattr(values, "iloc", values)
+    keys = np.empty(len(values), np.int64)
     key_of = cache(partial(_key, missing=missing))
-    keys[others] = [key_of(texts[row]) for row in others.tolist()]
+    for span in spans(len(keys), tuning.BLOCK_ROWS):  # so that few Python strings exist at once
+        try:
+            texts = np.asarray(rows[span], object).tolist()
+            data = np.frombuffer("\n".join([*texts, ""]).encode("ascii"), np.uint8)
+        except (TypeError, ValueError):
+            return None
+        ends = np.flatnonzero(data <= ord(" "))
+        if len(ends) != len(texts):
+            return None
+        keys[span] = np.fromiter(map(hash, texts), np.int64, len(texts))
+        lengths = np.diff(ends, prepend=-1) - 1
+        # A letter first rules out a number, and a digit last the usual words for no value.
+        is_code = (data[ends - lengths] > ord("9")) & (data[ends - 1] - np.uint8(ord("0")) < 10)
+        is_code &= not any(word[-1:].isdigit() for word in missing)
+        others = np.flatnonzero(~is_code & (lengths <= _LONGEST_WHOLE))
+        keys[span][others] = [key_of(texts[row]) for row in others.tolist()]
     return keys
 
 
