@@ -54,12 +54,13 @@ def curve_counts(model: Model, most: int = MOST_THRESHOLDS) -> Counts:
     named = {
         (p.decision_rule.sign, p.text): p.counts.flagged for p in _named_points(model).values()
     }
-    taken = [sums.classes for sums in named.values()]
-    spread = map(thinned.flagged.at, spread_along(thinned.flagged, most))
-    points = [*named.values(), *(sums for sums in spread if sums.classes not in taken)]
-    points.sort(key=lambda sums: float(sums.positives + sums.negatives))
-    flagged = ClassSums.joined(points, partial(np.array, dtype=np.float64))
-    return Counts.of(flagged, thinned.totals)
+    spread = thinned.flagged.at(spread_along(thinned.flagged, most))
+    tp, fp = spread.classes
+    is_named = np.any([(tp == at.positives) & (fp == at.negatives) for at in named.values()], 0)
+    parts = [*named.values(), spread.at(~is_named)]
+    flagged = ClassSums.joined(parts, partial(np.hstack, dtype=np.float64))
+    order = np.add(*flagged.classes).argsort(kind="stable")
+    return Counts.of(flagged.at(order), thinned.totals)
 
 
 def band_around(model: Model) -> RocBand:
