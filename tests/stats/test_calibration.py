@@ -116,3 +116,10 @@ def test_being_often_wrong_at_0_and_1_is_told_from_being_seldom_wrong():
 
 def test_a_model_that_is_often_wrong_when_certain_gets_the_note():
     assert [note.code for note in with_certain_rows(wrong=75).notes] == ["miscalibrated"]
+
+
+@pytest.mark.parametrize("key", ["log_loss", "brier", "calibration_slope"])
+def test_probabilities_just_past_the_ends_count_alike_tied_or_not(blocks, key):
+    actual, scores = [1, 0, 1, 0, 1, 0, 0, 1], [-1e-6, 0.2, 0.7, 0.4, 0.9, 1 + 1e-6, 0.8, 0.3]
+    once, twice = (ff.evaluate(actual * n, scores * n, metrics=[key]).metric(key) for n in (1, 2))
+    assert once.value == pytest.approx(twice.value, rel=1e-9)

@@ -40,7 +40,7 @@ class MeanLoss(ProbabilityMetric, SmoothMetric):
         """A row's own loss."""
         probability, dtype = cumulative.scores.astype(float, copy=False), cumulative.scores.dtype
         if cumulative.one_row_each:  # then the other class's loss at a score is never read
-            own = self.loss(abs(cumulative.neg - probability), dtype)
+            own = self.loss(cumulative.neg + (cumulative.pos - cumulative.neg) * probability, dtype)
             return Influence(own.sum(), own, own)
         positive, negative = self.loss(probability, dtype), self.loss(1 - probability, dtype)
         total = dot(cumulative.pos, positive) + dot(cumulative.neg, negative)
