@@ -203,13 +203,16 @@ class Bfloat16Tensor:
 
     dtype = "torch.bfloat16"
 
+    def __init__(self, rows=...):
+        self.rows = rows
+
     def detach(self):
         return self
 
     cpu = detach
 
     def float(self):
-        return np.array([0.69921875, 0.6953125, 0.30078125], np.float32)
+        return np.array([0.69921875, 0.6953125, 0.30078125], np.float32)[self.rows]
 
 
 @pytest.mark.parametrize(
@@ -221,6 +224,7 @@ class Bfloat16Tensor:
         pd.Series([0.7, 0.6, None], dtype="Float32"),
         pl.Series([0.7, 0.6, None], dtype=pl.Float32),
         Bfloat16Tensor(),
+        [Bfloat16Tensor(row) for row in range(3)],
     ],
 )
 def test_a_score_reaches_the_threshold_that_it_was_written_as(scores):

@@ -22,7 +22,11 @@ def as_numpy(values: Any) -> Any:
         except (RuntimeError, TypeError, ValueError):  # it leaves its device only if asked to
             return np.from_dlpack(values, device="cpu")
     if kind in (list, tuple) and values and hasattr(type(values[0]), "detach"):
-        return [as_numpy(item)[()] if hasattr(item, "detach") else item for item in values]
+        items = [as_numpy(item)[()] if hasattr(item, "detach") else item for item in values]
+        # A scalar of NumPy's cannot say that it was a bfloat16.
+        is_bfloat = all("bfloat" in str(getattr(item, "dtype", "")) for item in values)
+        is_column = is_bfloat and len({np.shape(item) for item in items}) == 1
+        return np.array(items).view(BFLOAT16) if is_column else items
     return values
 
 

@@ -61,3 +61,18 @@ def test_a_stray_byte_after_a_byte_order_mark(save, encoding):
 def test_a_stray_line_in_utf8(save):
     name = save(table("récidive").encode() + "récidive,0.2\n".encode("cp1252"))
     assert 'Line 3 of "data.csv" is not valid utf-8' in refusal(name)
+
+
+def test_euc_jp_in_english(save):
+    assert read(save(table("陽性", "陰性", "不明").encode("euc_jp"))).labels == [
+        "陽性",
+        "陰性",
+        None,
+    ]
+
+
+@pytest.mark.parametrize("options", [{}, {"pos_label": "陽性"}, {"where": "label=陽性"}])
+def test_an_error_with_garbled_words_names_the_encoding(save, options):
+    name = save(table("陽性", "陰性").encode("euc_jp"))
+    with pytest.raises(ff.InputError, match=r"cp932.*encoding"):
+        ff.evaluate(data=name, lang="ja", **options)

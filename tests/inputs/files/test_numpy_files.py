@@ -85,3 +85,17 @@ def test_other_shapes_and_damage(save):
     for whole in Path("a.npy").read_bytes(), Path("a.npz").read_bytes():
         for end in range(7, len(whole), 41):
             assert "damaged" in refusal(save(whole[:end]))
+
+
+def test_arrays_that_were_saved_one_after_another():
+    with Path("out.npy").open("wb") as file:
+        np.save(file, BOTH[:6])
+        np.save(file, BOTH[6:])
+    assert "np.concatenate" in refusal("out.npy", named("score[0]", ("score[1]",)))
+
+
+def test_two_logits_are_not_offered_as_scores():
+    np.savez("out.npz", label=LABELS, predictions=np.log(BOTH))
+    assert "neither is the score" in refusal("out.npz", named())
+    np.savez("out.npz", label=LABELS, predictions=BOTH)
+    assert "The candidates are" in refusal("out.npz", named())

@@ -44,6 +44,14 @@ def test_arff_with_text(save):
     assert found.scores == [1.234, 350]
 
 
+def test_arff_with_comments_and_any_attribute(save):
+    attributes = ['"the day" date', "'g' string % where", "label{0,1}", "score real"]
+    header = "@relation r\n" + "".join(f"@attribute {one}\n" for one in attributes)
+    name = save(header + "@data\n2024-01-05,'5 % off',1,0.5 % it's odd\n2024-01-06,b,0,0.25\n")
+    found = read(name, named("label", ("score",), by=("g", "the day")))
+    assert (found.groups, found.scores) == (["5 % off", "b"], [0.5, 0.25])
+
+
 @pytest.mark.parametrize("row", ["{0 0.5, 1 yes}", "0.5,yes,{3}", "0.5", "0.5,no,1", "0.5,'no"])
 def test_arff_that_is_irregular(save, row):
     assert "CSVSaver" in refusal(save(f"{ARFF}0.5,yes\n{row}\n"))

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -60,3 +61,11 @@ def test_a_key_says_nothing_of_the_decimal_mark(save):
     files = [save("label;score\n1;1,234\n", f"rate=0.{n}/a.csv") for n in (1, 2)]
     with pytest.raises(ff.InputError, match="decimal"):
         read(files)
+
+
+@pytest.mark.parametrize("folder", ["_fold=2", "fold=2.crc"])
+def test_no_partition_is_hidden(save, folder):
+    for name in "fold=1", folder, ".fold=3", "_temporary":
+        Path("parts", name).mkdir(parents=True)
+        save("label,score\n1,0.5\n", f"parts/{name}/a.csv")
+    assert read("parts").labels == ["1", "1"]

@@ -164,3 +164,77 @@ def test_text_of_an_old_stata_file_is_not_cut_short():
     assert "version=118" in refusal("old.dta", grouped)
     assert read("new.dta", grouped).groups == ["Größe1", "Größe2"]
     assert auc("old.dta") == 1
+
+
+def test_spss_without_its_number_of_rows(save):
+    pyreadstat.write_sav(TABLE, "a.sav")
+    whole = Path("a.sav").read_bytes()
+    assert "save it again" in refusal(save(whole[:80] + b"\xff" * 4 + whole[84:], "b.sav"))
+
+
+@pytest.mark.parametrize("name", ["packed.zsav", "table.sas7bdat"])
+def test_a_file_that_is_cut_after_many_rows(name, save):
+    WRITERS[name](pd.concat([TABLE] * 1000), name)
+    whole = Path(name).read_bytes()
+    assert len(read(name).labels) == 12_000
+    assert "damaged" in refusal(save(whole[: len(whole) * 2 // 3], "cut" + Path(name).suffix))
+
+
+@pytest.mark.parametrize(
+    ("period", "names"),
+    [
+        ("td", ["1959-12-30", "2024-08-15"]),
+        ("tw", ["1959w52", "2024w33"]),
+        ("tm", ["1959-12", "2024-08"]),
+        ("tq", ["1959-Q4", "2024-Q3"]),
+        ("th", ["1959h2", "2024h2"]),
+        ("ty", ["1959", "2024"]),
+    ],
+)
+def test_the_periods_of_stata(period, names):
+    days = pd.to_datetime(["1959-12-30", "2024-08-15", None] * 4)
+    WRITERS["new.dta"](TABLE.assign(day=days), "a.dta", convert_dates={"day": period})
+    assert read("a.dta", named("label", ("score",), by=("day",))).groups == [*names, None] * 4
+    assert ff.evaluate(data="a.dta", where=f"day={names[1]}").data.rows == 4
+
+
+def test_long_text_in_the_widest_format_of_stata():
+    TABLE.assign(site="a").to_stata("a.dta", version=119, convert_strl=["site"])
+    assert auc("a.dta") == AUC
+    assert "strL" in refusal("a.dta", named("label", ("score",), by=("site",)))
+
+
+def test_value_labels_that_are_numbers_are_the_values():
+    scores = pd.Categorical(map(str, SCORES), sorted(map(str, SCORES), reverse=True))
+    WRITERS["new.dta"](TABLE.assign(score=scores, age=pd.Categorical(["30", "70"] * 6)), "a.dta")
+    found = read("a.dta", named("label", ("score",), by=("age:65",)))
+    assert (found.scores, [*map(str, found.groups)]) == (SCORES, ["<65", ">=65"] * 6)
+    assert ff.evaluate(data="a.dta", where="age>50").data.rows == 6
+
+
+def test_a_code_with_two_meanings():
+    def recall(words, **options):
+        table = pd.DataFrame({"label": [1, 1, 1, 2], "pred": [2, 2, 1, 1]})
+        labels = {"label": {1: "malignant", 2: "benign"}, "pred": dict(enumerate(words, 1))}
+        pyreadstat.write_sav(table, "a.sav", variable_value_labels=labels)
+        return ff.evaluate(y_pred="pred", data="a.sav", **options).metric("recall").value
+
+    for words in ["benign", "malignant"], ["negative", "positive"]:
+        with pytest.raises(ff.InputError, match='code 1 stands for "malignant"'):
+            recall(words, pos_label=1)
+        assert (
+            recall(words, pos_label="malignant")
+            == recall(words, pos_label=1, pred_positive=2)
+            == 2 / 3
+        )
+    assert recall(["positive", "negative"], pos_label=1) == 1 / 3
+
+
+def test_parts_that_are_coded_apart():
+    Path("parts").mkdir()
+    for name, order in ("a", ["ill", "well"]), ("b", ["well", "ill"]):
+        words = pd.Categorical(np.where(LABELS, "ill", "well"), order)
+        WRITERS["new.dta"](TABLE.assign(label=words, grade=words), f"parts/{name}.dta")
+    assert auc("parts", pos_label="ill") == AUC
+    assert "same codes" in refusal("parts", pos_label=1)
+    assert "same codes" in refusal("parts", named("label", ("grade",)), pos_label="ill")

@@ -1,6 +1,5 @@
-"""Weka's ARFF, read whole. SciPy reads its header, and Polars, which is far faster, its rows."""
+"""Weka's ARFF, read whole."""
 
-import io
 import re
 from collections.abc import Sequence
 
@@ -11,7 +10,8 @@ from fourfold.inputs.files.table import FileTable, Piece, Pieces, Request, Wante
 from fourfold.inputs.files.text import open_lines
 
 _DATA = re.compile(r"(?im)^[ \t]*@data\b.*\n")
-_STRING_TYPE = re.compile(r"(?im)^([ \t]*@attribute\s.*\s)string[ \t]*$")  # unknown to SciPy
+_ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)"|([^\s{]+))""")
+_WITH_COMMENT = r"""^((?:[^'"]|'[^']*'|"[^"]*")*?)\s+%.*"""
 # Polars would misread a sparse row, a row's weight, or an escaped quote.
 _IRREGULAR = r"^\{|\}$|\\'"
 
@@ -22,16 +22,13 @@ class Arff(FileTable):
     points_are_decimal = True
 
     def __init__(self, source: Source, request: Request, encoding: str) -> None:
-        from scipy.io.arff import loadarff
-
         super().__init__(source, request)
         self.encoding = encoding
         with open_lines(source, encoding) as lines:
             text = lines.start()
         with source.damage_as("formats.arff"):
             header, body = _DATA.split(text + "\n", maxsplit=1)
-            header = _STRING_TYPE.sub(r"\1numeric", header) + "@data\n"
-            self.names = loadarff(io.StringIO(header))[1].names()
+            self.names = ["".join(forms) for forms in _ATTRIBUTE.findall(header)]
             self._cells = _cells(body, self.names)
 
     def pieces(self, wanted: Wanted) -> Pieces:
@@ -44,6 +41,8 @@ def _cells(body: str, names: Sequence[str]) -> pl.DataFrame:
     schema = dict.fromkeys(names, pl.String)
     lines = pl.Series([body]).str.split("\n").explode().str.strip_chars()
     rows = lines.filter((lines != "") & ~lines.str.starts_with("%"))
+    if "%" in body:
+        rows = rows.str.replace(_WITH_COMMENT, "$1")
     if not len(rows):
         return pl.DataFrame(schema=schema)
     cells = pl.read_csv(

@@ -1,5 +1,6 @@
 """NumPy's .npy and .npz. Nothing in them is ever unpickled."""
 
+import math
 import zipfile
 from collections.abc import Collection
 from functools import cache
@@ -97,8 +98,11 @@ class Npy(_Arrays):
         super().__init__(source, request)
         with self.reporting_damage(), source.path.open("rb") as file:
             header = _Header.of(file)
+            end = file.tell() + math.prod(header.shape) * header.dtype.itemsize
         if problem := header.problem(source.title):
             raise InputError.of(problem)
+        if source.path.stat().st_size > end:
+            raise InputError("formats.several_arrays", file=source.title)
         self._use({self._name(header): header})
 
     def _name(self, header: _Header) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fourfold.inputs.by import By, columns_of
 from fourfold.inputs.columns import Numbers
+from fourfold.inputs.files.code_check import check_codes
 from fourfold.inputs.files.data_file import DataFile
 from fourfold.inputs.files.file_column import distinct_values
 from fourfold.inputs.files.formats import PART, Opener
@@ -28,6 +29,16 @@ from fourfold.inputs.selection import NO_CONDITIONS
 from fourfold.language import InputError, Message, Option, Quoted
 
 _PICKING_BYTES = 4 << 20
+# The starts of the keys of the errors that list a file's own words, which may be garbled.
+_LISTING_WORDS = (
+    "columns.",
+    "formats.or_by_file",
+    "input.which_positive",
+    "input.positive_absent",
+    "input.stray_labels",
+    "input.too_many_labels",
+    "selection.none_",
+)
 
 
 @contextmanager
@@ -53,6 +64,7 @@ def open_data(
     with ExitStack() as cleanup:
         parts, truth_file = open_files(paths, _with_parts(names), request, cleanup)
         first = parts[0]
+        cleanup.enter_context(_encoding_named([*parts, truth_file or first]))
         known = [*first.table.names, *(truth_file.table.names if truth_file else ())]
         breakdowns = [By.of(text, known) for text in names[GROUP]]
         names |= {GROUP: columns_of(breakdowns)}
@@ -82,6 +94,7 @@ def open_data(
         for role, name in names:
             if role.kind is Numbers:
                 remarks += remarks_on_codes(home(role, name).table, name)
+        check_codes(names.map(lambda role, name: (home(role, name), name)), reading)
         names |= {role: found[role] for role in NO_CONDITIONS}
         (truth_file or first).find(*names[LABEL])  # a picked name may stand twice
         infers = may_infer and not names[CLUSTER]
@@ -98,6 +111,18 @@ def open_data(
             )
             remarks += truth.remarks
         yield DataFile(parts, names, breakdowns, remarks, truth, cleanup, infers=infers)
+
+
+@contextmanager
+def _encoding_named(files: Sequence[TableReader]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problem = error.message
+        guessed = next((file for file in files if file.has_guessed_encoding), None)
+        if guessed and problem.key.startswith(_LISTING_WORDS) and not problem.text("en").isascii():
+            raise guessed.error(problem) from None
+        raise
 
 
 @contextmanager

@@ -90,7 +90,7 @@ class Picker:
             return PREDICTION, hard[0]
         if not free:
             raise InputError("columns.none_left.score", columns=Listing(self.model_names, 12))
-        if len(logits := [name for name in free if "logit" in bare_name(name)]) == 2 and not scores:
+        if not scores and len(logits := self._logits(free)) == 2:
             raise InputError("columns.two_logits", logits=Listing(logits), option=Option("y_score"))
         if not scores and (of_one or of_zero or by_class):
             key, scores = "class", list(dict.fromkeys([*of_zero, *of_one, *by_class]))
@@ -101,6 +101,16 @@ class Picker:
             candidates=_candidates(scores or hard or free, usual_names("score", "either")),
             add=Option("y_pred" if hard and not scores else "y_score", _SOME_COLUMN),
         )
+
+    def _logits(self, names: Sequence[str]) -> list[str]:
+        """Those that are called so, or else the items of a list that are no probabilities."""
+        if called := [name for name in names if "logit" in bare_name(name)]:
+            return called
+        items = [name for name in names if name.endswith("]")]
+        if [name[-3:] for name in items] != ["[0]", "[1]"]:
+            return []
+        keys = _keys(value for name in items for value in next(iter(self.models_in(name)), ()))
+        return items if any(isinstance(k, float) and not 0 <= k <= 1 for k in keys) else []
 
     def _one_is_positive(self, label: str | None) -> bool:
         if label is None or _keys([self.pos_label]) - {1}:

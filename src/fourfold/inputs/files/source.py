@@ -146,7 +146,9 @@ def _outdated_in(path: Path, tables: _TableAt) -> LoggedTable | None:
 
 def _visible_files(folder: Path) -> Iterator[Path]:
     for path in folder.iterdir():
-        if not path.name.startswith(_NOT_DATA) and path.suffix != ".crc":
+        is_hidden = path.name.startswith(_NOT_DATA) or path.suffix == ".crc"
+        is_partition = "=" in path.name and not path.name.startswith(".") and path.is_dir()
+        if is_partition or not is_hidden:
             yield from _visible_files(path) if path.is_dir() else [path]
 
 

@@ -42,10 +42,15 @@ class TableReader:
         recurs = any(name and name == row[i] for row in rows for i, name in enumerate(names))
         return recurs and self.table.request.header is None and not any(map(is_usual_name, names))
 
+    @property
+    def has_guessed_encoding(self) -> bool:
+        return not self.table.request.encoding and self.table.encoding not in (None, "utf-8")
+
     def error(self, problem: Message) -> InputError:
         """An error that a wrongly chosen encoding could explain."""
-        if self.table.request.encoding or (name := self.table.encoding) in (None, "utf-8"):
-            return InputError(problem.key, **problem.values)
+        if not self.has_guessed_encoding:
+            return InputError.of(problem)
+        name = self.table.encoding
         return InputError("files.read_as", problem=problem, name=name, option=Option("encoding"))
 
     def place(self, rows: range | Array, index: int) -> Message:
