@@ -23,8 +23,11 @@ def spark(tmp_path_factory):
         stop("needs PySpark (the extra `spark`) and Java")
     from benchmarks.cluster import local_cluster
 
-    with local_cluster(tmp_path_factory.mktemp("spark"), sys.executable) as session:
-        yield session
+    with pytest.MonkeyPatch.context() as patch:
+        # These jobs are over before Java's optimising compiler would pay for itself.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        with local_cluster(tmp_path_factory.mktemp("spark"), sys.executable) as session:
+            yield session
 
 
 @pytest.fixture(autouse=True)
