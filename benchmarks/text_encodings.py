@@ -16,7 +16,12 @@ WESTERN = (
     "récidive décédé négatif Größe Zürich café Málaga niño São résultat männlich bösartig âge "
     "hôpital œdème µg/l Genève Köln précoce año Århus früh côté sévère"
 )
-KINDS = {"UTF-8": f"{JAPANESE} {WESTERN}", "CP932": JAPANESE, "Windows-1252": WESTERN}
+KINDS = {
+    "UTF-8": f"{JAPANESE} {WESTERN}",
+    "CP932": JAPANESE,
+    "EUC-JP": JAPANESE.replace("髙", "高"),  # which it lacks
+    "Windows-1252": WESTERN,
+}
 FILES = 200
 
 
@@ -25,8 +30,10 @@ def misread(path: Path, encoding: str, count: int) -> int:
     for _ in range(FILES):
         words = rng.sample(KINDS[encoding].split(), count)
         rows = [f"{i % 2},{rng.random():.3f},{words[i % count]}\n" for i in range(12)]
-        path.write_bytes("".join(["label,score,site\n", *rows]).encode(encoding))
-        wrong += choose_encodings([source], None)[source] != encoding.lower()
+        text = "".join(["label,score,site\n", *rows])
+        path.write_bytes(text.encode(encoding))
+        chosen = choose_encodings([source], None)[source]
+        wrong += path.read_bytes().decode(chosen, "replace") != text
     return wrong
 
 

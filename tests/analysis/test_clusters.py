@@ -48,8 +48,9 @@ def obuchowski(label, who, *scores):
     for score in scores:
         wins = (np.sign(score[label][:, None] - score[~label]) + 1) / 2
         areas.append(wins.mean())
-        tens.append([(wins.mean(1) - wins.mean())[who[label] == i].sum() for i in names])
-        ones.append([(wins.mean(0) - wins.mean())[who[~label] == i].sum() for i in names])
+        of_positives, of_negatives = wins.mean(1) - areas[-1], wins.mean(0) - areas[-1]
+        tens.append([of_positives[who[label] == i].sum() for i in names])
+        ones.append([of_negatives[who[~label] == i].sum() for i in names])
     tens, ones = np.array(tens), np.array(ones)
     s10 = with_positives / (with_positives - 1) / m * tens @ tens.T
     s01 = with_negatives / (with_negatives - 1) / n * ones @ ones.T

@@ -142,10 +142,8 @@ def _paired_effects(
     """The design effects of each model's metric and of their difference."""
     if table.products is None:
         return PairedEffects()
-    sums, samples = (
-        CellSums(table.sums, table.squares, table.products),
-        samples_of(metric, prevalence),
-    )
+    sums = CellSums(table.sums, table.squares, table.products)
+    samples = samples_of(metric, prevalence)
     in_either = samples[:, CELL_IN_A] | samples[:, CELL_IN_B]
     effects = sums.effect(_influences(metric, table, prevalence), list(in_either))
     return PairedEffects(*map(effects.at, range(3)))
