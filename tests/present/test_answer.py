@@ -57,6 +57,14 @@ def test_one_line_says_that_a_model_wins_everything():
     ]
 
 
+@pytest.mark.parametrize("shifts", [(2, -2), (2, -2, 0.5), (-1, -2)])
+def test_a_reversed_score_is_not_called_a_close_rival(shifts):
+    headline, details = verdict(ff.evaluate(Y, scores(*shifts)))
+    assert headline == '"m0" has the highest ROC AUC.'
+    assert "not clearly" not in " ".join(details)
+    assert '"m1" until the direction of the scores is settled.' in " ".join(details)
+
+
 def test_a_lead_is_clear_only_against_those_that_it_was_shown_to_beat():
     result = ff.evaluate(Y, scores(1, 2, 2))
     standing = Standing(result.evaluation)

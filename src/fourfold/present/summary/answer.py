@@ -37,13 +37,14 @@ class Standing:
         self.ahead: list[str] = []
         self.unclear: list[str] = []
         self.untested: list[str] = []
+        self.reversed = [model.name for model in evaluation.models if looks_reversed(model)]
         for other in self.others:
             tests = [c for c in self._tests(other) if c.metric in deciding]
             if len(tests) < len(deciding):
                 self.untested.append(other.name)
             elif all(c.winner == self.best.name for c in tests):
                 self.ahead.append(other.name)
-            else:
+            elif not (looks_reversed(self.best) or looks_reversed(other)):  # which has no verdict
                 self.unclear.append(other.name)
 
     def _tests(self, other: Model) -> list[Comparison]:
@@ -65,11 +66,13 @@ class Standing:
             return Message("answer.best.tied", **values, other=Quoted(self.others[0].name))
         if is_from_earlier_version(self.evaluation):  # which saved no winners
             return Message("answer.best.highest", **values)
-        if not (self.unclear or self.untested):
+        if len(self.ahead) == len(self.others):
             return Message("answer.best.clear", **values, others=self._names(self.ahead))
         if baseline and baseline.name in self.ahead:
             return Message("answer.best.over_baseline", **values, baseline=Quoted(baseline.name))
-        return Message(f"answer.best.{'unclear' if self.unclear else 'untested'}", **values)
+        if self.unclear:
+            return Message("answer.best.unclear", **values)
+        return Message(f"answer.best.{'untested' if self.untested else 'highest'}", **values)
 
     def details(self) -> Iterator[Message]:
         """Whom it beat and whom not, what else it wins against all, and where it loses."""
@@ -89,6 +92,8 @@ class Standing:
             yield Message(f"answer.lead.{form}", what=what, **names)
         if self.untested:
             yield Message("answer.lead.untested", what=what, others=self._names(self.untested))
+        if self.reversed:
+            yield Message("verdicts.unclear.reversed", models=Listing(self.reversed, _MOST_NAMED))
 
     def _in_other_metrics(self) -> Iterator[Message]:
         tested = [other for other in self.others if self._tests(other)]
