@@ -15,8 +15,9 @@ def decimals(*values: float) -> int:
     if largest >= 10:
         return 0 if largest >= 1000 else 1
     for places in range(3, 12):
-        rounded = [round(value, places) for value in finite]
-        hidden = any(abs(round(v, places)) in (0, 1) and abs(v) not in (0, 1) for v in values[:1])
+        rounded = [round(_half_up(value), places) for value in finite]
+        first = [abs(value) for value in values[:1]]
+        hidden = any(round(_half_up(v), places) in (0, 1) and v not in (0, 1) for v in first)
         if not hidden and len(set(rounded)) >= min(len(rounded), 2):
             return places
     return 12
@@ -31,13 +32,22 @@ def ratio_decimals(value: float) -> int:
     return 2 if value == 0 or 0.1 <= abs(value) < 10 else decimals(value)
 
 
+def _half_up(value: float) -> float:
+    """A hair further from zero, so that a half rounds up, as by hand and in Excel.
+
+    Python would round 81.25 to the even 81.2.
+    """
+    return value * (1 + 1e-15)
+
+
 def number(value: float, places: int | None = None) -> str:
     """A metric's value.
 
     >>> number(2 / 3), number(0.99996), number(41.26), number(math.inf)
     ('0.667', '0.99996', '41.3', '∞')
     """
-    return f"{value:z,.{decimals(value) if places is None else places}f}".replace("inf", "∞")
+    places = decimals(value) if places is None else places
+    return f"{_half_up(value):z,.{places}f}".replace("inf", "∞")
 
 
 def percent(share: float, *beside: float) -> str:
@@ -46,11 +56,11 @@ def percent(share: float, *beside: float) -> str:
     Shares that stand ``beside`` it are given the same digits.
 
     >>> percent(0.385), percent(0.004), percent(0.9996), percent(1)
-    ('38%', '0.4%', '99.96%', '100%')
+    ('39%', '0.4%', '99.96%', '100%')
     """
     gap = min((min(s, 1 - s) for s in (share, *beside) if 0 < s < 1), default=1)
     places = min(max(math.ceil(-math.log10(gap) - 1.3), 0), 6)
-    text = f"{100 * share:.{places}f}"
+    text = number(100 * share, places)
     return (text.rstrip("0").rstrip(".") if places and not beside else text) + "%"
 
 
@@ -66,9 +76,9 @@ def percents(value: float, low: float, high: float) -> list[str]:
 
     def text(share: float) -> str:
         places = usual
-        while places < 6 and 0 < share < 1 and round(100 * share, places) in (0, 100):
+        while places < 6 and 0 < share < 1 and round(_half_up(100 * share), places) in (0, 100):
             places += 1
-        return f"{100 * share:.{0 if share in (0, 1) else places}f}%"
+        return number(100 * share, 0 if share in (0, 1) else places) + "%"
 
     return [text(value), text(low), text(high)]
 
