@@ -56,7 +56,7 @@ def test_typing_four_counts(page):
 
 def test_rates_and_a_prevalence(page):
     page.goto("calculator?tp=1&fp=1&fn=1&tn=1")
-    page.get_by_label("Recall and specificity").check()
+    page.get_by_label("Recall (sensitivity) and specificity").check()
     for name, text in {"sensitivity": "62%", "specificity": "0.99", "prevalence": "1%"}.items():
         page.locator(f"#{name}").fill(text)
     expect(row(page, "precision")).to_contain_text("0.0062 / (0.0062 + 0.0099)")
@@ -64,7 +64,8 @@ def test_rates_and_a_prevalence(page):
     expect(page.locator("#counts")).to_be_hidden()
     page.locator("#sensitivity").fill("<b>62")
     expect(page.locator("#answer")).to_have_text(
-        '“Recall” must be a number from 0 to 1, but it is "<b>62".'
+        "“Recall (sensitivity)” must be a number from 0 to 1, such as 0.9 for 90%, "
+        'but it is "<b>62".'
     )
     expect(page.locator("#sensitivity")).to_have_attribute("aria-invalid", "true")
 

@@ -81,6 +81,15 @@ def test_two_kits_are_tested_only_if_independent(fourfold):
     assert '"B" misses fewer cases than "A"' in fourfold("matrix", *kits, "--independent").stdout
 
 
+@pytest.mark.parametrize(("lang", "line"), [("en", "Passed: {}.\n"), ("ja", "合格: {}。\n")])
+def test_a_gate_says_that_it_passed_only_if_every_condition_holds(fourfold, lang, line):
+    gate = ["--fail-unless", "recall>=0.6", "--fail-unless", "ppv>0.5", "--lang", lang]
+    done = fourfold("matrix", *COUNTS, *gate)
+    assert done.stderr == line.format("recall>=0.6") + line.format("precision>0.5")
+    done = fourfold("matrix", *COUNTS, *gate, "--fail-unless", "npv>0.99")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
 def test_fail_unless(fourfold):
     assert fourfold("matrix", *COUNTS, "--fail-unless", "感度>=0.6").returncode == 0
     done = fourfold(
@@ -108,6 +117,8 @@ def test_fail_unless(fourfold):
         (["evaluate", "absent.csv"], "no file"),
         (["matrix", *COUNTS, "--fail-unless", "__import__('os')"], "Cannot read the condition"),
         (["matrix", *COUNTS, "--confidence", 95], "between 0 and 1"),
+        (["matrix", "--sensitivity", 85, "--specificity", 92], "0.9 for 90%"),
+        (["matrix", *COUNTS, "--prevalence", 3, "--lang", "ja"], "95%なら 0.95"),
         (["matrix", *COUNTS[:6]], "all four"),
         (["matrix", *COUNTS, "--tp", 1], "once for each"),
         (["matrix", "--tp", -1, *COUNTS[2:]], "TP must be a count"),
@@ -177,3 +188,12 @@ def test_the_printed_command_keeps_every_option(fourfold):
     given = [*DEMO[:1], "--positive", "malignant", "--score", "outline", "--prevalence", "0.02"]
     command = fourfold("evaluate", *given).stderr.strip().partition("then: ")[2]
     assert shlex.split(command) == ["fourfold", "evaluate", *map(str, given), "--label", "COLUMN"]
+
+
+def test_a_saved_baseline_names_the_condition_that_it_can_check(fourfold, tmp_path):
+    saved = tmp_path / "old.json"
+    assert fourfold("evaluate", *BOTH, "--report", saved).returncode == 0
+    gate = ["evaluate", *BOTH, "--baseline", f"{saved}:texture", "--fail-unless"]
+    refused = fourfold(*gate, "auc.diff.low>=-0.01")
+    assert (refused.returncode, "(.diff)" in refused.stderr) == (2, True)
+    assert fourfold(*gate, "auc.diff>=-0.01").returncode == 0

@@ -54,6 +54,7 @@ class Delivery:
         """Write every file or none. A failed condition is a result, and keeps its files."""
         from fourfold.analysis.true_prevalence import with_true_prevalence
         from fourfold.present.saving import together
+        from fourfold.stats.conditions import parse_all
 
         self._check()
         verdicts = verdicts_in(self.flagged or ())
@@ -70,6 +71,8 @@ class Delivery:
             click.echo(line, err=True)
         if failures:
             sys.exit(1)
+        for condition in parse_all(self.fail_unless or ()):
+            click.echo(say("cli.passed", condition=str(condition)), err=True)
 
     def _check(self) -> None:
         """A mistake here should not wait for a long read."""
