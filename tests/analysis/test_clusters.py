@@ -251,3 +251,44 @@ def test_choose_threshold_refuses_to_bootstrap_subjects_on_disk(tmp_path):
     pl.DataFrame(study(subjects=10_000)).write_parquet(path := tmp_path / "rows.parquet")
     with pytest.raises(ff.InputError, match="bootstrap resamples all the rows"):
         ff.choose_threshold("label", "a", data=path, cluster="who", bootstrap=100, memory="1MB")
+
+
+def test_a_score_that_is_perfectly_backwards_has_limits_in_no_unit_of_weight():
+    table = study(subjects=150)
+    scores, found = table["a"] - 30 * table["label"], []
+    for unit in (1, 3, 7, 10):
+        options = {"cluster": table["who"], "sample_weight": unit * table["weight"]}
+        auc = ff.evaluate(table["label"], scores, threshold=0, **options).metric("auc")
+        assert auc.value == 0
+        found.append(auc.high)
+    assert found == pytest.approx([found[0]] * 4, rel=1e-9)
+
+
+def test_a_promise_at_even_odds_is_what_was_observed():
+    table = study(subjects=400)
+    options = {"data": table, "cluster": "who", "require": "recall>=0.8"}
+    at_half, nearly = (
+        ff.choose_threshold("label", "a", confidence=level, **options) for level in (0.5, 0.501)
+    )
+    assert at_half.value == nearly.value
+
+
+def test_scores_of_zero_leave_the_folds_free_of_the_order_of_rows():
+    table = study(subjects=120)
+    scores = (table["a"] - 0.3).clip(0).round(1)
+    forwards, backwards = (
+        ff.choose_threshold(table["label"][at], scores[at], cluster=table["who"][at].astype(str))
+        for at in (slice(None), slice(None, None, -1))
+    )
+    assert forwards.held_out == pytest.approx(backwards.held_out)
+
+
+def test_a_few_misses_among_a_billion_rows_keep_their_design_effect():
+    random, missed = np.random.default_rng(0), np.arange(12)
+    actual, who = np.arange(2000) < 1000, random.integers(30, size=2000)
+    scores, times = np.where(actual, 0.9, 0.1), np.full(2000, 500_000)
+    scores[missed], who[missed], times[missed] = 0.1, missed // 2, 1
+    options = {"cluster": who, "frequency": times, "sample_weight": random.uniform(1, 2, 2000)}
+    of_scores = ff.evaluate(actual, scores, **options).metric("fnr")
+    of_labels = ff.evaluate(actual, y_pred=scores > 0.5, **options).metric("fnr")
+    assert of_scores.high == pytest.approx(of_labels.high, rel=1e-6)

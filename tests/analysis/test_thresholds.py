@@ -57,3 +57,12 @@ def test_resampling_reads_a_few_hundred_thresholds_however_many_rows(monkeypatch
     monkeypatch.setattr("fourfold.stats.resampling.optimism.RowResampler", resampler)
     ff.choose_threshold(*sample(200_000, digits=12)[:2])
     assert 0 < np.max(sizes) <= 500
+
+
+@pytest.mark.parametrize("unit", [1, 3, 7, 10])
+def test_rounding_of_weights_is_no_fall_on_held_out_rows(unit):
+    random = np.random.default_rng(1)
+    actual = random.random(100) < 0.9
+    scores, weights = random.normal(size=100) - 30 * actual, random.random(100) + 0.1
+    chosen = ff.choose_threshold(actual, scores, sample_weight=unit * weights, maximize="accuracy")
+    assert chosen.held_out["recall"] == 1 and np.isnan(chosen.held_out["npv"])

@@ -49,6 +49,15 @@ def test_from_disk_as_in_memory(stores, tmp_path, case, kind):
     assert stores
 
 
+def test_costs_by_row_where_one_batch_alone_has_a_gap(stores, tmp_path):
+    gap = pl.when(pl.int_range(pl.len()) != 5).then("shared")
+    TABLE.with_columns(shared=gap).write_parquet(path := tmp_path / "rows.parquet")
+    options = {"y_true": "label", "y_score": ["tied", "shared"], "pos_label": "fraud", "data": path}
+    options |= {"cost_fp": 1, "cost_fn": "amount", "threshold": 0.5, "drop_missing": "each"}
+    assert_as_in_memory(ff.evaluate(**options, memory="1MB"), ff.evaluate(**options))
+    assert stores
+
+
 def test_the_table_from_disk(stores, tmp_path):
     TABLE.write_parquet(path := tmp_path / "rows.parquet")
     options = {"data": path, "pos_label": "fraud"}

@@ -21,9 +21,6 @@ from fourfold.stats.sums import Sums, SumsBy
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# TP, FP, FN and TN from TP, FP and the totals of the positives and the negatives.
-_CELLS = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, -1, 0, 1.0]])
-
 
 def columns_of(rows: Rows, laxest: Array, lower_is_positive: bool) -> Array:
     """Each row's column, where each step ends at one of the ``laxest`` scores."""
@@ -94,7 +91,8 @@ def _products_along(table: "csr_array", totals: Array) -> Array:
     """The products of the clusters' cells as the threshold moves.
 
     When it flags a weight w more of a cluster's positives, ΣTP² gains w(2TP − w), ΣTP × FP gains
-    w × FP, and ΣTP times a class total gains w times the cluster's. Negatives do likewise.
+    w × FP, and ΣTP times a class total gains w times the cluster's. Negatives do likewise. FN and
+    TN are summed in the same way from the lax end, since subtracting would lose a few misses.
     """
     weight, lengths = table.data, np.diff(table.indptr)
     columns = table.indices.astype(np.intp)
@@ -105,23 +103,29 @@ def _products_along(table: "csr_array", totals: Array) -> Array:
     tp = (weight - negative_weight).cumsum() - next(earlier)
     fp = negative_weight.cumsum() - next(earlier)
 
-    def gained(factor: Array) -> Array:
+    def gained(factor: Array, *, backwards: bool = False) -> Array:
         """Along the curve, by the positives' rows and by the negatives'."""
-        sums = np.bincount(columns, weight * factor, table.shape[1])
-        return cumulative_sum(sums.reshape(-1, 2).T)
+        sums = np.bincount(columns, weight * factor, table.shape[1]).reshape(-1, 2).T
+        return cumulative_sum(sums[:, ::-1])[:, ::-1] if backwards else cumulative_sum(sums)
 
-    own, other = np.where(is_negative, fp, tp), np.where(is_negative, tp, fp)
+    def of_classes(positive: Array, negative: Array) -> tuple[Array, Array]:
+        """For each row: that of its own class, and that of the other."""
+        return np.where(is_negative, negative, positive), np.where(is_negative, positive, negative)
+
+    own, other = of_classes(tp, fp)
     (tp_tp, fp_fp), tp_fp = gained(2 * own - weight), gained(other).sum(axis=0)
+    own, other = of_classes(positives - tp, negatives - fp)  # which are laxer than the row
+    fn_fn, tn_tn = gained(2 * own + weight, backwards=True)
+    fn_tn = gained(other, backwards=True).sum(axis=0)
     (tp_p, fp_p), (tp_n, fp_n) = gained(positives), gained(negatives)
-    p_p, p_n, n_n = (np.full_like(tp_p, sums[-1]) for sums in (tp_p, tp_n, fp_n))
+    tp_fn, tp_tn, fp_fn, fp_tn = tp_p - tp_tp, tp_n - tp_fp, fp_p - tp_fp, fp_n - fp_fp
     products = [
-        [tp_tp, tp_fp, tp_p, tp_n],
-        [tp_fp, fp_fp, fp_p, fp_n],
-        [tp_p, fp_p, p_p, p_n],
-        [tp_n, fp_n, p_n, n_n],
+        [tp_tp, tp_fp, tp_fn, tp_tn],
+        [tp_fp, fp_fp, fp_fn, fp_tn],
+        [tp_fn, fp_fn, fn_fn, fn_tn],
+        [tp_tn, fp_tn, fn_tn, tn_tn],
     ]
-    of_cells: Array = _CELLS @ np.moveaxis(np.array(products), -1, 0) @ _CELLS.T
-    return of_cells
+    return np.moveaxis(np.array(products), -1, 0)
 
 
 def _products_in(table: "csr_array", bins: Array) -> Array:

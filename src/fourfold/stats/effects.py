@@ -40,6 +40,7 @@ class DesignEffect(NamedTuple):
 
     def inflation(self, tail: float) -> Numeric:
         """What to divide counts by, for normal limits to hold (Korn and Graubard 1998)."""
+        tail = tail if abs(tail - 0.5) > 1e-6 else 0.5 - 1e-6  # where t / z would be 0/0
         return self.ratio * (self.critical_value(tail) / z_of(tail)) ** 2
 
     def p_value(self, difference: float, error: float) -> float:

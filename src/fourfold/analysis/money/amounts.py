@@ -144,9 +144,11 @@ def _counted(
         behind = [np.flatnonzero(cells == cell) for cell in range(4)]
         for earlier in every[:number]:
             differs = (cells != earlier) & kept
-            behind += [np.flatnonzero(differs & actual), np.flatnonzero(differs & ~actual)]
+            by_class = [np.flatnonzero(differs & actual), np.flatnonzero(differs & ~actual)]
+            by_cell = by_class * 2  # batches add up, so each has the same figures
             if not (kept.all() and (earlier < 4).all()):  # then a cell differs by what one lacks
-                behind += [np.flatnonzero((cells == c) != (earlier == c)) for c in range(4)]
+                by_cell = [np.flatnonzero((cells == c) != (earlier == c)) for c in range(4)]
+            behind += by_class + by_cell
         divisions = [(np.zeros(len(sample), np.intp), 1)]
         for grouping, values in zip(groupings, classifiers[number].groups, strict=False):
             divisions.append((_codes_among(grouping, values, kept), len(values)))

@@ -40,7 +40,8 @@ def tickets_of(rows: Rows, clusters: Clusters, shares: Iterable[Array]) -> Array
     for share in shares:  # rounded, and adding nothing where all are equal
         rounded = share.astype(np.float32).view(np.uint32) ^ np.float32(1).view(np.uint32)
         bits += _scrambled(rounded.astype(np.uint64))
-    of_row, weights = _scrambled(bits), rows.weights
+    # A negative that scores zero must add something too.
+    of_row, weights = np.maximum(_scrambled(bits), 1), rows.weights
     if weights and weights.frequency is not None:
         of_row *= weights.frequency.astype(np.uint64)
     tickets = np.zeros(clusters.size, np.uint64)

@@ -21,6 +21,7 @@ from fourfold.stats.resampling.rows import RowResampler
 from fourfold.stats.thinning import ThinnedCurve
 
 FOLDS, REPEATS, RESAMPLES = 10, 10, 200
+_ROUNDING = 1e-11  # what sums of weights may leave of no fall at all
 
 
 class Optimism(NamedTuple):
@@ -92,7 +93,7 @@ def resample_choice(
         # Each fold is set against its own training rows. Setting it against the chosen threshold
         # would also measure how far apart the thresholds lie.
         lost = seen[at].sum() / (FOLDS - 1) - unseen[at].sum()
-        return float(lost / (REPEATS * total)) if total else 0.0
+        return float(lost / (REPEATS * total)) if abs(lost) > _ROUNDING * total else 0.0
 
     recall = fall(training.tp, held_out.tp, whole.positives)
     specificity = -fall(training.fp, held_out.fp, whole.negatives)

@@ -17,6 +17,7 @@ from fourfold.stats.proportions import wilson
 from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric, Summaries, ValueAndVariance
 from fourfold.stats.scores.smooth import Influence, SmoothMetric, variance_factor
 
+_ROUNDING = 1e-12  # of sums of weights
 _MOST_ROUNDS = 50  # five to ten are usual
 
 
@@ -36,6 +37,8 @@ class Auc(SmoothMetric):
     def value(self, parts: Sequence[Array], totals: ClassSums[Numeric]) -> Numeric:
         pairs = 2 * totals.positives * totals.negatives
         won: Array = np.abs(pairs - sum(parts))  # weights can round a zero to just below it
+        if totals.weighted:
+            won = np.where(won > _ROUNDING * pairs, won, 0)
         return ratio(won, pairs)
 
     def influence(self, cumulative: CumulativeCounts) -> Influence:
@@ -49,6 +52,9 @@ class Auc(SmoothMetric):
         positive = fp[..., 1:] + fp[..., :-1]
         negative = 2 * per_score(cumulative.positives) - (tp[..., 1:] + tp[..., :-1])
         return Influence(dot(cumulative.pos, positive), positive, negative)
+
+    def influence_scale(self, value: Numeric, totals: ClassSums[Numeric]) -> Numeric:
+        return totals.positives + totals.negatives
 
     def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
         """S₁₀/m + S₀₁/n, for m positives and n negatives (DeLong et al. 1988).
