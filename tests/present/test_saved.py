@@ -300,3 +300,11 @@ def test_subtracting_bins_from_steps_singles_nobody_out(kind, rows, weighted):
         cuts += [int(entry["flagged"] * rows + 0.5) for entry in model["gains"]]
     assert np.diff(np.unique(cuts)).min() >= 5
     assert len(steps) >= min(rows // 12, 40)
+
+
+def test_a_range_of_thresholds_that_was_widened_says_so(tmp_path):
+    random = np.random.default_rng(0)
+    actual = random.random(200) < 0.4
+    result = ff.evaluate(actual, random.normal(size=200) + actual)
+    assert "rounded outwards" not in " ".join(str(result).split())
+    assert "rounded outwards" in result.save(tmp_path / "result.md").read_text(encoding="utf-8")

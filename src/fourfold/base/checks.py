@@ -23,6 +23,8 @@ _RANGES = {
 
 def _refusal(option: str, value: object, wanted: str, **limits: int) -> InputError:
     kind = Message(f"input.wanted.{wanted}", **limits)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 and wanted != "whole":
+        value = int(value)  # as it was typed
     return InputError("input.bad_number", option=Option(option), wanted=kind, value=Quoted(value))
 
 

@@ -82,7 +82,8 @@ def about_threshold(evaluation: Evaluation, model: Model) -> Iterator[Text]:
         low, high = range_ends(*threshold.resampled)
         if threshold.grades:
             low, high = grades_around(threshold.grades, *threshold.resampled)
-        key = f"result.resampled.{'stays' if low == high else 'moves'}"
+        moves = "widened" if evaluation.is_coarse and not threshold.grades else "moves"
+        key = f"result.resampled.{'stays' if low == high else moves}"
         yield Text("  " + say(key, low=low, high=high, share=confidence_text(evaluation)), "aside")
     if other := threshold.as_observed:
         keys = goal_keys(evaluation) or shown().rates  # the first release did not save its goal
