@@ -30,6 +30,7 @@ from fourfold.stats.estimate import Estimate
 from fourfold.stats.paired_table import (
     PairedTable,
 )
+from fourfold.stats.registry import metric_of
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import ValueAndVariance
 
@@ -143,7 +144,8 @@ def sampling(request, studies: Studies, placed: np.ndarray) -> ValueAndVariance:
     variance = of_positives * m / (m - 1) + (of_all - of_positives) * n / (n - 1)
     effect = NO_EFFECT
     if request.clusters:
-        effect = ClusteredRows(actual.ravel(), None, clusters_of(studies)).effect(residuals.ravel())
+        rows = ClusteredRows(actual.ravel(), None, clusters_of(studies))
+        effect = rows.sums([(AUC.key, residuals.ravel())]).effects(metric_of)[AUC.key]
     return ValueAndVariance(value, variance, m, n).under(effect)
 
 

@@ -1,6 +1,6 @@
 """Intervals, tests and promises where rows are clustered in subjects.
 
-python -m benchmarks.subjects [coverage|other|choices|groups|bootstrap] [samples]
+python -m benchmarks.subjects [coverage|other|rare|choices|groups|bootstrap] [samples]
 """
 
 import sys
@@ -66,7 +66,8 @@ class Setting(NamedTuple):
         return ff.evaluate("label", scores, data=table, prevalence=self.prevalence, **options)
 
     def population(self) -> dict:
-        table = self.draw(np.random.default_rng(0), 300_000)
+        rows_each = int(self.sizes) if self.sizes.isdigit() else 1
+        table = self.draw(np.random.default_rng(0), min(300_000, 12_000_000 // rows_each))
         return {name: table[name] for name in ("label", "a", "weight")}
 
     def samples(self, count: int) -> Iterator[dict]:
@@ -104,6 +105,15 @@ OTHERS = [
     Setting(50, "uneven", "mixed", 0.85, weighted=True),
     Setting(50, "6", "constant", 0.85, prevalence=0.1),
     Setting(12, "6", "mixed", 0.8),
+]
+RARE = [
+    Setting(40, "300", "mixed", 0.95, correlation=0.3, positives=0.01),
+    Setting(40, "300", "mixed", 0.85, correlation=0.05, positives=0.01),
+    Setting(100, "60", "mixed", 0.98, positives=0.02),
+    Setting(20, "400", "mixed", 0.9, positives=0.03),
+    # These two did not shape the method.
+    Setting(60, "150", "mixed", 0.8, correlation=0.9, positives=0.02),
+    Setting(15, "500", "mixed", 0.97, correlation=0.4, positives=0.02),
 ]
 _ALSO = ("f1", "brier", "slope", "intercept")
 
@@ -171,6 +181,7 @@ def groups(setting: Setting, samples: int) -> dict[str, float]:
 RUNS = {
     "coverage": (MAIN, coverage),
     "other": (OTHERS, coverage),
+    "rare": (RARE, coverage),
     "choices": (MAIN[::3] + OTHERS[:2] + OTHERS[5:7], choices),
     "groups": (MAIN[12::2] + OTHERS[:2], groups),
     "bootstrap": (MAIN[1::4], lambda setting, samples: coverage(setting, samples, bootstrap=400)),

@@ -292,3 +292,14 @@ def test_a_few_misses_among_a_billion_rows_keep_their_design_effect():
     of_scores = ff.evaluate(actual, scores, **options).metric("fnr")
     of_labels = ff.evaluate(actual, y_pred=scores > 0.5, **options).metric("fnr")
     assert of_scores.high == pytest.approx(of_labels.high, rel=1e-6)
+
+
+def test_many_negatives_a_cluster_do_not_drown_a_good_auc_of_rare_positives():
+    random = np.random.default_rng(0)
+    actual, who = random.random(100_000) < 0.001, random.integers(80, size=100_000)
+    scores = random.normal(size=100_000) + 3 * actual
+    alone, clustered = (
+        ff.evaluate(actual, scores, threshold=2, **options).metric("auc")
+        for options in ({}, {"cluster": who})
+    )
+    assert alone.low - 0.03 < clustered.low < alone.low

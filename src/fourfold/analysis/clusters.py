@@ -23,6 +23,7 @@ from fourfold.stats.cluster_curve import CurveSteps, CurveSums
 from fourfold.stats.cluster_sums import CellSums, ClusteredRows, Clusters, cell_of_row
 from fourfold.stats.clustering import Clustering
 from fourfold.stats.design import Design
+from fourfold.stats.registry import metric_of
 from fourfold.stats.resampling.clusters import LotDealer, tickets_of
 from fourfold.stats.sums import SumsBy
 from fourfold.stats.thinning import ThinnedCurve, chart_targets, spread_along, thinned_curve
@@ -108,7 +109,7 @@ def _clustering(curve: ThinnedCurve, steps: CurveSteps, sums: CurveSums) -> Clus
         Counts.of(curve.flagged.at(entries), curve.totals),
         sums.products[entries].ravel(),
         is_curve=True,
-        scores=sums.scores.effects(),
+        scores=sums.scores.effects(metric_of),
     )
     if (bins := steps.bins) is None:
         return clustering

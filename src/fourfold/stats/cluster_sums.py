@@ -1,6 +1,6 @@
 """Sums over clusters, from which design effects follow. Batches of whole clusters add up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.base.arrays import Array, Index, Mask, ratio
 from fourfold.base.counts import BY_CLASS, CELLS, Cells, ClassSums, Counts, Weights
-from fourfold.core.definitions import CountMetric
+from fourfold.core.definitions import CountMetric, Metric
 from fourfold.stats.effects import ClusterSizes, DesignEffect, ResidualSquares, design_effect
 from fourfold.stats.slopes import slopes_of
 from fourfold.stats.sums import Sums, SumsBy
@@ -42,7 +42,9 @@ class CellSums(Sums):
         total, squares = np.vecdot(self.sums, ones), np.vecdot(self.squares, ones)
         return ClusterSizes(total, squares, self._squared_totals(ones))
 
-    def effect(self, residuals: Array, samples: Sequence[Mask]) -> DesignEffect:
+    def effect(
+        self, residuals: Array, samples: Sequence[Mask], by_rarer_class: Mask | bool
+    ) -> DesignEffect:
         """Of an estimate with a residual for each cell. ``samples`` mark the cells it rests on."""
         squared = residuals**2
         squares = ResidualSquares(
@@ -50,15 +52,24 @@ class CellSums(Sums):
             of_rows=np.vecdot(squared, self.squares),
             informative=ratio(np.vecdot(squared, self.sums) ** 2, self._squared_totals(squared)),
         )
-        together = self.sizes(np.any(samples, axis=0))
-        return design_effect(squares, [self.sizes(sample) for sample in samples], together)
+        sizes, together = list(map(self.sizes, samples)), self.sizes(np.any(samples, axis=0))
+        return design_effect(squares, sizes, together, by_rarer_class)
 
     def effects_on(self, metrics: Sequence[CountMetric], prevalence: float | None) -> DesignEffect:
         """By metric and then by matrix, where the cells are those of a row of matrices."""
         cells = Cells(*self.sums.T)
         slopes = np.array([slopes_of(metric, cells, prevalence) for metric in metrics])
         samples = np.stack([samples_of(metric, prevalence) for metric in metrics], axis=1)
-        return self.effect(slopes.swapaxes(1, 2), list(samples[:, :, None]))
+        by_rarer_class = np.array([[rests_on_rarer_class(metric)] for metric in metrics])
+        return self.effect(slopes.swapaxes(1, 2), list(samples[:, :, None]), by_rarer_class)
+
+
+def rests_on_rarer_class(metric: Metric) -> bool:
+    """Whether the many rows of the other class, however they cluster, add little doubt.
+
+    They do add some if the prevalence counts, or if a ratio hangs on their few mistakes.
+    """
+    return not metric.depends_on_prevalence and metric.high <= 1
 
 
 def samples_of(metric: CountMetric, prevalence: float | None) -> Mask:
@@ -95,13 +106,14 @@ class ClassClusters(Sums):
     def sizes(self) -> list[ClusterSizes]:
         return [self.cells.sizes(chosen) for chosen in np.eye(2, dtype=bool)]
 
-    def effect(self, sums: ResidualSums) -> DesignEffect:
+    def effect(self, sums: ResidualSums, by_rarer_class: Mask) -> DesignEffect:
         squares = ResidualSquares(
             of_clusters=sums.positives + sums.negatives + 2 * sums.mixed,
             of_rows=sums.of_positive_rows + sums.of_negative_rows,
             informative=ratio(sums.spread**2, sums.spread_squares),
         )
-        effect = design_effect(squares, self.sizes, self.cells.sizes(np.ones(2, bool)))
+        together = self.cells.sizes(np.ones(2, bool))
+        effect = design_effect(squares, self.sizes, together, by_rarer_class)
         return effect._replace(obuchowski=self._obuchowski(sums))
 
     @np.errstate(divide="ignore", invalid="ignore")
@@ -186,11 +198,15 @@ class ClusterSums(Sums):
     classes: ClassClusters
     residuals: SumsBy[str, ResidualSums]
 
-    def effects(self) -> dict[str, DesignEffect]:
+    def effects(self, metric_of: Callable[[str], Metric]) -> dict[str, DesignEffect]:
         if not self.residuals:
             return {}
         by_field = zip(*(vars(sums).values() for sums in self.residuals.values()), strict=True)
-        together = self.classes.effect(ResidualSums(*map(np.array, by_field)))
+        sums = ResidualSums(*map(np.array, by_field))
+        by_rarer_class = np.array([rests_on_rarer_class(metric_of(key)) for key in self.residuals])
+        if sums.spread.ndim > 1:  # there are groups
+            by_rarer_class = by_rarer_class[:, None]
+        together = self.classes.effect(sums, by_rarer_class)
         effects = DesignEffect(*np.broadcast_arrays(*together))
         return {key: effects.at(place) for place, key in enumerate(self.residuals)}
 
@@ -221,9 +237,6 @@ class ClusteredRows:
     def sums(self, residuals: Iterable[tuple[str, Array]]) -> ClusterSums:
         by_key = SumsBy((key, self._sums(of_rows)) for key, of_rows in residuals)
         return ClusterSums(self.classes, by_key)
-
-    def effect(self, residuals: Array) -> DesignEffect:
-        return self.classes.effect(self._sums(residuals))
 
 
 def cell_of_row(actual: Mask, flagged: Mask) -> Array:

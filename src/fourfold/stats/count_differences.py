@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.base.arrays import Array, Mask, Numeric
 from fourfold.base.counts import Cells, Counts
 from fourfold.core.definitions import CountMetric
-from fourfold.stats.cluster_sums import CellSums, samples_of
+from fourfold.stats.cluster_sums import CellSums, rests_on_rarer_class, samples_of
 from fourfold.stats.differences import Difference, correlation_of, square_and_add
 from fourfold.stats.effective_rows import binomial_sample
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
@@ -145,7 +145,8 @@ def _paired_effects(
     sums = CellSums(table.sums, table.squares, table.products)
     samples = samples_of(metric, prevalence)
     in_either = samples[:, CELL_IN_A] | samples[:, CELL_IN_B]
-    effects = sums.effect(_influences(metric, table, prevalence), list(in_either))
+    influences = _influences(metric, table, prevalence)
+    effects = sums.effect(influences, list(in_either), rests_on_rarer_class(metric))
     return PairedEffects(*map(effects.at, range(3)))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.base.arrays import Array, Index, Numeric, ratio
+from fourfold.base.arrays import Array, Index, Mask, Numeric, ratio
 from fourfold.stats.proportions import tail_of, z_of
 
 _USUAL_CORRELATION = 0.5  # between two rows of a cluster
@@ -97,12 +97,18 @@ def trust_in(informative: Array) -> Array:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def design_effect(
-    squares: ResidualSquares, samples: Sequence[ClusterSizes], together: ClusterSizes
+    squares: ResidualSquares,
+    samples: Sequence[ClusterSizes],
+    together: ClusterSizes,
+    by_rarer_class: Mask | bool = False,
 ) -> DesignEffect:
     """For an estimate from one or two ``samples`` of rows, such as the two classes.
 
     The ratio is the geometric mean of the observed one and of the usual one, 1 + ρ(size − 1),
     weighted by the informative clusters and by a few borrowed ones. It is never below the observed.
+
+    With ``by_rarer_class``, the size is at most Σ(1 / clusters) / Σ(1 / rows): the effect if rows
+    were copies, for an estimate to whose variance each class adds about one over its rows.
     """
     rows = np.array([sample.rows for sample in samples])
     clusters = np.array([sample.clusters for sample in samples])
@@ -116,7 +122,9 @@ def design_effect(
     # Two subjects who are missed in every row are few, but their rows are not more than two misses.
     # Where no row is missed, nothing shows that a subject's rows are more than copies.
     correlation = np.where(squares.informative > 0, _USUAL_CORRELATION, 1)
-    usual = np.fmax(1 + correlation * (size - 1), observed)
+    of_copies = np.nansum(1 / clusters, axis=0) / np.nansum(1 / rows, axis=0)
+    usual_size = np.where(by_rarer_class, np.fmin(of_copies, size), size)
+    usual = np.fmax(1 + correlation * (usual_size - 1), observed)
     effect = np.fmax(observed, 1) ** trust * usual ** (1 - trust)
 
     satterthwaite = 1 / np.nansum(shares**2 / np.fmax(clusters - 1, 1), axis=0)

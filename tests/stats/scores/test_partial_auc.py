@@ -155,3 +155,15 @@ def test_the_command_computes_what_a_condition_names(fourfold, tmp_path):
     run = fourfold("evaluate", "rows.csv", "--metric", RECALL, *rule, "--json")
     assert run.returncode == 1 and f"{FPR}>=0.99" in run.stderr
     assert set(KEYS) <= json.loads(run.stdout)["models"][0]["metrics"].keys()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rival_with_no_area_is_compared_in_no_unit_of_weight(seed):
+    random = np.random.default_rng(seed)
+    actual, weights = random.random(300) < 0.15, random.random(300)
+    scores = {"a": random.normal(size=300) + 2 * actual, "b": random.normal(size=300) - 3 * actual}
+    lows = []
+    for unit in (1, 3, 7, 10):
+        result = ff.evaluate(actual, scores, sample_weight=unit * weights, metrics=[RECALL])
+        lows.append(by_metric(result)[RECALL].difference.low)
+    assert lows == pytest.approx([lows[0]] * 4)

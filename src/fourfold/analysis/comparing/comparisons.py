@@ -18,6 +18,7 @@ from fourfold.stats.count_differences import BY_MCNEMAR, paired_difference, unpa
 from fourfold.stats.design import Design
 from fourfold.stats.differences import Difference
 from fourfold.stats.estimate import Inference
+from fourfold.stats.registry import metric_of
 from fourfold.stats.scores.auc import AUC
 from fourfold.stats.scores.metric import ScoreEstimate, ScoreMetric
 from fourfold.stats.scores.paired import PairedSums, on_own_scale
@@ -104,7 +105,7 @@ def paired_ranking_tests(
     found = rows.reduce_with(residuals, partial(_paired_sums, pairs, is_clustered))
     for matchup in matchups:
         sums = found[matchup.pair]
-        effects = sums.clusters.effects() if sums.clusters else {}
+        effects = sums.clusters.effects(metric_of) if sums.clusters else {}
         for metric in held_by(metrics, matchup.a.model, matchup.b.model):
             own = inference
             if metric.key in sums.moments:

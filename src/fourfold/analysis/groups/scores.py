@@ -25,6 +25,7 @@ from fourfold.stats.cluster_sums import ClusteredRows, Clusters, ClusterSums
 from fourfold.stats.design import Design
 from fourfold.stats.effects import NO_EFFECT, DesignEffect
 from fourfold.stats.estimate import EstimateArrays, Inference
+from fourfold.stats.registry import metric_of
 from fourfold.stats.resampling.bootstrap import bootstrap_scores, with_score_limits
 from fourfold.stats.scores.calibration_metrics import Coefficient
 from fourfold.stats.scores.metric import (
@@ -151,7 +152,7 @@ def _effects_in(
         for metric in plan.metrics
         if (found := metric.residuals(bundle.cumulative, plan.inference))
     )
-    return ClusteredRows(actual, weights, clusters).sums(residuals).effects()
+    return ClusteredRows(actual, weights, clusters).sums(residuals).effects(metric_of)
 
 
 def _of_large_group(
@@ -166,7 +167,7 @@ def _of_large_group(
     sums = rows.reduce_with(residuals, partial(_cluster_sums, [*residuals])) if residuals else {}
     found: SumsBy[int, list[_Part]] = SumsBy()
     for place, plan in plans.items():
-        ranking, effects = rankings[place], sums[place].effects() if place in sums else {}
+        ranking, effects = rankings[place], sums[place].effects(metric_of) if place in sums else {}
         inference = plan.under(effects, Design())
         first, *later = ranking.scan(partial(summarise_all, plan.metrics, inference))
         for metric in (m for m in plan.metrics if isinstance(m, Coefficient)):

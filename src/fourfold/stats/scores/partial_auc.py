@@ -16,7 +16,7 @@ from fourfold.stats.estimate import EstimateArrays, Inference
 from fourfold.stats.moments import ClassMoments
 from fourfold.stats.proportions import wilson
 from fourfold.stats.scores.metric import ValueAndVariance
-from fourfold.stats.scores.smooth import Influence, SmoothMetric, variance_factor
+from fourfold.stats.scores.smooth import Influence, InfluenceSummary, SmoothMetric, variance_factor
 
 _FEWEST_TO_BOOTSTRAP = 50
 
@@ -120,8 +120,15 @@ class PartialAuc(SmoothMetric):
     def variance(self, value: Numeric, moments: ClassMoments, inference: Inference) -> Array:
         """That of the summed influences, scaled as the value is. At w = 1 it is DeLong's."""
         pairs: Array = moments.positives.w * moments.negatives.w * self.width / (1 - self.low)
-        variance = ratio(ratio(moments.variance_within_classes, pairs), pairs)
-        return variance * (value < 1 - 1e-12)  # that of a perfect area is nothing but rounding
+        return ratio(ratio(moments.variance_within_classes, pairs), pairs)
+
+    def sampling(
+        self, blocks: Sequence[InfluenceSummary], totals: ClassSums[Numeric], inference: Inference
+    ) -> ValueAndVariance:
+        """At either end of the range, the variance is nothing but rounding."""
+        found = super().sampling(blocks, totals, inference)
+        is_inside = (self.low + 1e-12 < found.value) & (found.value < 1 - 1e-12)
+        return found._replace(variance=found.variance * is_inside)
 
     def _hardest_rows(self, sampling: ValueAndVariance) -> Array:
         """The rows within the bound, of the class whose rate it limits."""
