@@ -75,7 +75,7 @@ def simulate(samples, trial):
     for _ in range(samples):
         for key, found in trial.differences(random).items():
             truth = new[key] - old[key]
-            passed.setdefault(key, []).append(found.low >= truth)
+            passed.setdefault(key, []).append(found.low > truth)
             if not np.isnan(found.low + found.high):
                 held.setdefault(key, []).append(found.low - 1e-9 <= truth <= found.high + 1e-9)
     coverage = {key: np.mean(hits) for key, hits in held.items()}

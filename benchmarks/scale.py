@@ -1,8 +1,8 @@
 """Time and peak memory of `fourfold evaluate` on Parquet, in memory and from disk, and Spark.
 
-    python -m benchmarks.scale [sizes] [shapes] [spark] [studies] [groups]
+    python -m benchmarks.scale [sizes] [shapes] [spark] [studies] [groups] [temporary]
 
-The last two take about two minutes together. The whole needs 10 GB of free temporary disk.
+The whole needs 10 GB of free temporary disk.
 """
 
 import contextlib
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -20,6 +21,7 @@ from pyarrow import parquet
 
 import fourfold as ff
 from benchmarks.timing import best_times, heading, machine, row, scored, spread
+from fourfold.scale.disk import DiskStore
 
 PART = 10**6
 SHAPES = {
@@ -102,6 +104,7 @@ def write_study(path, rows):
         "site": random.integers(0, 50, rows),
         "home": random.random(rows) < 0.99,
         "shop": random.integers(0, 20_000, rows),
+        "weight": random.uniform(0.5, 2, rows),
     }
     parquet.write_table(pa.table(columns), path, row_group_size=PART // 4)
     return path
@@ -137,6 +140,32 @@ def groups(folder):
     row("100 models, 200,000 rows, `evaluate`", f"{time.perf_counter() - start:.1f} s")
 
 
+def temporary(folder):
+    """The most that the temporary files hold at one time."""
+    rows, pair = 2 * PART, {"y_score": ["score", "other"]}
+    path, add = write_study(folder / "study.parquet", rows), DiskStore.add
+    jobs = {
+        "one model": {"y_score": "score"},
+        "one model with weights": {"y_score": "score", "sample_weight": "weight"},
+        "one model, groups": {"y_score": "score", "by": "site"},
+        "two models": pair,
+        "two models, groups, clusters": {**pair, "by": "site", "cluster": "who"},
+    }
+    heading("Temporary files", "Bytes a row")
+    for name, options in jobs.items():
+        stores, sizes = set(), []
+
+        def watched(store, block, stores=stores, sizes=sizes):
+            number = add(store, block)
+            stores.add(store)
+            sizes.append(sum(one._ends[-1] for one in stores if not one._file.closed))
+            return number
+
+        with mock.patch.object(DiskStore, "add", watched):
+            ff.evaluate("label", data=path, memory="20MB", **options)
+        row(name, round(max(sizes) / rows))
+
+
 def spark(folder):
     from pyspark.ml.evaluation import BinaryClassificationEvaluator
 
@@ -161,7 +190,7 @@ def spark(folder):
 
 if __name__ == "__main__":
     print(machine("polars"))
-    for job in (sizes, shapes, spark, studies, groups):
+    for job in (sizes, shapes, spark, studies, groups, temporary):
         if job.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 job(Path(scratch))
