@@ -81,13 +81,11 @@ SHORTCUTS = {
         "the label inside the sort key": swap("core.keys", "sorted_keys", nothing),
     },
     ("AUC at six decimals", 10**6): {"keys sorted as floats": sort_as_integers},
-    ("weighted ROC curve", 10**6): {
+    ("weighted AUC", 10**5): {
         "two cumulative sums in one loop": swap("core.cumulative", "cumulative_sums", plain_sums)
     },
-    ("evaluate", 10**6): {
-        "blocks without a landmark passed over": search_every_block,
-        "one logarithm for a score with one row": forget_single_rows,
-    },
+    ("evaluate", 10**6): {"one logarithm for a score with one row": forget_single_rows},
+    ("evaluate", 10**7): {"blocks without a landmark passed over": search_every_block},
     ("AUC", 10**7): {
         "a sort shared between threads": swap("core.keys", "sort_keys", np.ndarray.sort)
     },
@@ -119,7 +117,6 @@ def seconds(shortcut, is_used):
         "AUC with ties": lambda: roc_auc_score(actual, rounded),
         "AUC at six decimals": lambda: roc_auc_score(actual, finer),
         "ROC curve": lambda: roc_curve(actual, scores),
-        "weighted ROC curve": lambda: roc_curve(actual, scores, sample_weight=weights),
         "evaluate": lambda: ff.evaluate(actual, scores),
         "weighted AUC": lambda: roc_auc_score(actual, scores, sample_weight=weights),
         "200 bootstrap draws": lambda: ff.evaluate(actual, scores, bootstrap=200),

@@ -149,5 +149,5 @@ def test_bad_input_ends_with_one_message(line, message, tmp_path, monkeypatch):
 def test_a_plain_explanation_loads_nothing_heavy():
     code = "import sys, fourfold; str(fourfold.explain('recall')); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
-    heavy = {b"scipy", b"polars", b"jinja2", b"narwhals", b"fourfold.analysis.sweep"}
+    heavy = {b"scipy", b"polars", b"jinja2", b"narwhals", b"fourfold.analysis"}
     assert not heavy & set(loaded.stdout.split())

@@ -9,8 +9,9 @@ from fourfold.core.definitions import COUNT_METRICS
 from fourfold.core.spelling import spell
 from fourfold.language import say
 from fourfold.language.terms import term_name
+from fourfold.present.four_cells import cell_symbols
 from fourfold.present.shown import metric_keys
-from fourfold.present.summary.labels import cell_symbols, label, marked
+from fourfold.present.summary.labels import label, marked
 from fourfold.present.summary.numerals import interval_text, value_text
 
 # A cell is a rate within its class, times the share of that class.

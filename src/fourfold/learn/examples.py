@@ -23,7 +23,7 @@ from fourfold.learn.working import (
     worked_post_test,
 )
 from fourfold.present.document import Block, Section, Text
-from fourfold.present.summary.labels import style_of
+from fourfold.present.four_cells import style_of
 
 EXAMPLE = Cells(tp=50, fp=10, fn=25, tn=75)
 _RARE_POSITIVES = Cells(tp=10, fp=30, fn=15, tn=945)

@@ -38,7 +38,8 @@ from fourfold.present.charts.shapes import (
     percent_axis,
 )
 from fourfold.present.document import Block, Section, Table, Text
-from fourfold.present.summary.labels import label, style_of
+from fourfold.present.four_cells import style_of
+from fourfold.present.summary.labels import label
 
 Examples = Sequence[Example]
 

@@ -15,7 +15,7 @@ from fourfold.language.terms import term_name
 from fourfold.language.voice import current_terms
 from fourfold.present.console import WIDTH
 from fourfold.present.document import Column, Table, Text
-from fourfold.present.summary.labels import cell_symbols
+from fourfold.present.four_cells import cell_symbols
 
 INDENT = 2  # of a lesson's blocks under their heading, in the terminal
 # By actual, then predicted class.

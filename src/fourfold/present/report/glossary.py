@@ -4,7 +4,7 @@ from fourfold.analysis.results import Evaluation
 from fourfold.core.spelling import spell
 from fourfold.language import LANGUAGES, say
 from fourfold.language.voice import wording
-from fourfold.present.summary.labels import cell_symbols
+from fourfold.present.four_cells import cell_symbols
 from fourfold.stats.registry import metric_of
 
 

@@ -1,12 +1,10 @@
-"""The names of the metrics and the cells, as headings have them."""
+"""The names of the metrics, as headings have them."""
 
 from fourfold.analysis.prevalence import follows_prevalence
 from fourfold.analysis.results import Evaluation
-from fourfold.base.counts import CELLS
 from fourfold.language import Message, say
 from fourfold.language.text import capitalised
 from fourfold.language.voice import wording
-from fourfold.present.document import Style
 from fourfold.stats.registry import metric_name
 
 _LONGEST_LABEL = 25
@@ -45,12 +43,3 @@ def marked(evaluation: Evaluation, key: str, name: str = "") -> str:
 def marked_phrase(evaluation: Evaluation, key: str, name: Message) -> Message:
     """The same for a chart, which is worded later."""
     return Message("charts.marked", name=name) if is_rescaled(evaluation, key) else name
-
-
-def cell_symbols() -> list[str]:
-    """What formulas call the four cells."""
-    return [say(f"clinical.cells.{cell}") for cell in CELLS]
-
-
-def style_of(cell: str) -> Style:
-    return "correct" if cell in ("tp", "tn") else "wrong"

@@ -15,9 +15,10 @@ from fourfold.language.text import printable
 from fourfold.language.voice import shown, wording
 from fourfold.present.console import fits
 from fourfold.present.document import Column, Section, Table, Text, asides, numbers
+from fourfold.present.four_cells import style_of
 from fourfold.present.names import of_model
 from fourfold.present.shown import wanted_keys
-from fourfold.present.summary.labels import label, marked, plain_label, short_label, style_of
+from fourfold.present.summary.labels import label, marked, plain_label, short_label
 from fourfold.present.summary.numerals import (
     counted,
     counts_text,
