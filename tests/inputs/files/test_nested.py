@@ -34,6 +34,15 @@ def test_a_path_names_a_value_within_others(save, name, path):
     assert '"tokens"' in refusal(name, named("label"))
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_a_repeated_key_matters_only_when_used(save, name):
+    record = '{"label": 1, "score": 0.9, "p": 0.8, "p": 0.1, "inner": {"score": 0.2, "score": 0.3}}'
+    save(f"[{record}, {record}]" if name == "a.json" else f"{record}\n{record}\n", name)
+    assert read(name).scores == [0.9, 0.9]
+    for repeated in "p", "inner.score":
+        assert "more than one column" in refusal(name, named("label", (repeated,)))
+
+
 def test_arrays_of_a_fixed_size():
     both = pl.Series([[1 - s, s] for s in SCORES], dtype=pl.Array(pl.Float32, 2))
     pl.DataFrame({"label": LABELS, "proba": both}).write_parquet("a.parquet")

@@ -33,9 +33,25 @@ _DEEPEST = 100
 _HEAD_CHARACTERS = 1 << 17
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _STRING = re.compile(rb'"(?:[^"\\\n]|\\.)*+"')
+
+
+def _as_record(pairs: list[tuple[str, object]]) -> Record:
+    """A key that stands twice, as after a join in SQL, holds a tuple of all its values."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        values: dict[str, list[object]] = {}
+        for key, value in pairs:
+            values.setdefault(key, []).append(value)
+        record |= {key: tuple(own) for key, own in values.items() if len(own) > 1}
+    return record
+
+
 # Numbers stay as they were written, to be converted like those of any other file.
 _DECODER = json.JSONDecoder(
-    parse_float=str, parse_int=str, parse_constant=lambda text: None if text == "NaN" else text
+    parse_float=str,
+    parse_int=str,
+    parse_constant=lambda text: None if text == "NaN" else text,
+    object_pairs_hook=_as_record,
 )
 
 
@@ -49,6 +65,7 @@ class _Records(FileTable):
         self._paths: dict[str, KeyPath] = {}
         self._sought: set[str] = set()
         records = self._first_records()
+        self._first = records[0] if records else {}
         self._add_columns(records, request.named)
         if not self.names:
             raise source.error("empty")
@@ -64,7 +81,10 @@ class _Records(FileTable):
 
     def _add_columns(self, records: Collection[Record], asked: Sequence[str]) -> None:
         self._paths = by_name([*self._paths.values(), *_paths_in(records, (), asked)])
-        self.names = list(self._paths)
+        twice = [
+            name for name, path in self._paths.items() if type(_at(self._first, path)) is tuple
+        ]
+        self.names = [*self._paths, *twice]  # as in a CSV, so that neither is taken for the other
         check_width(len(self.names), self.source)
 
     def look_further(self, name: str) -> bool:
