@@ -108,6 +108,10 @@ def test_a_repeating_id_is_used_and_said(source, tmp_path):
         ("症例", [f"症例{row // 3}" for row in range(ROWS)], True),
         ("user", ["a" * (1 + row // 3) for row in range(ROWS)], True),
         ("customerId", [float(row // 3) for row in range(ROWS)], True),
+        ("patient_id_x", PATIENTS, True),
+        ("患者ID.y", PATIENTS, True),
+        ("id...4", PATIENTS, True),
+        ("person_x", [row // 3 for row in range(ROWS)], False),
         ("run_id", PATIENTS, False),
         ("id", range(ROWS), False),
         ("patient", [row % 9 for row in range(ROWS)], False),
@@ -133,6 +137,28 @@ def test_binary_ids(source, tmp_path):
     assert found(delivered(frame, source, tmp_path)).clusters == 20
 
 
+@pytest.mark.parametrize("source", ["pandas", "csv", "xlsx", "truth"])
+def test_an_id_that_a_join_left_twice_is_not_passed_over(source, tmp_path):
+    frame, options = table(id=PATIENTS).to_pandas(), {}
+    data = joined = pd.concat([frame, frame["id"]], axis=1)
+    if source == "csv":
+        joined.to_csv(data := tmp_path / "rows.csv", index=False)
+    elif source == "xlsx":
+        joined.to_excel(data := tmp_path / "rows.xlsx", index=False)
+    elif source == "truth":
+        joined.drop(columns="s").to_csv(truth := tmp_path / "truth.csv", index=False)
+        frame[["s"]].to_csv(data := tmp_path / "rows.csv", index=False)
+        options = {"truth": truth}
+    with pytest.raises(ff.InputError, match=r'Several columns are named "id".*independent=True'):
+        found(data, **options)
+    assert found(data, independent=True, **options).clusters is None
+
+
+def test_both_ids_of_a_merge_name_the_same_subjects():
+    frame = table(row=range(ROWS), patient_id=PATIENTS).to_pandas()
+    assert found(frame.drop(columns="y").merge(frame.drop(columns="s"), on="row")).clusters == 20
+
+
 def test_nested_and_crossed_ids():
     samples = [row // 2 for row in range(ROWS)]
     nested = table(sample_id=samples, patient=[sample // 2 for sample in samples])
@@ -156,8 +182,6 @@ def test_ids_in_several_files(tmp_path):
     assert "each file anew" in counter.remarks[-1].text("en")
     assert written({"id": range(101, 161)}, {"ID": np.arange(101.0, 161)}).clusters == 60
     assert written({"patient": PATIENTS}, {}).clusters is None
-    paths[0].write_text("id,id,y,s\n" + "".join(f"{i // 2},1,{i % 2},{i % 7}\n" for i in range(40)))
-    assert found(paths[0]).clusters is None
 
 
 def test_an_id_in_the_truth_file(tmp_path):

@@ -137,6 +137,14 @@ def test_subjects_and_sides_as_in_memory(spark):
     assert spark._jsparkSession.sharedState().cacheManager().isEmpty()
 
 
+def test_an_id_that_a_join_left_twice_is_not_passed_over(spark):
+    rows = [(row % 2, row / 60, row // 3, row // 3) for row in range(60)]
+    frame = spark.createDataFrame(rows, ["y", "s", "user_id", "USER_ID"])
+    with pytest.raises(ff.InputError, match='Several columns are named "user_id"'):
+        ff.evaluate("y", "s", data=frame)
+    assert ff.evaluate("y", "s", data=frame.toDF("y", "s", "user_id", "other")).data.clusters == 20
+
+
 def test_laboratory_values_are_read_across_partitions(spark):
     rows = pl.DataFrame(
         {

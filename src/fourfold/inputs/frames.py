@@ -28,7 +28,7 @@ from fourfold.inputs.roles import (
 )
 from fourfold.inputs.selection import NO_CONDITIONS, Selection
 from fourfold.inputs.series import values_at
-from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
+from fourfold.inputs.subjects import GLANCE_ROWS, check_id_names, look_like_ids, named_like_ids
 from fourfold.inputs.tables import (
     SOME_ROWS,
     Arguments,
@@ -72,7 +72,9 @@ class MemoryTable:
         self._with_spares: Callable[[], MemoryTable] | None = None
         if frame := self._frame:
             in_use = given.map(lambda role, one: role.option if one.name is None else one.name)
-            ids = named_like_ids(frame.names, in_use) if self.infers else []
+            if self.infers:
+                check_id_names(frame.names, in_use)
+                ids = named_like_ids(frame.names, in_use)
             if frame.is_lazy:
                 wider = {*needed, *spare_names(frame.names, needed)}
                 self._with_spares = lambda: MemoryTable(

@@ -31,6 +31,7 @@ _FEWEST_IDS = 10
 _FEWEST_TO_MENTION = 3  # two values are rather a yes and a no
 _ID_SHARE = 0.9  # of the distinct values
 _SEPARATORS = re.compile(r"[\s_.()\-・]")
+_JOIN_SUFFIX = re.compile(r"([_.][xy]|\.\.\.\d+)$")  # what pandas and R add to a name that recurs
 _NO_ID_AT_ALL = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e.*)?|[\d.]+e[+-]\d+|[\[{].*\S[\]}]", re.S)
 _USER_NAME = re.compile(r"[!-~]{1,100}")
 # P-0017, a UUID, "Subject 12" or 患者012.
@@ -52,6 +53,14 @@ def _plain(name: str) -> str:
     return _SEPARATORS.sub("", fold(name))
 
 
+def _says_id(name: str) -> bool:
+    """
+    >>> _says_id("patient_id"), _says_id("patient_id_x"), _says_id("patient"), _says_id("person_x")
+    (True, True, False, False)
+    """
+    return _plain(_JOIN_SUFFIX.sub("", name)) in _id_names()
+
+
 def named_like_ids(columns: Sequence[str], in_use: ColumnNames) -> list[str]:
     """The columns that may name the subjects, as far as their names tell.
 
@@ -60,10 +69,17 @@ def named_like_ids(columns: Sequence[str], in_use: ColumnNames) -> list[str]:
     >>> named_like_ids(columns, ByRole({}))
     ['Patient ID', 'user', '患者番号']
     """
-    known = (_id_names(), _names("people"), _names("things"))
+    stems = _names("people") | _names("things")
     taken = {name for role, name in in_use if role.of_model or role in (LABEL, WEIGHT, FREQUENCY)}
     free = (name for name, count in Counter(columns).items() if count == 1 and name not in taken)
-    return [name for name in free if any(_plain(name) in names for names in known)]
+    return [name for name in free if _says_id(name) or _plain(name) in stems]
+
+
+def check_id_names(columns: Sequence[str], in_use: ColumnNames) -> None:
+    """Refuse two columns of one name, as a join leaves them, if they may name the subjects."""
+    twice = [name for name, count in Counter(columns).items() if count > 1]
+    if ids := named_like_ids(twice, in_use):
+        raise InputError("subjects.twice", name=Quoted(ids[0]), option=Option("independent", True))
 
 
 def look_like_ids(name: str, values: Iterable[object], missing: Collection[str]) -> bool:
@@ -74,7 +90,7 @@ def look_like_ids(name: str, values: Iterable[object], missing: Collection[str])
     """
     texts = {fold(str(value)) for value in values if value is not None}.difference(missing)
     ids = [text for text in texts if not (_NO_ID_AT_ALL.fullmatch(text) or is_day(text))]
-    if _plain(name) not in _id_names():
+    if not _says_id(name):
         form = _USER_NAME if _plain(name) in _names("people") else _NUMBERED
         ids = [text for text in ids if form.fullmatch(text) or _NUMBERED.fullmatch(text)]
         if not ids:

@@ -28,7 +28,7 @@ from fourfold.inputs.roles import (
 from fourfold.inputs.sample import Sample
 from fourfold.inputs.selection import NO_CONDITIONS, Selection
 from fourfold.inputs.sides_reader import SidesReader
-from fourfold.inputs.subjects import GLANCE_ROWS, look_like_ids, named_like_ids
+from fourfold.inputs.subjects import GLANCE_ROWS, check_id_names, look_like_ids, named_like_ids
 from fourfold.inputs.tables import SOME_ROWS, converted_columns
 from fourfold.language import InputError, Message, Quoted
 from fourfold.scale.spark_arguments import column_of
@@ -54,12 +54,11 @@ def possible_ids(table: DataFrame, names: ColumnNames, reading: ReadingOptions) 
     """The columns that are named and filled like ids."""
     types = dict(table.dtypes)
     # Spark cannot tell apart names that differ only in their letter case.
-    spellings = [name.lower() for name in table.columns]
+    check_id_names([name.lower() for name in table.columns], names)
     found = [
         name
         for name in named_like_ids(table.columns, names)
         if not types[name].startswith((*_NESTED, "variant", "interval"))
-        and spellings.count(name.lower()) == 1
     ]
     if not found:
         return []

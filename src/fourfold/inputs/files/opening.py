@@ -26,6 +26,7 @@ from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.own_output import is_own_output
 from fourfold.inputs.roles import CLUSTER, FREQUENCY, GROUP, LABEL, AnyRole, ColumnNames
 from fourfold.inputs.selection import NO_CONDITIONS
+from fourfold.inputs.subjects import check_id_names
 from fourfold.language import InputError, Message, Option, Quoted
 
 _PICKING_BYTES = 4 << 20
@@ -99,6 +100,8 @@ def open_data(
         (truth_file or first).find(*names[LABEL])  # a picked name may stand twice
         infers = may_infer and not names[CLUSTER]
         if infers:
+            for file in [*parts, truth_file] if truth_file else parts:
+                check_id_names(file.table.names, names)
             ids = possible_ids(parts, names)
             if truth_file:
                 ids += [name for name in possible_ids([truth_file], names) if not _has(first, name)]
