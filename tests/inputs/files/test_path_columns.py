@@ -45,6 +45,13 @@ def test_a_real_column_wins(save):
     assert read(files, named("label", ("score",), by=("file",))).groups == ["1n", "2n"]
 
 
+def test_a_key_that_stands_twice_still_does_after_a_search(save):
+    Path("runs").mkdir()
+    unlabelled = '{"score": 0.9, "score": 0.1}\n' * 6000  # beyond where columns are picked
+    save(unlabelled + '{"score": 0.9, "score": 0.1, "label": 1}\n', "runs/fold=1/a.jsonl")
+    assert "more than one column" in refusal("runs", BY_FOLD)
+
+
 def test_files_of_one_name_are_pointed_out(save):
     files = [save("label,score\n1,0.5\n", f"{folder}/run.1.csv") for folder in "ab"]
     found = read(files, named("label", ("score",), by=("file",)))

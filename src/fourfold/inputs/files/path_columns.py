@@ -83,7 +83,8 @@ class _Extended(FileTable):
 
     def look_further(self, name: str) -> bool:
         has_grown = self._table.look_further(name)
-        self.names = list(dict.fromkeys([*self.names, *self._table.names]))
+        own = [other for other in self._table.names if other not in self.added]
+        self.names = [*own, *self.added]
         return has_grown
 
     def pieces(self, wanted: Wanted) -> Pieces:
