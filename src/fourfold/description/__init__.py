@@ -1,6 +1,5 @@
 """What a file holds, for someone who has yet to choose its columns."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from fourfold.inputs.files.table import (
 from fourfold.inputs.files.table_reader import TableReader
 from fourfold.inputs.labels import label_key
 from fourfold.inputs.missing import Spellings
+from fourfold.inputs.name_matching import repeated_names, single_names
 from fourfold.inputs.options import FileOptions, PathName, ReadingOptions
 from fourfold.inputs.roles import ByRole
 from fourfold.language import InputError, Listing, Message, speaking
@@ -89,7 +89,7 @@ def describe(
         ]
         rows = _count(parts, [tally for tally in tallies if not tally.problem])
         remarks = [*table.source.remarks, *table.remarks]
-        if shared := [name for name, count in Counter(table.names).items() if name and count > 1]:
+        if shared := [name for name in repeated_names(table.names) if name]:
             remarks.append(Message("describe.shared_names", names=Listing(shared)))
         return Description(
             rows=rows,
@@ -107,7 +107,7 @@ def describe(
 
 def _names(table: FileTable) -> list[str]:
     """The columns that can be asked for: those with a name of their own, and single values."""
-    names = [name for name, count in Counter(table.names).items() if name and count == 1]
+    names = [name for name in single_names(table.names) if name]
     return [name for name in names if not table.schema or holds_single_values(table.schema[name])]
 
 

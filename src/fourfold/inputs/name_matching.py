@@ -1,6 +1,7 @@
 """Finding the column that a user means by a name."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from fourfold.language import InputError, Listing, Quoted
@@ -29,6 +30,24 @@ def plain_names(name: str) -> set[str]:
     before_brackets = (whole[: found.start()] for found in _BRACKET.finditer(whole))
     names = {whole, _TRAILING_UNIT.sub("", whole), fold(name.strip().partition("\n")[0])}
     return names.union(before_brackets if whole.endswith(tuple(")]】〕")) else ()) - {""}
+
+
+def single_names(columns: Sequence[str]) -> list[str]:
+    """The names that only one column has.
+
+    >>> single_names(["id", "label", "id", "score"])
+    ['label', 'score']
+    """
+    return [name for name, count in Counter(columns).items() if count == 1]
+
+
+def repeated_names(columns: Sequence[str]) -> list[str]:
+    """The names that several columns have.
+
+    >>> repeated_names(["id", "label", "id", "score"])
+    ['id']
+    """
+    return [name for name, count in Counter(columns).items() if count > 1]
 
 
 def matching_columns(name: str, columns: Sequence[str]) -> list[str]:

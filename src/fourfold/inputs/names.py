@@ -1,11 +1,10 @@
 """What a column's name says of its content."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from fourfold.inputs.name_matching import plain_names
+from fourfold.inputs.name_matching import plain_names, single_names
 from fourfold.inputs.word_lists import words_under
 from fourfold.language.text import fold
 
@@ -31,7 +30,7 @@ def may_hold_predictions(name: str) -> bool:
 
 def spare_names(names: Sequence[str], used: Collection[str]) -> list[str]:
     """A table's other columns. Of a wide one, those likeliest to hold predictions."""
-    spare = [name for name, count in Counter(names).items() if count == 1 and name not in used]
+    spare = [name for name in single_names(names) if name not in used]
     return sorted(filter(None, spare), key=may_hold_predictions, reverse=True)[:_MOST_SPARE]
 
 

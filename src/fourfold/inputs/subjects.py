@@ -1,7 +1,6 @@
 """Which column names the subjects, and how many there are. docs/studies.md has the rules."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,6 +12,7 @@ from fourfold.base.arrays import Array, Mask
 from fourfold.inputs.columns import Title
 from fourfold.inputs.dates import is_day
 from fourfold.inputs.ids import NO_ID, first_rows
+from fourfold.inputs.name_matching import repeated_names, single_names
 from fourfold.inputs.roles import CLUSTER, FREQUENCY, LABEL, WEIGHT, ColumnNames
 from fourfold.inputs.sample import Sample
 from fourfold.inputs.word_lists import words_under
@@ -71,14 +71,13 @@ def named_like_ids(columns: Sequence[str], in_use: ColumnNames) -> list[str]:
     """
     stems = _names("people") | _names("things")
     taken = {name for role, name in in_use if role.of_model or role in (LABEL, WEIGHT, FREQUENCY)}
-    free = (name for name, count in Counter(columns).items() if count == 1 and name not in taken)
+    free = (name for name in single_names(columns) if name not in taken)
     return [name for name in free if _says_id(name) or _plain(name) in stems]
 
 
 def check_id_names(columns: Sequence[str], in_use: ColumnNames) -> None:
     """Refuse two columns of one name, as a join leaves them, if they may name the subjects."""
-    twice = [name for name, count in Counter(columns).items() if count > 1]
-    if ids := named_like_ids(twice, in_use):
+    if ids := named_like_ids(repeated_names(columns), in_use):
         raise InputError("subjects.twice", name=Quoted(ids[0]), option=Option("independent", True))
 
 

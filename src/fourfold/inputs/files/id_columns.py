@@ -19,7 +19,7 @@ def possible_ids(files: Sequence[TableReader], in_use: ColumnNames) -> list[str]
     """The columns that every one of these files has, and that are named and filled like ids."""
     first, found = files[0], []
     for name in named_like_ids(first.table.names, in_use):
-        with suppress(InputError):  # a column that nobody asked for never stops a run
+        with suppress(InputError):  # nobody asked for it, so one that cannot be read is left
             if all(_is_readable(file, name) for file in files):
                 missing = first.table.request.missing.among_numbers
                 values = first.table.first_cells([name], GLANCE_ROWS).to_series().head(GLANCE_ROWS)

@@ -1,7 +1,6 @@
 """Rows pair with their truth by position only if no ids, by any names, contradict that."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -11,6 +10,7 @@ import polars as pl
 from fourfold.base.arrays import Array
 from fourfold.inputs.files.id_columns import texts_of
 from fourfold.inputs.files.table_reader import TableReader
+from fourfold.inputs.name_matching import single_names
 from fourfold.inputs.names import bare_name, usual_names
 from fourfold.inputs.roles import FREQUENCY, LABEL, WEIGHT, ColumnNames
 from fourfold.language import InputError, Message, Option, Placeholder, Quoted
@@ -87,8 +87,7 @@ class OrderCheck:
 def _id_candidates(files: Sequence[TableReader], names: Sequence[str]) -> list[pl.Series]:
     """Those of these columns whose values could be ids."""
     table = files[0].table
-    names = [name for name, count in Counter(names).items() if count == 1]
-    names = [name for name in names if bare_name(name) not in usual_names("rank")]
+    names = [name for name in single_names(names) if bare_name(name) not in usual_names("rank")]
     for file in files:
         schema = file.table.schema
         present = set(file.table.names) if schema is None else _of_key_types(schema)
